@@ -1,0 +1,37 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+# The programs find each other and their files by these relative paths (core/model/Installation.cpp).
+set(WARPLINE_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(WARPLINE_LIB_DIR ${PROJECT_BINARY_DIR}/lib/warpline)
+set(WARPLINE_DATA_DIR ${PROJECT_BINARY_DIR}/share/warpline)
+
+# Libraries that are packed for another machine go here. LD_LIBRARY_PATH would hand them to the target as well.
+set(CMAKE_BUILD_RPATH $ORIGIN/../lib/bundled)
+
+find_program(WARPLINE_CCACHE ccache)
+if(WARPLINE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${WARPLINE_CCACHE})
+endif()
+
+# Designated initialisers that leave the other members at their defaults are the project's way to build a value.
+add_compile_options(
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wnon-virtual-dtor -Woverloaded-virtual
+    -Wno-missing-field-initializers -ffunction-sections -fdata-sections
+    $<$<BOOL:${WARPLINE_WARNINGS_AS_ERRORS}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    add_compile_options(-Wno-restrict) # GCC 12 raises it falsely on `"text" + std::string`.
+endif()
+add_link_options(LINKER:--as-needed LINKER:--gc-sections)
+
+set(WARPLINE_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=")
+if(WARPLINE_SANITIZERS)
+    add_compile_options(-g1 -fsanitize=${WARPLINE_SANITIZERS} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=${WARPLINE_SANITIZERS})
+endif()

@@ -1,0 +1,51 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(CLI11 2 REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(xxhash REQUIRED libxxhash>=0.8)
+
+# Reports what will be built, and stops if a part that was asked for by name cannot be.
+function(warpline_optional_part option found part remedy)
+    if(found)
+        message(STATUS "Warpline: building ${part}")
+    elseif(NOT ${option})
+        message(STATUS "Warpline: NOT building ${part}: ${option} is OFF")
+    elseif(${option} STREQUAL "AUTO")
+        message(STATUS "Warpline: NOT building ${part}: ${remedy}")
+    else()
+        message(FATAL_ERROR "Warpline cannot build ${part}: ${remedy}")
+    endif()
+endfunction()
+
+# Only CUPTI's headers are needed here. The library is loaded at run time.
+set(WARPLINE_HAVE_CUPTI OFF)
+if(WARPLINE_CAPTURE)
+    if(NOT CUDAToolkit_ROOT AND IS_DIRECTORY "$ENV{CUDA_HOME}")
+        set(CUDAToolkit_ROOT $ENV{CUDA_HOME})
+    endif()
+    find_package(CUDAToolkit 12 QUIET)
+    if(CUDAToolkit_FOUND)
+        find_path(WARPLINE_CUPTI_INCLUDE_DIR cupti.h
+            HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+    endif()
+    if(CUDAToolkit_FOUND AND WARPLINE_CUPTI_INCLUDE_DIR)
+        set(WARPLINE_HAVE_CUPTI ON)
+        add_library(warpline_cuda_headers INTERFACE)
+        target_include_directories(warpline_cuda_headers SYSTEM INTERFACE
+            ${CUDAToolkit_INCLUDE_DIRS} ${WARPLINE_CUPTI_INCLUDE_DIR})
+        include(${CMAKE_CURRENT_LIST_DIR}/CudaProgram.cmake)
+    endif()
+endif()
+warpline_optional_part(WARPLINE_CAPTURE ${WARPLINE_HAVE_CUPTI} "the collector, for recording"
+    "no CUDA toolkit 12 or later with CUPTI was found; put its nvcc on PATH or set CUDA_HOME")
+
+set(WARPLINE_HAVE_QT OFF)
+if(WARPLINE_GUI)
+    find_package(Qt6 6.4 QUIET COMPONENTS Widgets)
+    if(Qt6_FOUND)
+        set(WARPLINE_HAVE_QT ON)
+    endif()
+endif()
+warpline_optional_part(WARPLINE_GUI ${WARPLINE_HAVE_QT} "the window, for viewing and plotting"
+    "Qt 6.4 or later was not found; install qt6-base-dev or set CMAKE_PREFIX_PATH")

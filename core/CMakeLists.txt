@@ -1,0 +1,45 @@
+add_library(warpline_core STATIC
+    analysis/Details.cpp
+    analysis/EventTable.cpp
+    analysis/Occupancy.cpp
+    analysis/Rows.cpp
+    analysis/Summary.cpp
+    analysis/TotalsTables.cpp
+    export/Escaping.cpp
+    export/Json.cpp
+    export/Report.cpp
+    export/TableWriter.cpp
+    import/OpenTrace.cpp
+    model/Catalog.cpp
+    model/CommandLine.cpp
+    model/Installation.cpp
+    model/Names.cpp
+    model/Time.cpp
+    model/Track.cpp
+    model/Units.cpp
+    store/Columns.cpp
+    store/Compaction.cpp
+    store/Compression.cpp
+    store/Dictionary.cpp
+    store/EventCursor.cpp
+    store/File.cpp
+    store/Frame.cpp
+    store/JournalFolder.cpp
+    store/JournalReader.cpp
+    store/JournalWriter.cpp
+    store/OutputFile.cpp
+    store/Overview.cpp
+    store/Queries.cpp
+    store/RangeJoiner.cpp
+    store/SectionReader.cpp
+    store/Segment.cpp
+    store/Trace.cpp
+    store/TraceBuilder.cpp
+    store/TraceWriter.cpp
+    store/TrackWriter.cpp)
+target_include_directories(warpline_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(warpline_core PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::zstd)
+# xxHash is compiled in, so that the collector needs no library in the target's process.
+target_include_directories(warpline_core SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+target_compile_definitions(warpline_core PRIVATE XXH_INLINE_ALL)
+set_source_files_properties(model/Installation.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,292 @@
+#include "core/analysis/Details.h"
+
+#include "core/analysis/Occupancy.h"
+#include "core/analysis/Rows.h"
+#include "core/analysis/Summary.h"
+#include "core/model/CommandLine.h"
+#include "core/model/Names.h"
+#include "core/model/Units.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace warpline {
+namespace {
+
+struct KindWords {
+    std::string_view kind;
+    std::string_view explanation;
+};
+
+KindWords wordsFor(EventKind kind)
+{
+    constexpr std::string_view call = "This bar is the CPU's time in the call.";
+    switch (kind) {
+    case EventKind::RuntimeCall: return {"Runtime API call", call};
+    case EventKind::DriverCall: return {"Driver API call", call};
+    case EventKind::Kernel: return {"Kernel", "This bar is the GPU's time running the kernel."};
+    case EventKind::Copy: return {"Copy", "This bar is the GPU's time moving the data."};
+    case EventKind::Memset: return {"Memset", "This bar is the GPU's time filling the memory."};
+    case EventKind::GraphLaunch: return {"Graph", "This bar is the GPU's time running the whole graph."};
+    case EventKind::Range:
+        return {"NVTX range", "This bar is the CPU's time between the range's start and end. GPU work launched inside "
+                              "it may run later."};
+    case EventKind::Mark: return {"NVTX mark", "The program marked this moment on the CPU."};
+    case EventKind::Overhead:
+        return {"Overhead", "This bar is CPU time that the profiler or the driver took from the program's thread."};
+    case EventKind::Synchronization: return {"Synchronisation", "This bar is the CPU's time in the call that waits."};
+    case EventKind::EventRecord:
+        return {"CUDA event", "This bar is the CPU's time in the call that records the event."};
+    case EventKind::Allocation: return {"Allocation", "The memory was allocated at this moment."};
+    case EventKind::Release: return {"Release", "The memory was freed at this moment."};
+    case EventKind::Migration: return {"Unified memory", "This bar is the time that the pages took to migrate."};
+    case EventKind::PageFault: return {"Unified memory", "This bar is the time that the driver took to handle it."};
+    default: return {"Event", "This release does not know this kind of event."};
+    }
+}
+
+std::string formatSize(std::uint64_t bytes)
+{
+    constexpr std::uint64_t kibibyte = 1024;
+    return bytes < kibibyte ? formatBytes(bytes) : fmt::format("{} ({} B)", formatBytes(bytes), formatCount(bytes));
+}
+
+class EventDescription {
+public:
+    EventDescription(const Trace& trace, const Event& event, const Launch& launch)
+        : m_trace(trace),
+          m_event(event),
+          m_signature(trace.signature(event.signature)),
+          m_track(trace.trackOf(event)),
+          m_launch(launch)
+    {
+    }
+
+    Details build()
+    {
+        const KindWords words = wordsFor(m_signature.kind);
+        m_details = {std::string(words.kind), m_trace.nameOf(m_event), std::string(words.explanation)};
+        addTime();
+        switch (m_signature.kind) {
+        case EventKind::Kernel: addKernel(); break;
+        case EventKind::RuntimeCall:
+        case EventKind::DriverCall: addCall(); break;
+        case EventKind::Range:
+        case EventKind::Mark: addAnnotation(); break;
+        default: addMemory(); break;
+        }
+        if (isWork(m_signature.kind))
+            addLaunchCall();
+        addPlace();
+        std::erase_if(m_details.groups, [](const Details::Group& group) { return group.figures.empty(); });
+        return std::move(m_details);
+    }
+
+private:
+    void begin(std::string heading) { m_details.groups.push_back({std::move(heading)}); }
+    void add(std::string label, std::string value)
+    {
+        m_details.groups.back().figures.push_back({std::move(label), std::move(value)});
+    }
+
+    void addTime()
+    {
+        begin("Time");
+        add("Start", formatMoment(m_event.start));
+        if (m_signature.has(Flag::Unfinished))
+            add("Duration", fmt::format("at least {}: it was never closed", formatDuration(m_event.duration())));
+        else if (m_event.duration() > 0)
+            add("Duration", formatDuration(m_event.duration()));
+    }
+
+    void addKernel()
+    {
+        const LaunchConfig& launch = m_signature.launch;
+        begin("Configuration");
+        add("Grid", formatDim3(launch.grid));
+        add("Block", formatDim3(launch.block));
+        if (launch.cluster.volume() > 1)
+            add("Cluster", formatDim3(launch.cluster));
+        add("Registers", fmt::format("{} per thread", launch.registersPerThread));
+        add("Shared memory",
+            fmt::format("{} static, {} dynamic", formatBytes(launch.staticShared), formatBytes(launch.dynamicShared)));
+        add("Local memory", formatBytes(launch.localPerThread) + " per thread");
+        if (m_signature.has(Flag::Cooperative))
+            add("Cooperative", "yes");
+
+        begin("Theoretical occupancy");
+        const Device* device = m_trace.catalog().findDevice(m_track.process, m_track.device);
+        const std::optional<Occupancy> occupancy =
+            device ? theoreticalOccupancy(device->limits, m_signature) : std::nullopt;
+        if (!occupancy) {
+            add("Occupancy", "unknown: the trace lacks the device's limits");
+            return;
+        }
+        add("Occupancy", formatPercent(occupancy->percent));
+        add("Blocks per SM", formatCount(occupancy->blocksPerSm));
+        if (occupancy->percent < 100)
+            add("Limited by", fmt::format("{} per SM", nameOf(occupancy->limit)));
+    }
+
+    void addMemory()
+    {
+        const EventKind kind = m_signature.kind;
+        begin("Memory");
+        if (kind == EventKind::PageFault &&
+            static_cast<UnifiedMemoryKind>(m_signature.subtype) == UnifiedMemoryKind::GpuFault)
+            add("Fault groups", formatCount(m_event.amount));
+        else if (m_event.amount > 0)
+            add("Size", formatSize(m_event.amount));
+        if (const std::optional<double> rate = bytesPerSecond(m_event.amount, m_event.duration());
+            rate && (isWork(kind) || kind == EventKind::Migration))
+            add("Throughput", formatRate(*rate));
+        if (m_signature.source != MemoryKind::Unknown)
+            add("From", fmt::format("{} memory", nameOf(m_signature.source)));
+        if (m_signature.destination != MemoryKind::Unknown)
+            add(kind == EventKind::Copy ? "To" : "In", fmt::format("{} memory", nameOf(m_signature.destination)));
+        if (m_signature.sourceDevice != m_signature.destinationDevice)
+            add("Devices", fmt::format("{} to {}", m_signature.sourceDevice, m_signature.destinationDevice));
+        if (kind == EventKind::Memset)
+            add("Value", fmt::format("{:#x}", m_signature.fill));
+        if (m_track.kind == TrackKind::Memory || m_track.kind == TrackKind::UnifiedMemory)
+            add("Address", fmt::format("{:#x}", m_event.detail));
+    }
+
+    void addCall()
+    {
+        begin("Call");
+        const std::string& result = m_trace.text(m_signature.resultName);
+        add(hasFailed(m_signature) ? "Failed with" : "Returned",
+            result.empty() ? std::to_string(m_signature.result) : fmt::format("{} ({})", result, m_signature.result));
+        if (m_signature.has(Flag::PerThreadStream))
+            add("Default stream", "per thread");
+        if (m_launch.work.empty())
+            return;
+
+        m_details.explanation +=
+            " The GPU's time on the work that it launched is the bar at the other end of the line.";
+        const Event& first = m_launch.work.front();
+        begin("Launched work");
+        add("Work", m_launch.work.size() == 1 ? std::string(bareName(m_trace.nameOf(first)))
+                                              : formatCount(m_launch.work.size(), "piece", "pieces"));
+        add("Launch latency", latency(m_event, first));
+        Time gpuTime = 0;
+        for (const Event& work : m_launch.work)
+            gpuTime += work.duration();
+        add("GPU time", formatDuration(gpuTime));
+    }
+
+    static std::string latency(const Event& call, const Event& work)
+    {
+        const std::string text = formatDuration(work.start - call.start);
+        return work.start < call.start ? text + " (the GPU's clock is that far off)" : text;
+    }
+
+    void addLaunchCall()
+    {
+        begin("Launch");
+        if (m_launch.call) {
+            m_details.explanation +=
+                " The CPU's time in the call that launched it is the bar at the other end of the line.";
+            add("Launch call", m_trace.nameOf(*m_launch.call));
+            add("Launch cost", formatDuration(m_launch.call->duration()));
+            add("Launch latency", latency(*m_launch.call, m_event));
+        } else {
+            add("Launch call", "not recorded");
+        }
+        if (m_signature.graph != 0)
+            add("Graph", fmt::format("{}, node {}", m_signature.graph, static_cast<std::uint32_t>(m_event.detail)));
+    }
+
+    void addAnnotation()
+    {
+        begin("Annotation");
+        if (m_track.name != 0)
+            add("Domain", m_trace.text(m_track.name));
+        if (m_signature.category != 0)
+            add("Category", std::to_string(m_signature.category));
+        if (m_signature.has(Flag::IntegerPayload))
+            add("Payload", std::to_string(static_cast<std::int64_t>(m_event.detail)));
+        else if (m_signature.has(Flag::UnsignedPayload))
+            add("Payload", std::to_string(m_event.detail));
+        else if (m_signature.has(Flag::RealPayload))
+            add("Payload", fmt::format("{}", std::bit_cast<double>(m_event.detail)));
+    }
+
+    void addPlace()
+    {
+        const Catalog& catalog = m_trace.catalog();
+        begin("Where");
+        if (m_track.kind == TrackKind::Stream)
+            add("Stream", streamTitle(m_trace, m_track));
+        for (const Gpu& gpu : uniteDevices(catalog)) {
+            if (std::ranges::binary_search(gpu.tracks, m_event.track))
+                add("Device", titleOf(gpu));
+        }
+        if (const std::uint64_t thread = m_signature.kind == EventKind::Overhead ? m_event.detail : m_track.thread)
+            add("Thread", threadTitle(m_trace, m_track.process, thread));
+        const Process& process = catalog.processes[m_track.process];
+        add("Process", fmt::format("{} ({})", process.name, process.pid));
+        add("Event id", std::to_string(idOf(m_trace, m_event)));
+    }
+
+    const Trace& m_trace;
+    const Event& m_event;
+    const Signature& m_signature;
+    const Track& m_track;
+    const Launch& m_launch;
+    Details m_details;
+};
+
+} // namespace
+
+Details describeEvent(const Trace& trace, const Event& event, const Launch& launch)
+{
+    return EventDescription(trace, event, launch).build();
+}
+
+Details describeRun(const Trace& trace)
+{
+    const Run& run = trace.catalog().run;
+    const Summary summary = summarize(trace);
+    Details details{.kind = "Run", .name = joinCommand(run.command)};
+
+    Details::Group program{"Program"};
+    if (!run.folder.empty())
+        program.figures.push_back({"Folder", run.folder});
+    if (!run.environment.empty())
+        program.figures.push_back({"Environment", joinCommand(run.environment)});
+    if (run.ending != Ending::Unknown) {
+        program.figures.push_back({"Ran for", formatDuration(run.endUnixNs - run.originUnixNs)});
+        program.figures.push_back({"Ending", describeEnding(run)});
+    }
+    if (!program.figures.empty())
+        details.groups.push_back(std::move(program));
+
+    Details::Group activity{
+        "Activity",
+        {{"Kernels", fmt::format("{} in {}", formatCount(summary.kernels), formatDuration(summary.kernelTime))},
+         {"Copies", fmt::format("{} of {} in all", formatCount(summary.copies), formatBytes(summary.copyBytes))},
+         {"Memsets", formatCount(summary.memsets)},
+         {"API calls", formatCount(summary.apiCalls)}}};
+    if (summary.migrations > 0)
+        activity.figures.push_back({"Migrations", formatCount(summary.migrations)});
+    if (summary.lost > 0)
+        activity.figures.push_back({"Lost records", formatCount(summary.lost)});
+    details.groups.push_back(std::move(activity));
+
+    for (const GpuUse& use : summary.gpus) {
+        const auto withShare = [&](Time part) {
+            return fmt::format("{} ({})", formatDuration(part),
+                               formatPercent(percentOf(part, use.range.duration()).value_or(0)));
+        };
+        details.groups.push_back({titleOf(use.gpu),
+                                  {{"First to last work", formatDuration(use.range.duration())},
+                                   {"Busy", withShare(use.busy)},
+                                   {"Idle", withShare(use.idle())}}});
+    }
+    return details;
+}
+
+} // namespace warpline

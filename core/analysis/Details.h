@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/store/Queries.h"
+
+#include <string>
+#include <vector>
+
+namespace warpline {
+
+/// What the inspector says about something. All of it is plain text.
+struct Details {
+    struct Figure {
+        std::string label;
+        std::string value;
+    };
+    struct Group {
+        std::string heading;
+        std::vector<Figure> figures;
+    };
+
+    std::string kind;        ///< "Kernel"
+    std::string name;        ///< In full.
+    std::string explanation; ///< What the bar measures.
+    std::vector<Group> groups;
+};
+
+/// `launch` is launchOf() the event.
+Details describeEvent(const Trace& trace, const Event& event, const Launch& launch);
+
+/// The run as a whole.
+Details describeRun(const Trace& trace);
+
+} // namespace warpline

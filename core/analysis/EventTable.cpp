@@ -1,0 +1,154 @@
+#include "core/analysis/EventTable.h"
+
+#include "core/analysis/Occupancy.h"
+#include "core/model/Names.h"
+#include "core/model/Units.h"
+#include "core/store/EventCursor.h"
+
+#include <numeric>
+
+namespace warpline {
+namespace {
+
+/// What is the same for all events of a track.
+struct Place {
+    Cell pid;
+    Cell thread;
+    Cell device;
+    Cell context;
+    Cell stream;
+    Cell streamKind;
+    DeviceLimits limits;
+};
+
+struct Subject {
+    const Trace& trace;
+    EventId id;
+    const Event& event;
+    const Signature& signature;
+    const Place& place;
+
+    bool is(EventKind kind) const { return signature.kind == kind; }
+    bool hasBytes() const
+    {
+        return is(EventKind::Copy) || is(EventKind::Memset) || is(EventKind::Migration) || is(EventKind::Allocation) ||
+               is(EventKind::Release);
+    }
+    Cell ofKernel(std::uint32_t value) const { return is(EventKind::Kernel) ? Cell(std::uint64_t{value}) : Cell(); }
+};
+
+Cell unlessZero(std::uint64_t value)
+{
+    return value == 0 ? Cell() : Cell(value);
+}
+
+Cell memoryCell(MemoryKind kind)
+{
+    return kind == MemoryKind::Unknown ? Cell() : Cell(std::string(nameOf(kind)));
+}
+
+Cell occupancyCell(const Subject& of)
+{
+    const std::optional<Occupancy> occupancy = theoreticalOccupancy(of.place.limits, of.signature);
+    return occupancy ? Cell(occupancy->percent) : Cell();
+}
+
+Cell rateCell(const Subject& of)
+{
+    return of.hasBytes() ? cellOf(bytesPerSecond(of.event.amount, of.event.duration())) : Cell();
+}
+
+struct EventColumn {
+    Column column;
+    Cell (*cell)(const Subject&);
+};
+
+const std::vector<EventColumn>& eventColumns()
+{
+    using Of = const Subject&;
+    static const std::vector<EventColumn> columns{
+        {{"id", "Id", Unit::Number}, [](Of of) { return Cell(of.id); }},
+        {{"kind", "Kind"}, [](Of of) { return Cell(std::string(nameOf(of.signature.kind))); }},
+        {{"name", "Name", Unit::Name}, [](Of of) { return Cell(of.trace.text(of.signature.name)); }},
+        {{"start_ns", "Start", Unit::Moment}, [](Of of) { return Cell(of.event.start); }},
+        {{"duration_ns", "Duration", Unit::Duration}, [](Of of) { return Cell(of.event.duration()); }},
+        {{"pid"}, [](Of of) { return of.place.pid; }},
+        {{"thread", "Thread", Unit::Number},
+         [](Of of) { return of.is(EventKind::Overhead) ? unlessZero(of.event.detail) : of.place.thread; }},
+        {{"device", "Device", Unit::Number}, [](Of of) { return of.place.device; }},
+        {{"context"}, [](Of of) { return of.place.context; }},
+        {{"stream", "Stream", Unit::Number}, [](Of of) { return of.place.stream; }},
+        {{"stream_kind"}, [](Of of) { return of.place.streamKind; }},
+        {{"correlation", "Correlation", Unit::Number}, [](Of of) { return unlessZero(of.event.correlation); }},
+        {{"result"},
+         [](Of of) { return isCall(of.signature.kind) ? Cell(std::uint64_t{of.signature.result}) : Cell(); }},
+        {{"bytes", "Size", Unit::Bytes}, [](Of of) { return of.hasBytes() ? Cell(of.event.amount) : Cell(); }},
+        {{"bytes_per_s"}, rateCell},
+        {{"source"}, [](Of of) { return memoryCell(of.signature.source); }},
+        {{"destination"}, [](Of of) { return memoryCell(of.signature.destination); }},
+        {{"grid_x"}, [](Of of) { return of.ofKernel(of.signature.launch.grid.x); }},
+        {{"grid_y"}, [](Of of) { return of.ofKernel(of.signature.launch.grid.y); }},
+        {{"grid_z"}, [](Of of) { return of.ofKernel(of.signature.launch.grid.z); }},
+        {{"block_x"}, [](Of of) { return of.ofKernel(of.signature.launch.block.x); }},
+        {{"block_y"}, [](Of of) { return of.ofKernel(of.signature.launch.block.y); }},
+        {{"block_z"}, [](Of of) { return of.ofKernel(of.signature.launch.block.z); }},
+        {{"registers"}, [](Of of) { return of.ofKernel(of.signature.launch.registersPerThread); }},
+        {{"static_shared_bytes"}, [](Of of) { return of.ofKernel(of.signature.launch.staticShared); }},
+        {{"dynamic_shared_bytes"}, [](Of of) { return of.ofKernel(of.signature.launch.dynamicShared); }},
+        {{"local_bytes_per_thread"}, [](Of of) { return of.ofKernel(of.signature.launch.localPerThread); }},
+        {{"occupancy_theoretical_pct"}, occupancyCell},
+        {{"graph"}, [](Of of) { return unlessZero(of.signature.graph); }},
+    };
+    return columns;
+}
+
+std::vector<Place> placesOf(const Catalog& catalog)
+{
+    std::vector<Place> places;
+    for (const Track& track : catalog.tracks) {
+        const Stream* stream = catalog.findStream(track);
+        places.push_back(
+            {.pid = unlessZero(catalog.processes[track.process].pid),
+             .thread = unlessZero(track.thread),
+             .context = unlessZero(track.context),
+             .stream = track.kind == TrackKind::Stream ? Cell(std::uint64_t{track.stream}) : unlessZero(track.stream),
+             .streamKind = stream ? Cell(std::string(nameOf(stream->kind))) : Cell()});
+    }
+    for (const Gpu& gpu : uniteDevices(catalog)) {
+        for (const TrackId track : gpu.tracks) {
+            places[track].device = std::uint64_t{gpu.id};
+            places[track].limits = gpu.device.limits;
+        }
+    }
+    return places;
+}
+
+void visitEvents(const Trace& trace, const Table::Visitor& visitor)
+{
+    const std::vector<Place> places = placesOf(trace.catalog());
+    std::vector<TrackId> tracks(places.size());
+    std::iota(tracks.begin(), tracks.end(), 0);
+    EventCursor cursor(trace, tracks);
+    Table::Row row;
+    while (const Event* event = cursor.next()) {
+        const Subject subject{trace, cursor.id(), *event, trace.signature(event->signature), places[event->track]};
+        row.clear();
+        for (const EventColumn& column : eventColumns())
+            row.push_back(column.cell(subject));
+        if (!visitor(row))
+            break;
+    }
+}
+
+} // namespace
+
+Table eventTable(const Trace& trace)
+{
+    Table table{.visitRows = [&trace](const Table::Visitor& visitor) { visitEvents(trace, visitor); },
+                .whenEmpty = "No events were recorded."};
+    for (const EventColumn& column : eventColumns())
+        table.columns.push_back(column.column);
+    return table;
+}
+
+} // namespace warpline

@@ -1,0 +1,193 @@
+#include "core/analysis/Rows.h"
+
+#include "core/analysis/Summary.h"
+#include "core/model/Names.h"
+#include "core/model/Units.h"
+#include "core/store/Trace.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+namespace warpline {
+namespace {
+
+std::string labelled(const std::string& title, const std::string& label)
+{
+    return label.empty() ? title : fmt::format("{} ({})", title, label);
+}
+
+class RowList {
+public:
+    explicit RowList(const Trace& trace) : m_trace(trace), m_catalog(trace.catalog())
+    {
+        for (TrackId id = 0; id < trace.tracks().size(); ++id) {
+            if (trace.tracks()[id].count > 0)
+                m_tracks.push_back(id);
+        }
+        std::ranges::sort(m_tracks, {}, [&](TrackId id) { return trackAt(id); });
+    }
+
+    std::vector<Row> build()
+    {
+        for (std::uint32_t process = 0; process < m_catalog.processes.size(); ++process)
+            addProcess(process);
+        for (const Gpu& gpu : uniteDevices(m_catalog))
+            addGpu(gpu);
+        return std::move(m_rows);
+    }
+
+private:
+    const Track& trackAt(TrackId id) const { return m_trace.tracks()[id].track; }
+
+    void add(int indent, std::string title, std::optional<TrackId> track = {})
+    {
+        m_rows.push_back({.title = std::move(title), .indent = indent, .track = track});
+    }
+
+    void dropIfChildless(std::size_t heading)
+    {
+        if (m_rows.size() == heading + 1)
+            m_rows.pop_back();
+    }
+
+    template <typename Predicate>
+    std::vector<TrackId> tracksWhere(const std::vector<TrackId>& among, const Predicate& wanted) const
+    {
+        std::vector<TrackId> found;
+        std::ranges::copy_if(among, std::back_inserter(found), [&](TrackId id) { return wanted(trackAt(id)); });
+        return found;
+    }
+
+    std::vector<TrackId> ofKind(const std::vector<TrackId>& among, TrackKind kind) const
+    {
+        return tracksWhere(among, [&](const Track& track) { return track.kind == kind; });
+    }
+
+    std::string ofProcess(std::uint32_t process) const
+    {
+        return m_catalog.processes.size() > 1 ? fmt::format(", process {}", m_catalog.processes[process].pid) : "";
+    }
+
+    void addProcess(std::uint32_t index)
+    {
+        const Process& process = m_catalog.processes[index];
+        const std::size_t heading = m_rows.size();
+        add(0, fmt::format("Process {} ({})", process.name, process.pid));
+        const auto own = tracksWhere(m_tracks, [&](const Track& track) { return track.process == index; });
+
+        std::map<std::pair<bool, std::uint64_t>, std::vector<TrackId>> threads; // The main thread comes first.
+        for (const TrackId id : own) {
+            const Track& track = trackAt(id);
+            if (track.kind == TrackKind::RuntimeApi || track.kind == TrackKind::DriverApi ||
+                track.kind == TrackKind::Nvtx)
+                threads[{track.thread != process.pid, track.thread}].push_back(id);
+        }
+        for (const auto& [key, tracks] : threads) {
+            add(1, threadTitle(m_trace, index, key.second));
+            for (const TrackId id : tracks)
+                add(2, threadTrackTitle(trackAt(id)), id);
+        }
+        for (const TrackId id : ofKind(own, TrackKind::Overhead))
+            add(1, "Profiling overhead", id);
+        dropIfChildless(heading);
+    }
+
+    std::string threadTrackTitle(const Track& track) const
+    {
+        if (track.kind == TrackKind::Nvtx)
+            return track.name == 0 ? "NVTX" : "NVTX: " + m_trace.text(track.name);
+        return track.kind == TrackKind::RuntimeApi ? "Runtime API" : "Driver API";
+    }
+
+    void addGpu(const Gpu& gpu)
+    {
+        std::set<std::pair<std::uint32_t, std::uint32_t>> ordinals;
+        for (const TrackId id : gpu.tracks)
+            ordinals.emplace(trackAt(id).process, trackAt(id).device);
+        const auto own = tracksWhere(m_tracks, [&](const Track& track) {
+            return track.isOnDevice() && ordinals.contains({track.process, track.device});
+        });
+
+        const std::size_t heading = m_rows.size();
+        add(0, labelled(titleOf(gpu), m_catalog.labelOf(gpu.device.process, Labelled::Device, gpu.device.ordinal)));
+        std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<TrackId>> contexts;
+        for (const TrackId id : own) {
+            const Track& track = trackAt(id);
+            if (track.kind == TrackKind::Memory)
+                add(1, "Allocations" + ofProcess(track.process), id);
+            else if (track.kind == TrackKind::UnifiedMemory)
+                add(1, std::string(nameOf(static_cast<UnifiedMemoryKind>(track.subtype))) + ofProcess(track.process),
+                    id);
+            else
+                contexts[{track.process, track.context}].push_back(id);
+        }
+        for (const auto& [key, tracks] : contexts)
+            addContext(key.first, key.second, tracks);
+        dropIfChildless(heading);
+    }
+
+    void addContext(std::uint32_t process, std::uint32_t context, const std::vector<TrackId>& tracks)
+    {
+        add(1, labelled(fmt::format("Context {}{}", context, ofProcess(process)),
+                        m_catalog.labelOf(process, Labelled::Context, context)));
+        for (const TrackId id : ofKind(tracks, TrackKind::Copies))
+            add(2, copyName(static_cast<CopyDirection>(trackAt(id).subtype)), id);
+        for (const TrackId id : ofKind(tracks, TrackKind::Memsets))
+            add(2, "Memset", id);
+        for (const TrackId id : ofKind(tracks, TrackKind::Compute)) {
+            add(2, "Compute", id);
+            addKernels(ofKind(tracks, TrackKind::KernelName), m_trace.tracks()[id].busy);
+        }
+        add(2, "Streams");
+        for (const TrackId id : ofKind(tracks, TrackKind::Stream))
+            add(3, streamTitle(m_trace, trackAt(id)), id);
+    }
+
+    void addKernels(std::vector<TrackId> kernels, Time total)
+    {
+        std::ranges::stable_sort(kernels, std::greater(), [&](TrackId id) { return m_trace.tracks()[id].busy; });
+        for (const TrackId id : kernels) {
+            const std::string& name = m_trace.text(trackAt(id).name);
+            m_rows.push_back({.title = std::string(bareName(name)),
+                              .fullTitle = name,
+                              .note = formatPercent(percentOf(m_trace.tracks()[id].busy, total).value_or(0)),
+                              .indent = 3,
+                              .track = id});
+        }
+    }
+
+    const Trace& m_trace;
+    const Catalog& m_catalog;
+    std::vector<TrackId> m_tracks; ///< Those with events, sorted.
+    std::vector<Row> m_rows;
+};
+
+} // namespace
+
+std::vector<Row> timelineRows(const Trace& trace)
+{
+    return RowList(trace).build();
+}
+
+std::string streamTitle(const Trace& trace, const Track& track)
+{
+    const Stream* stream = trace.catalog().findStream(track);
+    const StreamKind kind = stream ? stream->kind : StreamKind::Unknown;
+    const bool isDefault = kind == StreamKind::LegacyDefault || kind == StreamKind::PerThreadDefault;
+    std::string label = trace.catalog().labelOf(track.process, Labelled::Stream, track.stream);
+    if (label.empty() && isDefault)
+        label = nameOf(kind);
+    return labelled(fmt::format("Stream {}", track.stream), label);
+}
+
+std::string threadTitle(const Trace& trace, std::uint32_t process, std::uint64_t thread)
+{
+    std::string label = trace.catalog().labelOf(process, Labelled::Thread, thread);
+    if (label.empty() && thread == trace.catalog().processes[process].pid)
+        label = "main";
+    return labelled(fmt::format("Thread {}", thread), label);
+}
+
+} // namespace warpline

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/model/Track.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpline {
+
+class Trace;
+
+/// One row of the timeline. The rows that follow it with a greater indent are its children.
+struct Row {
+    std::string title;
+    std::string fullTitle; ///< If `title` is shortened.
+    std::string note;      ///< A kernel's share of its context's kernel time.
+    int indent = 0;
+    std::optional<TrackId> track; ///< None for a heading.
+};
+
+/// Processes with their threads, then devices with their contexts, in the NVIDIA Visual Profiler's order.
+std::vector<Row> timelineRows(const Trace& trace);
+
+/// "Stream 13", "Stream 7 (default)", or with the name that the program gave it.
+std::string streamTitle(const Trace& trace, const Track& track);
+std::string threadTitle(const Trace& trace, std::uint32_t process, std::uint64_t thread);
+
+} // namespace warpline

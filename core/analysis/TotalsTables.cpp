@@ -1,0 +1,106 @@
+#include "core/analysis/TotalsTables.h"
+
+#include "core/model/Names.h"
+#include "core/model/Units.h"
+#include "core/store/Trace.h"
+
+#include <map>
+
+namespace warpline {
+namespace {
+
+struct NamedTotal {
+    std::string name;
+    EventKind kind = EventKind::Unknown;
+    std::string domain;
+    Total total;
+    std::uint64_t failed = 0;
+};
+
+std::vector<NamedTotal> totalsByName(const Trace& trace, std::initializer_list<EventKind> kinds)
+{
+    std::map<std::tuple<StringId, EventKind, StringId>, NamedTotal> byName;
+    for (const Total& total : trace.totals()) {
+        const Signature& signature = trace.signature(total.signature);
+        if (std::ranges::find(kinds, signature.kind) == kinds.end())
+            continue;
+        const StringId domain = trace.catalog().tracks[total.track].name;
+        NamedTotal& named = byName[{signature.name, signature.kind, domain}];
+        if (named.total.count == 0)
+            named = {.name = trace.text(signature.name), .kind = signature.kind, .domain = trace.text(domain)};
+        named.total.add(total);
+        named.failed += hasFailed(signature) ? total.count : 0;
+    }
+
+    std::vector<NamedTotal> sorted;
+    sorted.reserve(byName.size());
+    for (auto& [key, named] : byName)
+        sorted.push_back(std::move(named));
+    std::ranges::stable_sort(sorted, [](const NamedTotal& a, const NamedTotal& b) {
+        return std::tie(b.total.time, a.name) < std::tie(a.total.time, b.name);
+    });
+    return sorted;
+}
+
+/// The columns that all these tables have, then `extraColumns`, which `extraCells` fills.
+Table totalsTable(const Trace& trace, std::initializer_list<EventKind> kinds, std::string_view whenEmpty,
+                  const std::vector<Column>& extraColumns = {}, Table::Row (*extraCells)(const NamedTotal&) = nullptr)
+{
+    std::vector<Column> columns{{"name", "Name", Unit::Name},          {"calls", "Calls", Unit::Count},
+                                {"total_ns", "Total", Unit::Duration}, {"mean_ns", "Mean", Unit::Duration},
+                                {"min_ns", "Min", Unit::Duration},     {"max_ns", "Max", Unit::Duration},
+                                {"share_pct", "Share", Unit::Percent}};
+    columns.insert(columns.end(), extraColumns.begin(), extraColumns.end());
+
+    const std::vector<NamedTotal> totals = totalsByName(trace, kinds);
+    Total all;
+    for (const NamedTotal& named : totals)
+        all.add(named.total);
+
+    std::vector<Table::Row> rows;
+    for (const NamedTotal& named : totals) {
+        const Total& total = named.total;
+        Table::Row& row = rows.emplace_back(Table::Row{
+            named.name, total.count, total.time, static_cast<double>(total.time) / static_cast<double>(total.count),
+            total.shortest, total.longest, cellOf(percentOf(total.time, all.time))});
+        if (extraCells)
+            std::ranges::move(extraCells(named), std::back_inserter(row));
+    }
+    return Table::of(std::move(columns), std::move(rows), whenEmpty);
+}
+
+} // namespace
+
+Table kernelsTable(const Trace& trace)
+{
+    return totalsTable(trace, {EventKind::Kernel}, "No kernels were recorded.");
+}
+
+Table copiesTable(const Trace& trace)
+{
+    return totalsTable(
+        trace, {EventKind::Copy}, "No copies were recorded.",
+        {{"bytes", "Size", Unit::Bytes}, {"bytes_per_s", "Throughput", Unit::Rate}}, [](const NamedTotal& named) {
+            return Table::Row{named.total.amount, cellOf(bytesPerSecond(named.total.amount, named.total.time))};
+        });
+}
+
+Table apiTable(const Trace& trace)
+{
+    return totalsTable(trace, {EventKind::RuntimeCall, EventKind::DriverCall}, "No API calls were recorded.",
+                       {{"api", "", Unit::Text}, {"failed", "Failed", Unit::Count}}, [](const NamedTotal& named) {
+                           return Table::Row{std::string(named.kind == EventKind::RuntimeCall ? "runtime" : "driver"),
+                                             named.failed};
+                       });
+}
+
+Table nvtxTable(const Trace& trace)
+{
+    return totalsTable(trace, {EventKind::Range, EventKind::Mark}, "No NVTX ranges or marks were recorded.",
+                       {{"kind", "Kind", Unit::Text}, {"domain", "Domain", Unit::Text}}, [](const NamedTotal& named) {
+                           return Table::Row{std::string(nameOf(named.kind)),
+                                             named.domain.empty() ? Cell() : Cell(named.domain)};
+                       });
+}
+
+} // namespace warpline

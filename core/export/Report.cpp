@@ -1,0 +1,164 @@
+#include "core/export/Report.h"
+
+#include "core/analysis/Details.h"
+#include "core/analysis/EventTable.h"
+#include "core/analysis/Summary.h"
+#include "core/analysis/TotalsTables.h"
+#include "core/export/Escaping.h"
+#include "core/export/Json.h"
+#include "core/model/Error.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <ostream>
+
+namespace warpline {
+namespace {
+
+constexpr std::uint64_t rowsInSummary = 5;
+
+using Figures = std::vector<std::pair<std::string_view, Cell>>;
+
+Cell endingOf(const Run& run)
+{
+    constexpr std::array<std::string_view, 5> names{"", "exited", "signalled", "time-limit", "stopped"};
+    const auto index = static_cast<std::size_t>(run.ending);
+    return index == 0 || index >= names.size() ? Cell() : Cell(std::string(names[index]));
+}
+
+Figures figuresOf(const Summary& summary, const Run& run)
+{
+    const auto statusIf = [&](Ending ending) {
+        return run.ending == ending ? Cell(std::uint64_t{run.status}) : Cell();
+    };
+    return {{"kernels", summary.kernels},
+            {"copies", summary.copies},
+            {"memsets", summary.memsets},
+            {"migrations", summary.migrations},
+            {"api_calls", summary.apiCalls},
+            {"kernel_ns", summary.kernelTime},
+            {"copy_bytes", summary.copyBytes},
+            {"origin_unix_ns", run.originUnixNs == 0 ? Cell() : Cell(run.originUnixNs)},
+            {"complete", summary.complete},
+            {"lost", summary.lost},
+            {"ending", endingOf(run)},
+            {"exit_status", statusIf(Ending::Exited)},
+            {"signal", statusIf(Ending::Signalled)}};
+}
+
+std::vector<JsonObject> devicesAsJson(const Summary& summary)
+{
+    std::vector<JsonObject> devices;
+    for (const GpuUse& use : summary.gpus) {
+        devices.emplace_back()
+            .add("id", std::uint64_t{use.gpu.id})
+            .addIfKnown("host", use.gpu.host)
+            .addIfKnown("uuid", use.gpu.device.uuid)
+            .addIfKnown("name", use.gpu.device.name)
+            .add("busy_ns", use.busy)
+            .add("idle_ns", use.idle());
+    }
+    return devices;
+}
+
+void writeSummaryJson(std::ostream& out, const Summary& summary, const Catalog& catalog)
+{
+    JsonObject object;
+    for (const auto& [key, value] : figuresOf(summary, catalog.run))
+        object.add(key, value);
+    object.addTexts("command", catalog.run.command).addIfKnown("folder", catalog.run.folder);
+    object.addTexts("warnings", summary.warnings).addObjects("devices", devicesAsJson(summary));
+    out << object.lines() << '\n';
+}
+
+void writeSummaryCsv(std::ostream& out, const Summary& summary, const Catalog& catalog)
+{
+    Time busy = 0;
+    Time idle = 0;
+    for (const GpuUse& use : summary.gpus) {
+        busy += use.busy;
+        idle += use.idle();
+    }
+    Figures figures = figuresOf(summary, catalog.run);
+    figures.insert(figures.end(), {{"warnings", fmt::format("{}", fmt::join(summary.warnings, " "))},
+                                   {"devices", std::uint64_t{summary.gpus.size()}},
+                                   {"busy_ns", busy},
+                                   {"idle_ns", idle}});
+    std::vector<Column> columns;
+    Table::Row row;
+    for (const auto& [key, value] : figures) {
+        columns.push_back({key});
+        row.push_back(value);
+    }
+    writeTable(out, Table::of(columns, {row}), {.format = Format::Csv});
+}
+
+void writeSummaryText(std::ostream& out, const Trace& trace, const Summary& summary, OutputOptions options)
+{
+    const Details run = describeRun(trace);
+    if (!run.name.empty())
+        out << printable(run.name) << "\n\n";
+    for (const Details::Group& group : run.groups) {
+        out << printable(group.heading) << '\n';
+        for (const Details::Figure& figure : group.figures)
+            out << fmt::format("  {:<20}{}\n", figure.label, printable(figure.value));
+    }
+    options.top = options.top.value_or(rowsInSummary);
+    const auto section = [&](std::uint64_t count, std::string_view heading, Table (*make)(const Trace&)) {
+        if (count > 0) {
+            out << '\n' << heading << '\n';
+            writeTable(out, make(trace), options);
+        }
+    };
+    section(summary.kernels, "Kernels", kernelsTable);
+    section(summary.copies, "Copies", copiesTable);
+    section(summary.apiCalls, "API calls", apiTable);
+    if (!summary.warnings.empty())
+        out << "\nWarnings\n";
+    for (const std::string& warning : summary.warnings)
+        out << "  " << printable(warning) << '\n';
+}
+
+void writeSummary(std::ostream& out, const Trace& trace, const OutputOptions& options)
+{
+    const Summary summary = summarize(trace);
+    switch (options.format) {
+    case Format::Table: writeSummaryText(out, trace, summary, options); break;
+    case Format::Csv: writeSummaryCsv(out, summary, trace.catalog()); break;
+    case Format::Json: writeSummaryJson(out, summary, trace.catalog()); break;
+    }
+}
+
+template <Table (*make)(const Trace&)>
+void writeTableOf(std::ostream& out, const Trace& trace, const OutputOptions& options)
+{
+    writeTable(out, make(trace), options);
+}
+
+constexpr std::array reports{
+    Report{"summary", "the run, its totals, and each GPU's busy and idle time", writeSummary},
+    Report{"kernels", "time per kernel name", writeTableOf<kernelsTable>},
+    Report{"copies", "time, size and throughput per direction of copy", writeTableOf<copiesTable>},
+    Report{"api", "time per runtime and driver call", writeTableOf<apiTable>},
+    Report{"nvtx", "time per NVTX range", writeTableOf<nvtxTable>},
+    Report{"trace", "every event, in order of time", writeTableOf<eventTable>},
+};
+
+} // namespace
+
+std::span<const Report> allReports()
+{
+    return reports;
+}
+
+const Report& reportNamed(std::string_view name)
+{
+    const auto* report = std::ranges::find(reports, name, &Report::name);
+    if (report == reports.end())
+        throw Error("there is no report called " + std::string(name));
+    return *report;
+}
+
+} // namespace warpline

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/analysis/Table.h"
+
+#include <iosfwd>
+
+namespace warpline {
+
+enum class Format { Table, Csv, Json };
+
+struct OutputOptions {
+    Format format = Format::Table;
+    std::optional<std::uint64_t> top; ///< Only this many rows.
+    std::optional<std::size_t> width; ///< Of the terminal, to which Format::Table shortens names.
+};
+
+/// A cell as a person is shown it.
+std::string displayText(const Cell& cell, Unit unit);
+
+/// Streams the rows, in memory that does not grow with their number. Stops early if `out` fails.
+void writeTable(std::ostream& out, const Table& table, const OutputOptions& options);
+
+} // namespace warpline

@@ -1,0 +1,74 @@
+#include "core/import/OpenTrace.h"
+
+#include "core/store/Compaction.h"
+#include "core/store/JournalFolder.h"
+#include "core/store/TraceBuilder.h"
+
+#include <filesystem>
+
+namespace warpline {
+namespace {
+
+/// The share of the time that goes into reading a source; the rest goes into compaction.
+constexpr double readingShare = 0.5;
+constexpr std::uint64_t bytesPerProgressReport = 4U << 20;
+
+std::shared_ptr<const Trace> fromJournals(const std::vector<std::string>& paths, const Progress& progress)
+{
+    const auto report = [&](double fraction) {
+        if (progress)
+            progress(fraction);
+    };
+    double totalBytes = 1;
+    for (const std::string& path : paths)
+        totalBytes += static_cast<double>(File::openToRead(path).size());
+
+    TraceBuilder builder(scratchFolder());
+    double bytesRead = 0;
+    for (const std::string& path : paths) {
+        JournalReader reader(path, builder);
+        while (const std::uint64_t bytes = reader.read(bytesPerProgressReport)) {
+            bytesRead += static_cast<double>(bytes);
+            report(readingShare * std::min(bytesRead / totalBytes, 1.0));
+        }
+        reader.finish();
+    }
+    File built = File::createScratch(scratchFolder());
+    builder.finish(built, [&](double fraction) { report(readingShare + ((1 - readingShare) * fraction)); });
+    return std::make_shared<const Trace>(std::move(built));
+}
+
+std::shared_ptr<const Trace> fromTraceFile(File file, const Progress& progress)
+{
+    auto trace = std::make_shared<const Trace>(std::move(file));
+    if (trace->isIndexed())
+        return trace;
+    File rebuilt = File::createScratch(scratchFolder());
+    compact(*trace, rebuilt, 0, {}, progress);
+    return std::make_shared<const Trace>(std::move(rebuilt));
+}
+
+} // namespace
+
+std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& progress)
+{
+    std::error_code ignored;
+    if (std::filesystem::is_directory(path, ignored)) {
+        const std::vector<std::string> journals = journalsIn(path);
+        if (journals.empty())
+            throw Error(path + " is a folder with no journals in it; name a .wlt file or a run's .parts folder");
+        return fromJournals(journals, progress);
+    }
+    if (!std::filesystem::exists(path, ignored) && std::filesystem::is_directory(partsFolderOf(path), ignored))
+        throw Error(path + " was never finished, but its journals are there; open " + partsFolderOf(path) + " instead");
+
+    File file = File::openToRead(path);
+    if (hasMagic(file, traceFormat))
+        return fromTraceFile(std::move(file), progress);
+    if (hasMagic(file, journalFormat))
+        return fromJournals({path}, progress);
+    throw Error(path + (file.size() == 0 ? " is empty" : " is not a trace that Warpline can read") +
+                "; to record one, run: warpline record -- PROGRAM");
+}
+
+} // namespace warpline

@@ -1,0 +1,156 @@
+#pragma once
+
+#include "core/model/Track.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpline {
+
+enum class Ending : std::uint32_t {
+    Unknown = 0,
+    Exited = 1,    ///< `Run::status` is the exit status.
+    Signalled = 2, ///< `Run::status` is the signal.
+    TimeLimit = 3,
+    Stopped = 4,
+};
+
+/// What was run, and how that ended.
+struct Run {
+    std::vector<std::string> command;
+    std::string folder;
+    std::vector<std::string> environment; ///< NAME=VALUE, only what the user set for this run.
+    std::string recorder;                 ///< Name and version of the program that made the recording.
+    Time originUnixNs = 0;
+    Time endUnixNs = 0;
+    Ending ending = Ending::Unknown;
+    std::uint32_t status = 0;
+
+    bool operator==(const Run&) const = default;
+};
+
+struct Process {
+    std::string host;
+    std::uint32_t pid = 0;
+    std::uint32_t parentPid = 0;
+    std::string name;
+    Time startUnixNs = 0;  ///< When its recording began.
+    bool complete = false; ///< Its recording was closed in good order.
+
+    bool operator==(const Process&) const = default;
+};
+
+/// What occupancy depends on. Sizes are bytes; zero is unknown.
+struct DeviceLimits {
+    std::uint32_t computeMajor = 0;
+    std::uint32_t computeMinor = 0;
+    std::uint32_t multiprocessors = 0;
+    std::uint32_t warpSize = 0;
+    std::uint32_t warpsPerSm = 0;
+    std::uint32_t blocksPerSm = 0;
+    std::uint32_t registersPerSm = 0;
+    std::uint32_t sharedPerSm = 0;
+    std::uint32_t threadsPerBlock = 0;
+    std::uint32_t registersPerBlock = 0;
+    std::uint32_t sharedPerBlock = 0;
+    std::uint32_t sharedPerBlockOptIn = 0;
+    std::uint32_t sharedReservedPerBlock = 0;
+
+    bool operator==(const DeviceLimits&) const = default;
+};
+
+/// A device as one process sees it. uniteDevices() tells which of them are the same card.
+struct Device {
+    std::uint32_t process = 0;
+    std::uint32_t ordinal = 0;
+    std::string uuid;
+    std::string name;
+    std::uint64_t memoryBytes = 0;
+    std::uint64_t memoryBytesPerSecond = 0;
+    std::uint32_t l2Bytes = 0;
+    std::uint32_t clockKhz = 0;
+    std::uint32_t copyEngines = 0;
+    DeviceLimits limits;
+
+    bool operator==(const Device&) const = default;
+};
+
+enum class StreamKind : std::uint32_t {
+    Unknown = 0,
+    LegacyDefault = 1,
+    PerThreadDefault = 2,
+    Blocking = 3, ///< Made by the program, and synchronises with the legacy default stream.
+    NonBlocking = 4,
+};
+
+struct Stream {
+    std::uint32_t process = 0;
+    std::uint32_t context = 0;
+    std::uint32_t id = 0;
+    StreamKind kind = StreamKind::Unknown;
+    std::int32_t priority = 0;
+
+    bool operator==(const Stream&) const = default;
+};
+
+enum class Labelled : std::uint32_t { Unknown = 0, Thread = 1, Device = 2, Context = 3, Stream = 4 };
+
+/// A name that the program gave to one of its threads, devices, contexts or streams.
+struct Label {
+    std::uint32_t process = 0;
+    Labelled object = Labelled::Unknown;
+    std::uint64_t id = 0;
+    std::string text;
+
+    bool operator==(const Label&) const = default;
+};
+
+enum class LossKind : std::uint32_t {
+    Unknown = 0,
+    Dropped = 1, ///< CUPTI had no room for the records.
+    Untimed = 2, ///< The records came without valid times.
+};
+
+struct Loss {
+    std::uint32_t process = 0;
+    LossKind kind = LossKind::Unknown;
+    std::uint64_t count = 0;
+    Time noticedUnixNs = 0; ///< 0 if unknown.
+
+    bool operator==(const Loss&) const = default;
+};
+
+/// All that a trace knows apart from its events and their names. Where two entries describe the same thing, the later
+/// one holds.
+struct Catalog {
+    Run run;
+    std::vector<Process> processes;
+    std::vector<Device> devices;
+    std::vector<Stream> streams;
+    std::vector<Label> labels;
+    std::vector<Track> tracks; ///< By TrackId.
+    std::vector<Loss> losses;
+    std::vector<std::string> warnings;
+
+    const Device* findDevice(std::uint32_t process, std::uint32_t ordinal) const;
+    const Stream* findStream(const Track& track) const;
+    /// Empty if the program gave none.
+    std::string labelOf(std::uint32_t process, Labelled object, std::uint64_t id) const;
+
+    bool operator==(const Catalog&) const = default;
+};
+
+/// One card, with the tracks of every process that used it.
+struct Gpu {
+    std::uint32_t id = 0; ///< The ordinal where that is unambiguous, else the next free number.
+    std::string host;
+    Device device;                ///< As the first such process described it.
+    std::vector<TrackId> tracks;  ///< All that are on it, ascending.
+    std::vector<TrackId> streams; ///< Those of them that hold work.
+};
+
+/// The cards that have tracks, in order of id. A card is (host, UUID), or (host, ordinal) without a UUID.
+std::vector<Gpu> uniteDevices(const Catalog& catalog);
+
+} // namespace warpline

@@ -1,0 +1,66 @@
+#include "core/model/CommandLine.h"
+
+#include "core/model/Error.h"
+
+namespace warpline {
+
+std::string joinCommand(const std::vector<std::string>& words)
+{
+    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
+    std::string line;
+    for (const std::string& word : words) {
+        if (!line.empty())
+            line += ' ';
+        if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) {
+            line += word;
+            continue;
+        }
+        line += '\'';
+        for (const char character : word)
+            line += character == '\'' ? std::string_view("'\\''") : std::string_view(&character, 1);
+        line += '\'';
+    }
+    return line;
+}
+
+std::vector<std::string> splitCommand(std::string_view line)
+{
+    std::vector<std::string> words;
+    bool inWord = false;
+    char quote = 0;
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        const char character = line[at];
+        if (quote == 0 && std::string_view(" \t\r\n").find(character) != std::string_view::npos) {
+            inWord = false;
+            continue;
+        }
+        if (!inWord)
+            words.emplace_back();
+        inWord = true;
+        const bool escapes = character == '\\' && at + 1 < line.size() && quote != '\'' &&
+                             (quote == 0 || std::string_view("\"\\$`").find(line[at + 1]) != std::string_view::npos);
+        if (escapes)
+            words.back() += line[++at];
+        else if (quote == 0 && (character == '\'' || character == '"'))
+            quote = character;
+        else if (quote != 0 && character == quote)
+            quote = 0;
+        else
+            words.back() += character;
+    }
+    if (quote != 0)
+        throw Error(std::string("a ") + quote + " is never closed");
+    return words;
+}
+
+std::vector<char*> pointersTo(std::vector<std::string>& words)
+{
+    std::vector<char*> pointers;
+    pointers.reserve(words.size() + 1);
+    for (std::string& word : words)
+        pointers.push_back(word.data());
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+} // namespace warpline

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpline {
+
+/// Words joined so that a shell, or splitCommand(), would split them the same way again.
+std::string joinCommand(const std::vector<std::string>& words);
+
+/// Splits at spaces, honouring quotes and backslashes as a shell does. Nothing is expanded. Throws if a quote is left
+/// open.
+std::vector<std::string> splitCommand(std::string_view line);
+
+/// The list that the exec functions take. It points into `words`.
+std::vector<char*> pointersTo(std::vector<std::string>& words);
+
+} // namespace warpline

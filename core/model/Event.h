@@ -1,0 +1,197 @@
+#pragma once
+
+#include "core/model/Time.h"
+
+#include <cstdint>
+#include <tuple>
+
+namespace warpline {
+
+// The numbers of every enumeration in core/model are stored in files: add new ones, never change or reuse one.
+
+using StringId = std::uint32_t;    ///< 0 is the empty string.
+using SignatureId = std::uint32_t; ///< Index of a Signature in its trace.
+using TrackId = std::uint32_t;     ///< Index of a Track in its trace.
+using EventId = std::uint64_t;     ///< Names one event of one trace file for good. Counts from 1.
+
+enum class EventKind : std::uint32_t {
+    Unknown = 0,
+    RuntimeCall = 1,
+    DriverCall = 2,
+    Kernel = 3,
+    Copy = 4,
+    Memset = 5,
+    GraphLaunch = 6, ///< A whole graph, from sources that do not trace its nodes.
+    Range = 7,
+    Mark = 8,
+    Overhead = 9,
+    Synchronization = 10, ///< Has the times of the CPU call that waited.
+    EventRecord = 11,     ///< Has the times of the CPU call that recorded the CUDA event.
+    Allocation = 12,
+    Release = 13,
+    Migration = 14,
+    PageFault = 15, ///< Also thrashing, throttling and remote mapping; the subtype tells.
+};
+
+enum class CopyDirection : std::uint32_t {
+    Unknown = 0,
+    HostToDevice = 1,
+    DeviceToHost = 2,
+    HostToArray = 3,
+    ArrayToHost = 4,
+    ArrayToArray = 5,
+    ArrayToDevice = 6,
+    DeviceToArray = 7,
+    DeviceToDevice = 8,
+    HostToHost = 9,
+    PeerToPeer = 10,
+};
+
+enum class MemoryKind : std::uint32_t {
+    Unknown = 0,
+    Pageable = 1,
+    Pinned = 2,
+    Device = 3,
+    Array = 4,
+    Managed = 5,
+    DeviceStatic = 6,
+    ManagedStatic = 7,
+};
+
+enum class SyncKind : std::uint32_t { Unknown = 0, Event = 1, StreamWaitsForEvent = 2, Stream = 3, Context = 4 };
+
+enum class OverheadKind : std::uint32_t {
+    Unknown = 0,
+    Compiler = 1,
+    BufferFlush = 2,
+    Instrumentation = 3,
+    Resource = 4,
+    ModuleLoad = 5,
+    FunctionLoad = 6,
+    CommandBufferFull = 7,
+    BufferRequest = 8,
+    UnifiedMemorySetup = 9,
+};
+
+enum class UnifiedMemoryKind : std::uint32_t {
+    Unknown = 0,
+    HostToDevice = 1,
+    DeviceToHost = 2,
+    CpuFault = 3,
+    GpuFault = 4,
+    Thrashing = 5,
+    Throttling = 6,
+    RemoteMap = 7,
+    DeviceToDevice = 8,
+};
+
+enum class Flag : std::uint32_t {
+    Asynchronous = 1U << 0,
+    Unfinished = 1U << 1,      ///< Still open when its process ended; `end` is the last moment known.
+    PerThreadStream = 1U << 2, ///< A call compiled for per-thread default streams.
+    Cooperative = 1U << 3,
+    HasColor = 1U << 4,
+    HasCarveout = 1U << 5,
+    IntegerPayload = 1U << 6,  ///< `Event::detail` is an NVTX payload, signed.
+    UnsignedPayload = 1U << 7, ///< The same, unsigned.
+    RealPayload = 1U << 8,     ///< The same, the bits of a double.
+};
+
+struct Dim3 {
+    std::uint32_t x = 0;
+    std::uint32_t y = 0;
+    std::uint32_t z = 0;
+
+    constexpr std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
+    bool operator==(const Dim3&) const = default;
+};
+
+/// How a kernel was launched. Sizes are bytes.
+struct LaunchConfig {
+    Dim3 grid;
+    Dim3 block;
+    Dim3 cluster;
+    std::uint32_t registersPerThread = 0;
+    std::uint32_t staticShared = 0;
+    std::uint32_t dynamicShared = 0;
+    std::uint32_t localPerThread = 0;
+    std::uint32_t sharedConfigured = 0; ///< What the driver set aside on each multiprocessor.
+    std::uint32_t carveoutPercent = 0;  ///< The preferred share of shared memory, with Flag::HasCarveout.
+    std::uint32_t maxActiveClusters = 0;
+
+    bool operator==(const LaunchConfig&) const = default;
+};
+
+/// Everything about an event that tends to repeat. Each distinct signature is stored once, which is what keeps an
+/// event at a few bytes. A field that does not apply to the kind is zero.
+struct Signature {
+    EventKind kind = EventKind::Unknown;
+    StringId name = 0;         ///< As shown: a kernel's is demangled.
+    StringId symbol = 0;       ///< A kernel's mangled name.
+    std::uint32_t subtype = 0; ///< A CopyDirection, SyncKind, OverheadKind or UnifiedMemoryKind, by `kind`.
+    std::uint32_t flags = 0;
+    std::uint32_t result = 0; ///< A call's return code.
+    StringId resultName = 0;
+    MemoryKind source = MemoryKind::Unknown;
+    MemoryKind destination = MemoryKind::Unknown; ///< Also of a memset, an allocation and a release.
+    std::uint32_t sourceDevice = 0;               ///< Ordinals, for copies and migrations between devices.
+    std::uint32_t destinationDevice = 0;
+    std::uint32_t graph = 0;
+    std::uint32_t fill = 0;  ///< The value that a memset writes.
+    std::uint32_t color = 0; ///< ARGB, with Flag::HasColor.
+    std::uint32_t category = 0;
+    LaunchConfig launch;
+
+    constexpr bool has(Flag flag) const { return (flags & static_cast<std::uint32_t>(flag)) != 0; }
+    constexpr void set(Flag flag, bool on = true) { flags |= on ? static_cast<std::uint32_t>(flag) : 0U; }
+    bool operator==(const Signature&) const = default;
+};
+
+struct Event {
+    Time start = 0;
+    Time end = 0;
+    TrackId track = 0; ///< Where it happened. Never a view, even when the event was read through one.
+    SignatureId signature = 0;
+    /// Shared by a call and all that it caused, and unique in the process. 0 is none.
+    std::uint64_t correlation = 0;
+    /// Bytes; for GPU page faults, the number of fault groups.
+    std::uint64_t amount = 0;
+    /// By kind: the graph node of work, the address of memory, the thread of overhead, the payload of a range, or the
+    /// number that joins a recorded CUDA event to those who wait for it.
+    std::uint64_t detail = 0;
+
+    constexpr Time duration() const { return end - start; }
+    constexpr TimeRange range() const { return {start, end}; }
+    bool operator==(const Event&) const = default;
+};
+
+/// The order of events everywhere: by start, an enclosing event before what it encloses. It is total, so the same
+/// events always give the same trace.
+constexpr bool comesBefore(const Event& a, const Event& b)
+{
+    if (a.start != b.start)
+        return a.start < b.start;
+    return std::tie(b.end, a.track, a.correlation, a.signature, a.amount, a.detail) <
+           std::tie(a.end, b.track, b.correlation, b.signature, b.amount, b.detail);
+}
+
+constexpr bool isCall(EventKind kind)
+{
+    return kind == EventKind::RuntimeCall || kind == EventKind::DriverCall;
+}
+
+/// Work is what keeps a device busy.
+constexpr bool isWork(EventKind kind)
+{
+    return kind == EventKind::Kernel || kind == EventKind::Copy || kind == EventKind::Memset ||
+           kind == EventKind::GraphLaunch;
+}
+
+/// "Not ready" is the ordinary answer of a query, with this number in both APIs, and no failure.
+constexpr bool hasFailed(const Signature& call)
+{
+    constexpr std::uint32_t notReady = 600;
+    return call.result != 0 && call.result != notReady;
+}
+
+} // namespace warpline

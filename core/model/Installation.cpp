@@ -1,0 +1,40 @@
+#include "core/model/Installation.h"
+
+#include <filesystem>
+
+namespace warpline {
+namespace {
+
+std::string_view relativePathOf(Part part)
+{
+    switch (part) {
+    case Part::CommandLine: return "bin/warpline";
+    case Part::Window: return "bin/warpline-gui";
+    case Part::Collector: return "lib/warpline/libwarpline-collector.so";
+    case Part::DemoProgram: return "lib/warpline/demo";
+    case Part::DemoTrace: return "share/warpline/demo.wlt";
+    }
+    return {};
+}
+
+} // namespace
+
+std::string_view version()
+{
+    return WARPLINE_VERSION;
+}
+
+std::string pathOf(Part part)
+{
+    std::error_code ignored;
+    const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", ignored);
+    return program.parent_path().parent_path() / relativePathOf(part);
+}
+
+bool isInstalled(Part part)
+{
+    std::error_code ignored;
+    return std::filesystem::exists(pathOf(part), ignored);
+}
+
+} // namespace warpline

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace warpline {
+
+std::string_view version();
+
+enum class Part { CommandLine, Window, Collector, DemoProgram, DemoTrace };
+
+/// Where a part of Warpline is, or would be if it had been built. Parts are found relative to the running program, so
+/// the tree can be moved.
+std::string pathOf(Part part);
+bool isInstalled(Part part);
+
+} // namespace warpline

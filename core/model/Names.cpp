@@ -1,0 +1,99 @@
+#include "core/model/Names.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <initializer_list>
+#include <memory>
+
+namespace warpline {
+namespace {
+
+/// `names` follows the enumeration's numbers; the first also serves for those that a later release adds.
+template <typename Enum>
+std::string_view pick(Enum value, std::initializer_list<std::string_view> names)
+{
+    const auto index = static_cast<std::size_t>(value);
+    return std::data(names)[index < names.size() ? index : 0];
+}
+
+} // namespace
+
+std::string_view nameOf(EventKind kind)
+{
+    return pick(kind,
+                {"unknown", "runtime-call", "driver-call", "kernel", "copy", "memset", "graph", "range", "mark",
+                 "overhead", "synchronization", "event-record", "allocation", "release", "migration", "page-fault"});
+}
+
+std::string_view nameOf(CopyDirection direction)
+{
+    return pick(direction, {"unknown", "HtoD", "DtoH", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA", "DtoD", "HtoH", "PtoP"});
+}
+
+std::string_view nameOf(MemoryKind kind)
+{
+    return pick(kind,
+                {"unknown", "pageable", "pinned", "device", "array", "managed", "device static", "managed static"});
+}
+
+std::string_view nameOf(SyncKind kind)
+{
+    return pick(kind, {"Synchronise", "Event synchronise", "Stream waits for event", "Stream synchronise",
+                       "Context synchronise"});
+}
+
+std::string_view nameOf(OverheadKind kind)
+{
+    return pick(kind, {"Overhead", "Just-in-time compilation", "Profiler buffer flush", "Profiler instrumentation",
+                       "Profiler set-up", "Module loading", "Lazy function loading", "Command buffer full",
+                       "Profiler buffer request", "Unified-memory tracing set-up"});
+}
+
+std::string_view nameOf(UnifiedMemoryKind kind)
+{
+    return pick(kind, {"Unified memory", "Migration HtoD", "Migration DtoH", "CPU page fault", "GPU page faults",
+                       "Thrashing", "Throttling", "Remote map", "Migration DtoD"});
+}
+
+std::string_view nameOf(StreamKind kind)
+{
+    return pick(kind, {"unknown", "default", "per-thread default", "blocking", "non-blocking"});
+}
+
+std::string copyName(CopyDirection direction)
+{
+    return direction == CopyDirection::Unknown ? "Memcpy" : "Memcpy " + std::string(nameOf(direction));
+}
+
+std::string demangle(const std::string& symbol)
+{
+    // Without this check a kernel called `f` or `i` would be read as the type float or int.
+    if (!symbol.starts_with("_Z"))
+        return symbol;
+    const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+                                                      std::free);
+    return text ? text.get() : symbol;
+}
+
+std::string_view bareName(std::string_view name)
+{
+    // From the right: step over the parameters and the template arguments, then take one identifier.
+    std::size_t end = name.size();
+    for (int depth = 0; end > 0; --end) {
+        const char last = name[end - 1];
+        if (last == ')' || last == '>')
+            ++depth;
+        else if (last == '(' || last == '<')
+            --depth;
+        else if (depth <= 0)
+            break;
+    }
+    if (end == 0 || end == name.size())
+        return name;
+    const std::string_view head = name.substr(0, end);
+    const std::string_view bare = head.substr(head.find_last_of(": ") + 1);
+    return bare.empty() ? name : bare;
+}
+
+} // namespace warpline

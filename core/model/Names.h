@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/model/Catalog.h"
+
+#include <string>
+#include <string_view>
+
+namespace warpline {
+
+/// The word for a kind in reports, such as "kernel" or "runtime-call". Scripts depend on these.
+std::string_view nameOf(EventKind kind);
+/// "HtoD", "DtoH" and so on, as NVIDIA's tools abbreviate them.
+std::string_view nameOf(CopyDirection direction);
+std::string_view nameOf(MemoryKind kind);
+std::string_view nameOf(SyncKind kind);
+std::string_view nameOf(OverheadKind kind);
+std::string_view nameOf(UnifiedMemoryKind kind);
+std::string_view nameOf(StreamKind kind);
+
+/// The name of a copy: "Memcpy HtoD".
+std::string copyName(CopyDirection direction);
+
+/// A C++ symbol in source form. Anything else comes back unchanged.
+std::string demangle(const std::string& symbol);
+
+/// A function's name without return type, namespaces, template arguments and parameters, for places with little room.
+std::string_view bareName(std::string_view name);
+
+} // namespace warpline

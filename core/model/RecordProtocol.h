@@ -1,0 +1,52 @@
+#pragma once
+
+// What `warpline record` and the programs that drive it agree on. docs/commands.md describes it.
+
+#include <array>
+#include <csignal>
+#include <string_view>
+
+namespace warpline {
+
+struct CaptureSwitches {
+    bool apiCalls = true;
+    bool nvtx = true;
+    bool allocations = true;
+    bool unifiedMemory = false;
+    bool children = true;
+
+    bool operator==(const CaptureSwitches&) const = default;
+};
+
+/// One of the switches, as each face of Warpline names it.
+struct SwitchInfo {
+    bool CaptureSwitches::* member;
+    std::string_view key;  ///< In settings and in the target's environment. Never changes.
+    std::string_view flag; ///< The option of `record` that turns it from its default.
+    std::string_view help;
+    std::string_view label;
+};
+
+constexpr std::array<SwitchInfo, 5> allSwitches{{
+    {&CaptureSwitches::apiCalls, "api", "--no-api", "Leave out runtime and driver calls", "API calls"},
+    {&CaptureSwitches::nvtx, "nvtx", "--no-nvtx", "Leave out NVTX ranges, marks and names", "NVTX"},
+    {&CaptureSwitches::allocations, "allocations", "--no-allocations", "Leave out allocations", "Allocations"},
+    {&CaptureSwitches::children, "children", "--no-children", "Leave out child processes", "Child processes"},
+    {&CaptureSwitches::unifiedMemory, "unified-memory", "--unified-memory",
+     "Record unified-memory faults and migrations", "Unified memory"},
+}};
+
+/// Asks `warpline record` to close the recording, end the target and save the trace. Sent again, it kills the target
+/// at once. The usual signals cannot serve, since they are passed on to the target.
+inline int stopSignal()
+{
+    return SIGRTMIN;
+}
+
+// Exit statuses of `record` that are not the target's. The last three are the shell's.
+constexpr int ownFailureStatus = 125;
+constexpr int notExecutableStatus = 126;
+constexpr int notFoundStatus = 127;
+constexpr int signalStatusBase = 128;
+
+} // namespace warpline

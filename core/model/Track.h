@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/model/Event.h"
+
+#include <compare>
+#include <vector>
+
+namespace warpline {
+
+enum class TrackKind : std::uint32_t {
+    Unknown = 0,
+    RuntimeApi = 1,      ///< process, thread
+    DriverApi = 2,       ///< process, thread
+    Nvtx = 3,            ///< process, thread, name (the domain)
+    Overhead = 4,        ///< process
+    Stream = 5,          ///< process, device, context, stream
+    Synchronization = 6, ///< process, context, stream (0 if none is involved)
+    Memory = 7,          ///< process, device
+    UnifiedMemory = 8,   ///< process, device, subtype
+
+    // Views hold the work of a context's streams a second time, grouped another way. They belong to the index.
+    Compute = 64,    ///< process, device, context
+    KernelName = 65, ///< process, device, context, name
+    Copies = 66,     ///< process, device, context, subtype (the direction)
+    Memsets = 67,    ///< process, device, context
+};
+
+/// A place where events happen, and one row of the timeline. Fields that its kind does not use are zero.
+struct Track {
+    TrackKind kind = TrackKind::Unknown;
+    std::uint32_t process = 0; ///< Index in Catalog::processes.
+    std::uint64_t thread = 0;
+    std::uint32_t device = 0; ///< The ordinal that this process knows the device by.
+    std::uint32_t context = 0;
+    std::uint32_t stream = 0;
+    std::uint32_t subtype = 0;
+    StringId name = 0;
+
+    constexpr bool isView() const { return kind >= TrackKind::Compute; }
+    constexpr bool isOnDevice() const
+    {
+        return kind == TrackKind::Stream || kind == TrackKind::Memory || kind == TrackKind::UnifiedMemory || isView();
+    }
+    auto operator<=>(const Track&) const = default;
+};
+
+/// The views that show an event of this signature on this track.
+std::vector<Track> viewsOf(const Track& track, const Signature& signature);
+
+} // namespace warpline

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpline {
+
+/// A small table of numbers and its packed form. Each column is stored as its minimum and as many byte planes as the
+/// rest needs, so a constant column costs nothing and the noisy low bytes do not spoil the compression of the others.
+class Columns {
+public:
+    static constexpr std::size_t maxRows = 1U << 16;
+
+    Columns(std::size_t columns, std::size_t rows) : m_columns(columns), m_rows(rows), m_values(columns * rows) {}
+
+    /// Reads the first `columns` columns: those that a later release added are skipped, and missing ones are zero.
+    static Columns unpack(std::string_view packed, std::size_t columns);
+    std::string pack() const;
+
+    std::size_t rows() const { return m_rows; }
+    std::uint64_t& at(std::size_t column, std::size_t row) { return m_values[(column * m_rows) + row]; }
+    std::uint64_t at(std::size_t column, std::size_t row) const { return m_values[(column * m_rows) + row]; }
+
+    /// Replaces each value with its signed difference from the one above it.
+    void takeDifferences(std::size_t column);
+    void undoDifferences(std::size_t column);
+
+private:
+    std::span<std::uint64_t> values(std::size_t column) { return std::span(m_values).subspan(column * m_rows, m_rows); }
+
+    std::size_t m_columns;
+    std::size_t m_rows;
+    std::vector<std::uint64_t> m_values;
+};
+
+} // namespace warpline

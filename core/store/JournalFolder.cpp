@@ -1,0 +1,56 @@
+#include "core/store/JournalFolder.h"
+
+#include <filesystem>
+
+namespace warpline {
+namespace {
+
+/// About 50 ms of replaying, after which the caller gets to look at signals or report progress.
+constexpr std::uint64_t bytesPerTurn = 4U << 20;
+
+} // namespace
+
+std::vector<std::string> journalsIn(const std::string& folder)
+{
+    namespace fs = std::filesystem;
+    std::vector<std::string> paths;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+        if (entry->path().extension() == journalSuffix)
+            paths.push_back(entry->path());
+    }
+    if (error)
+        throw Error("cannot read the folder " + folder + ": " + error.message());
+    std::ranges::sort(paths);
+    return paths;
+}
+
+std::uint64_t JournalFolder::read()
+{
+    std::uint64_t bytes = 0;
+    for (const std::string& path : journalsIn(m_path)) {
+        JournalReader& reader = m_readers.try_emplace(path, path, m_builder).first->second;
+        if (!reader.process() || !reader.process()->complete)
+            bytes += reader.read(bytesPerTurn);
+    }
+    return bytes;
+}
+
+void JournalFolder::finish()
+{
+    for (auto& [path, reader] : m_readers)
+        reader.finish();
+}
+
+std::vector<Process> JournalFolder::unfinishedProcesses() const
+{
+    std::vector<Process> processes;
+    for (const auto& [path, reader] : m_readers) {
+        if (reader.process() && !reader.process()->complete)
+            processes.push_back(*reader.process());
+    }
+    return processes;
+}
+
+} // namespace warpline

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/store/JournalReader.h"
+
+namespace warpline {
+
+/// The folder that holds the journals of a run until its trace is safely written.
+inline std::string partsFolderOf(const std::string& tracePath)
+{
+    return tracePath + ".parts";
+}
+
+/// The journals in `folder`, sorted by name.
+std::vector<std::string> journalsIn(const std::string& folder);
+
+/// Replays all journals of a folder into one builder, following them as they appear and grow.
+class JournalFolder {
+public:
+    JournalFolder(std::string path, TraceBuilder& builder) : m_path(std::move(path)), m_builder(builder) {}
+
+    /// Takes in a few megabytes at most from each journal, and returns how many bytes that was: 0 once it has caught
+    /// up.
+    std::uint64_t read();
+    /// After the last read().
+    void finish();
+
+    /// Those that have not closed their journals.
+    std::vector<Process> unfinishedProcesses() const;
+
+private:
+    std::string m_path;
+    TraceBuilder& m_builder;
+    std::map<std::string, JournalReader> m_readers;
+};
+
+} // namespace warpline

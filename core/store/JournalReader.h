@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/store/File.h"
+#include "core/store/RangeJoiner.h"
+
+namespace warpline {
+
+/// Replays one journal into a builder, while it grows or afterwards.
+class JournalReader {
+public:
+    JournalReader(std::string path, TraceBuilder& builder);
+
+    /// Takes in the next whole frames, up to about `byteBudget`, and returns how many bytes that was.
+    std::uint64_t read(std::uint64_t byteBudget);
+    /// After the last read(): closes open ranges, and notes in the catalog what was cut off.
+    void finish();
+
+    /// The process that writes the journal, once that is known. Invalid after the builder's catalog changes.
+    const Process* process() const;
+
+private:
+    void replayFrame(std::string_view frame);
+    void replayEntry(JournalEntry type, std::string_view body);
+    void replayEvent(std::string_view body);
+    void replayRangePart(std::string_view body);
+    void defineSignature(std::string_view body);
+    void defineTrack(std::string_view body);
+    std::uint32_t processIndex() const;
+
+    /// A catalog entry with its process filled in.
+    template <typename Entry>
+    Entry owned(std::string_view body) const;
+
+    std::string m_path;
+    TraceBuilder& m_builder;
+    std::uint64_t m_offset = 0;
+    std::string m_damage;
+    std::optional<std::uint32_t> m_process;
+    // From the journal's ids to the builder's.
+    std::vector<StringId> m_strings{0};
+    std::vector<SignatureId> m_signatures;
+    std::vector<TrackId> m_tracks;
+    RangeJoiner m_ranges;
+    Time m_previousStart = 0;
+    Time m_lastKnown = 0;
+};
+
+} // namespace warpline

@@ -1,0 +1,80 @@
+#include "core/store/JournalWriter.h"
+
+#include "core/store/Frame.h"
+
+namespace warpline {
+namespace {
+
+/// Far more than the distinct kernels of any program, and a few megabytes when each range has a name of its own.
+constexpr std::size_t entriesWorthRemembering = 1U << 15;
+
+} // namespace
+
+JournalWriter::JournalWriter(const std::string& path) : m_file(File::create(path))
+{
+    writeHeader(m_file, journalFormat);
+}
+
+StringId JournalWriter::intern(std::string_view text)
+{
+    const std::size_t known = m_dictionary.strings().size();
+    const StringId id = m_dictionary.intern(text);
+    if (id == known)
+        put(JournalEntry::String, text);
+    return id;
+}
+
+SignatureId JournalWriter::intern(const Signature& signature)
+{
+    const std::size_t known = m_dictionary.signatures().size();
+    const SignatureId id = m_dictionary.intern(signature);
+    if (id == known)
+        put(JournalEntry::Signature, encodeFields(signature));
+    return id;
+}
+
+TrackId JournalWriter::intern(const Track& track)
+{
+    const std::size_t known = m_dictionary.tracks().size();
+    const TrackId id = m_dictionary.intern(track);
+    if (id == known)
+        put(JournalEntry::Track, encodeFields(track));
+    return id;
+}
+
+void JournalWriter::add(const Event& event)
+{
+    const auto start = static_cast<std::uint64_t>(event.start);
+    m_body.clear();
+    putVarint(m_body, zigzag(start - static_cast<std::uint64_t>(m_previousStart)));
+    putVarint(m_body, static_cast<std::uint64_t>(event.end) - start);
+    putVarint(m_body, event.track);
+    putVarint(m_body, event.signature);
+    putVarint(m_body, event.correlation);
+    putVarint(m_body, event.amount);
+    putVarint(m_body, event.detail);
+    put(JournalEntry::Event, m_body);
+    m_previousStart = event.start;
+}
+
+void JournalWriter::put(JournalEntry type, std::string_view body)
+{
+    putVarint(m_frame, static_cast<std::uint32_t>(type));
+    putSized(m_frame, body);
+}
+
+void JournalWriter::flush()
+{
+    if (m_frame.empty())
+        return;
+    if (m_dictionary.strings().size() + m_dictionary.signatures().size() + m_dictionary.tracks().size() >
+        entriesWorthRemembering) {
+        m_dictionary.clear();
+        put(JournalEntry::ForgetIds, {});
+    }
+    appendFrame(m_file, FrameType::JournalBlock, m_frame);
+    m_frame.clear();
+    m_previousStart = 0;
+}
+
+} // namespace warpline

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/store/Dictionary.h"
+#include "core/store/File.h"
+#include "core/store/JournalFormat.h"
+
+namespace warpline {
+
+/// Writes one journal. Entries collect in memory until flush() appends them as one checksummed frame, so the file is
+/// valid wherever it is cut. Times count from the Unix epoch, and `process` fields are left at zero.
+class JournalWriter {
+public:
+    /// Fails if `path` exists.
+    explicit JournalWriter(const std::string& path);
+
+    // The ids are valid until the next flush().
+    StringId intern(std::string_view text);
+    SignatureId intern(const Signature& signature);
+    TrackId intern(const Track& track);
+
+    void add(const Event& event);
+    void add(const RangePart& part) { put(JournalEntry::RangePart, encodeFields(part)); }
+    void add(const Run& run) { put(JournalEntry::Run, encodeFields(run)); }
+    void add(const Process& process) { put(JournalEntry::Process, encodeFields(process)); }
+    void add(const Device& device) { put(JournalEntry::Device, encodeFields(device)); }
+    void add(const Stream& stream) { put(JournalEntry::Stream, encodeFields(stream)); }
+    void add(const Label& label) { put(JournalEntry::Label, encodeFields(label)); }
+    void add(const Loss& loss) { put(JournalEntry::Loss, encodeFields(loss)); }
+    void warn(std::string_view message) { put(JournalEntry::Warning, message); }
+    void end() { put(JournalEntry::End, {}); }
+
+    void flush();
+
+private:
+    void put(JournalEntry type, std::string_view body);
+
+    File m_file;
+    Dictionary m_dictionary;
+    std::string m_frame;
+    std::string m_body;
+    Time m_previousStart = 0;
+};
+
+} // namespace warpline

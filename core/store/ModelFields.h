@@ -1,0 +1,159 @@
+#pragma once
+
+// The field numbers of the model, in journals and traces alike. Add new ones; never change or reuse one.
+
+#include "core/model/Catalog.h"
+#include "core/store/Fields.h"
+
+namespace warpline {
+
+void fields(auto& field, Is<TimeRange> auto& range)
+{
+    field(1, range.start);
+    field(2, range.end);
+}
+
+void fields(auto& field, Is<Dim3> auto& size)
+{
+    field(1, size.x);
+    field(2, size.y);
+    field(3, size.z);
+}
+
+void fields(auto& field, Is<LaunchConfig> auto& launch)
+{
+    field(1, launch.grid);
+    field(2, launch.block);
+    field(3, launch.cluster);
+    field(4, launch.registersPerThread);
+    field(5, launch.staticShared);
+    field(6, launch.dynamicShared);
+    field(7, launch.localPerThread);
+    field(8, launch.sharedConfigured);
+    field(9, launch.carveoutPercent);
+    field(10, launch.maxActiveClusters);
+}
+
+void fields(auto& field, Is<Signature> auto& signature)
+{
+    field(1, signature.kind);
+    field(2, signature.name);
+    field(3, signature.symbol);
+    field(4, signature.subtype);
+    field(5, signature.flags);
+    field(6, signature.result);
+    field(7, signature.resultName);
+    field(8, signature.source);
+    field(9, signature.destination);
+    field(10, signature.sourceDevice);
+    field(11, signature.destinationDevice);
+    field(12, signature.graph);
+    field(13, signature.fill);
+    field(14, signature.color);
+    field(15, signature.category);
+    field(16, signature.launch);
+}
+
+void fields(auto& field, Is<Track> auto& track)
+{
+    field(1, track.kind);
+    field(2, track.process);
+    field(3, track.thread);
+    field(4, track.device);
+    field(5, track.context);
+    field(6, track.stream);
+    field(7, track.subtype);
+    field(8, track.name);
+}
+
+void fields(auto& field, Is<Run> auto& run)
+{
+    field(1, run.command);
+    field(2, run.folder);
+    field(3, run.environment);
+    field(4, run.recorder);
+    field(5, run.originUnixNs);
+    field(6, run.endUnixNs);
+    field(7, run.ending);
+    field(8, run.status);
+}
+
+void fields(auto& field, Is<Process> auto& process)
+{
+    field(1, process.host);
+    field(2, process.pid);
+    field(3, process.parentPid);
+    field(4, process.name);
+    field(5, process.startUnixNs);
+    field(6, process.complete);
+}
+
+void fields(auto& field, Is<DeviceLimits> auto& limits)
+{
+    field(1, limits.computeMajor);
+    field(2, limits.computeMinor);
+    field(3, limits.multiprocessors);
+    field(4, limits.warpSize);
+    field(5, limits.warpsPerSm);
+    field(6, limits.blocksPerSm);
+    field(7, limits.registersPerSm);
+    field(8, limits.sharedPerSm);
+    field(9, limits.threadsPerBlock);
+    field(10, limits.registersPerBlock);
+    field(11, limits.sharedPerBlock);
+    field(12, limits.sharedPerBlockOptIn);
+    field(13, limits.sharedReservedPerBlock);
+}
+
+void fields(auto& field, Is<Device> auto& device)
+{
+    field(1, device.process);
+    field(2, device.ordinal);
+    field(3, device.uuid);
+    field(4, device.name);
+    field(5, device.memoryBytes);
+    field(6, device.memoryBytesPerSecond);
+    field(7, device.l2Bytes);
+    field(8, device.clockKhz);
+    field(9, device.copyEngines);
+    field(10, device.limits);
+}
+
+void fields(auto& field, Is<Stream> auto& stream)
+{
+    field(1, stream.process);
+    field(2, stream.context);
+    field(3, stream.id);
+    field(4, stream.kind);
+    field(5, stream.priority);
+}
+
+void fields(auto& field, Is<Label> auto& label)
+{
+    field(1, label.process);
+    field(2, label.object);
+    field(3, label.id);
+    field(4, label.text);
+}
+
+void fields(auto& field, Is<Loss> auto& loss)
+{
+    field(1, loss.process);
+    field(2, loss.kind);
+    field(3, loss.count);
+    field(4, loss.noticedUnixNs);
+}
+
+void fields(auto& field, Is<Catalog> auto& catalog)
+{
+    field(1, catalog.run);
+    field(2, catalog.processes);
+    field(3, catalog.devices);
+    field(4, catalog.streams);
+    field(5, catalog.labels);
+    field(6, catalog.tracks);
+    field(7, catalog.losses);
+    field(8, catalog.warnings);
+}
+
+} // namespace warpline

@@ -1,0 +1,149 @@
+#include "core/store/Queries.h"
+
+namespace warpline {
+namespace {
+
+struct Position {
+    const TraceLane* lane = nullptr;
+    std::size_t block = 0;
+    std::size_t index = 0;
+};
+
+std::optional<Position> locate(const Trace& trace, TrackId track, const Event& event)
+{
+    for (const TraceLane& lane : trace.tracks().at(track).lanes) {
+        for (const Block& block : lane.blocksIn({event.start, event.start})) {
+            const Trace::Events events = trace.events(lane, block);
+            const auto found = std::ranges::lower_bound(*events, event, comesBefore);
+            if (found != events->end() && *found == event) {
+                return Position{&lane, static_cast<std::size_t>(&block - lane.blocks.data()),
+                                static_cast<std::size_t>(found - events->begin())};
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+Time distance(const Event& event, Time time)
+{
+    return std::max({event.start - time, time - event.end, Time{0}});
+}
+
+/// The last event of a lane that ends before `time`, and the one after it.
+std::vector<Event> neighbours(const Trace& trace, const TraceLane& lane, Time time)
+{
+    const auto block =
+        std::ranges::partition_point(lane.blocks, [&](const Block& each) { return each.range.end < time; });
+    std::vector<Event> found;
+    if (block != lane.blocks.begin() && (block == lane.blocks.end() || block->range.start > time))
+        found.push_back(trace.events(lane, *std::prev(block))->back());
+    if (block != lane.blocks.end()) {
+        const Trace::Events events = trace.events(lane, *block);
+        const auto after = std::ranges::partition_point(*events, [&](const Event& each) { return each.end < time; });
+        if (after != events->begin())
+            found.push_back(*std::prev(after));
+        found.push_back(*after);
+    }
+    return found;
+}
+
+void appendCorrelated(const Trace& trace, const TraceTrack& track, std::uint64_t correlation, std::vector<Event>& out)
+{
+    for (const TraceLane& lane : track.lanes) {
+        for (const Block& block : lane.blocks) {
+            if (correlation < block.firstCorrelation || correlation > block.lastCorrelation)
+                continue;
+            const Trace::Events events = trace.events(lane, block);
+            std::ranges::copy_if(*events, std::back_inserter(out),
+                                 [&](const Event& event) { return event.correlation == correlation; });
+        }
+    }
+}
+
+} // namespace
+
+std::vector<Span> spansIn(const Trace& trace, const TraceLane& lane, TimeRange range, int level)
+{
+    std::vector<Span> spans;
+    if (!lane.range().touches(range))
+        return spans;
+    // Merged short events reach at most two buckets past the start of their own.
+    const Time from = std::max(range.start - (Time{2} << level), lane.range().start);
+    const TileKey first = TileKey::at(level, from);
+    const TileKey last = TileKey::at(level, std::min(range.end, lane.range().end));
+    for (TileKey key = first; key <= last; ++key.index) {
+        const Trace::Spans tile = trace.tile(lane, key);
+        for (const Span& span : *tile) {
+            const bool seenInEarlierTile = key != first && span.start < key.range().start;
+            if (!seenInEarlierTile && span.range().touches(range))
+                spans.push_back(span);
+        }
+    }
+    return spans;
+}
+
+std::optional<Event> nearestEvent(const Trace& trace, TrackId track, std::uint32_t depth, Time time, Time reach)
+{
+    std::optional<Event> nearest;
+    for (const TraceLane& lane : trace.tracks().at(track).lanes) {
+        if (lane.depth != depth)
+            continue;
+        for (const Event& event : neighbours(trace, lane, time)) {
+            if (distance(event, time) <= reach && (!nearest || distance(event, time) < distance(*nearest, time)))
+                nearest = event;
+        }
+    }
+    return nearest;
+}
+
+std::optional<std::uint32_t> depthOf(const Trace& trace, TrackId track, const Event& event)
+{
+    const std::optional<Position> position = locate(trace, track, event);
+    return position ? std::optional(position->lane->depth) : std::nullopt;
+}
+
+EventId idOf(const Trace& trace, const Event& event)
+{
+    const std::optional<Position> position = locate(trace, event.track, event);
+    return position ? position->lane->firstIds[position->block] + position->index : 0;
+}
+
+std::optional<Event> eventWithId(const Trace& trace, EventId id)
+{
+    for (const TraceTrack& track : trace.tracks()) {
+        for (const TraceLane& lane : track.lanes) {
+            const auto after = std::ranges::upper_bound(lane.firstIds, id);
+            if (after == lane.firstIds.begin())
+                continue;
+            const auto block = static_cast<std::size_t>(after - lane.firstIds.begin()) - 1;
+            if (const EventId index = id - lane.firstIds[block]; index < lane.blocks[block].count)
+                return trace.events(lane, lane.blocks[block])->at(index);
+        }
+    }
+    return std::nullopt;
+}
+
+Launch launchOf(const Trace& trace, const Event& event)
+{
+    Launch launch;
+    if (event.correlation == 0)
+        return launch;
+    std::vector<Event> runtimeCalls;
+    std::vector<Event> driverCalls;
+    for (const TraceTrack& track : trace.tracks()) {
+        if (track.track.process != trace.trackOf(event).process)
+            continue;
+        if (track.track.kind == TrackKind::RuntimeApi)
+            appendCorrelated(trace, track, event.correlation, runtimeCalls);
+        else if (track.track.kind == TrackKind::DriverApi)
+            appendCorrelated(trace, track, event.correlation, driverCalls);
+        else if (track.track.kind == TrackKind::Stream)
+            appendCorrelated(trace, track, event.correlation, launch.work);
+    }
+    if (const std::vector<Event>& calls = runtimeCalls.empty() ? driverCalls : runtimeCalls; !calls.empty())
+        launch.call = std::ranges::min(calls, comesBefore);
+    std::ranges::sort(launch.work, comesBefore);
+    return launch;
+}
+
+} // namespace warpline

@@ -1,0 +1,148 @@
+#include "core/store/Segment.h"
+
+#include "core/store/Bytes.h"
+#include "core/store/Columns.h"
+
+namespace warpline {
+namespace {
+
+// Events and spans share their first four columns. A start is stored as the pause since the previous end.
+enum Column : std::uint8_t { Pause, Duration, OnTrack, OfSignature, SharedColumns };
+enum EventColumn : std::uint8_t { Correlation = SharedColumns, Amount, Detail, EventColumns };
+enum SpanColumn : std::uint8_t { Idle = SharedColumns, Count, SpanColumns };
+enum TotalColumn : std::uint8_t { TotalTrack, TotalSignature, Calls, Sum, Shortest, Longest, Bytes, TotalColumns };
+
+constexpr std::uint64_t bits(Time time)
+{
+    return static_cast<std::uint64_t>(time);
+}
+
+template <typename Interval>
+Columns packShared(std::span<const Interval> intervals, std::size_t columns)
+{
+    Columns table(columns, intervals.size());
+    Time previousEnd = 0;
+    for (std::size_t row = 0; row < intervals.size(); ++row) {
+        const Interval& interval = intervals[row];
+        table.at(Pause, row) = bits(interval.start - previousEnd);
+        table.at(Duration, row) = bits(interval.end - interval.start);
+        table.at(OnTrack, row) = interval.track;
+        table.at(OfSignature, row) = interval.signature;
+        previousEnd = interval.end;
+    }
+    return table;
+}
+
+template <typename Interval>
+std::vector<Interval> unpackShared(const Columns& table)
+{
+    std::vector<Interval> intervals(table.rows());
+    Time previousEnd = 0;
+    for (std::size_t row = 0; row < intervals.size(); ++row) {
+        Interval& interval = intervals[row];
+        interval.start = static_cast<Time>(bits(previousEnd) + table.at(Pause, row));
+        interval.end = static_cast<Time>(bits(interval.start) + table.at(Duration, row));
+        interval.track = static_cast<TrackId>(table.at(OnTrack, row));
+        interval.signature = static_cast<SignatureId>(table.at(OfSignature, row));
+        if (!interval.range().isValid() || (row > 0 && interval.start < previousEnd))
+            throw DamagedData("a block holds impossible times");
+        previousEnd = interval.end;
+    }
+    return intervals;
+}
+
+} // namespace
+
+void Total::add(const Total& other)
+{
+    shortest = count == 0 ? other.shortest : std::min(shortest, other.shortest);
+    longest = std::max(longest, other.longest);
+    count += other.count;
+    amount += other.amount;
+    if (__builtin_add_overflow(time, other.time, &time))
+        time = timeLimit;
+}
+
+std::string packEvents(std::span<const Event> events)
+{
+    Columns table = packShared(events, EventColumns);
+    for (std::size_t row = 0; row < events.size(); ++row) {
+        table.at(Correlation, row) = events[row].correlation;
+        table.at(Amount, row) = events[row].amount;
+        table.at(Detail, row) = events[row].detail;
+    }
+    table.takeDifferences(Correlation);
+    table.takeDifferences(Detail);
+    return table.pack();
+}
+
+std::vector<Event> unpackEvents(std::string_view packed)
+{
+    Columns table = Columns::unpack(packed, EventColumns);
+    table.undoDifferences(Correlation);
+    table.undoDifferences(Detail);
+    std::vector<Event> events = unpackShared<Event>(table);
+    for (std::size_t row = 0; row < events.size(); ++row) {
+        events[row].correlation = table.at(Correlation, row);
+        events[row].amount = table.at(Amount, row);
+        events[row].detail = table.at(Detail, row);
+    }
+    return events;
+}
+
+std::string packSpans(std::span<const Span> spans)
+{
+    Columns table = packShared(spans, SpanColumns);
+    for (std::size_t row = 0; row < spans.size(); ++row) {
+        table.at(Idle, row) = bits(spans[row].range().duration() - spans[row].busy);
+        table.at(Count, row) = spans[row].count;
+    }
+    return table.pack();
+}
+
+std::vector<Span> unpackSpans(std::string_view packed)
+{
+    const Columns table = Columns::unpack(packed, SpanColumns);
+    std::vector<Span> spans = unpackShared<Span>(table);
+    for (std::size_t row = 0; row < spans.size(); ++row) {
+        if (table.at(Idle, row) > table.at(Duration, row))
+            throw DamagedData("a tile holds impossible times");
+        spans[row].busy = static_cast<Time>(table.at(Duration, row) - table.at(Idle, row));
+        spans[row].count = table.at(Count, row);
+    }
+    return spans;
+}
+
+std::string packTotals(std::span<const Total> totals)
+{
+    Columns table(TotalColumns, totals.size());
+    for (std::size_t row = 0; row < totals.size(); ++row) {
+        const Total& total = totals[row];
+        table.at(TotalTrack, row) = total.track;
+        table.at(TotalSignature, row) = total.signature;
+        table.at(Calls, row) = total.count;
+        table.at(Sum, row) = bits(total.time);
+        table.at(Shortest, row) = bits(total.shortest);
+        table.at(Longest, row) = bits(total.longest);
+        table.at(Bytes, row) = total.amount;
+    }
+    table.takeDifferences(TotalSignature);
+    return table.pack();
+}
+
+std::vector<Total> unpackTotals(std::string_view packed)
+{
+    Columns table = Columns::unpack(packed, TotalColumns);
+    table.undoDifferences(TotalSignature);
+    std::vector<Total> totals;
+    totals.reserve(table.rows());
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        totals.push_back({static_cast<TrackId>(table.at(TotalTrack, row)),
+                          static_cast<SignatureId>(table.at(TotalSignature, row)), table.at(Calls, row),
+                          static_cast<Time>(table.at(Sum, row)), static_cast<Time>(table.at(Shortest, row)),
+                          static_cast<Time>(table.at(Longest, row)), table.at(Bytes, row)});
+    }
+    return totals;
+}
+
+} // namespace warpline

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "core/model/Track.h"
+#include "core/store/Frame.h"
+#include "core/store/Overview.h"
+
+#include <vector>
+
+namespace warpline {
+
+/// Up to a few thousand consecutive events of one lane.
+struct Block {
+    Extent extent;
+    std::uint32_t count = 0;
+    TimeRange range;
+    /// The lowest and highest correlation in it, zero apart. Correlations grow with time, so these find the other end
+    /// of a launch in about one block a lane, and the links themselves need not be stored.
+    std::uint64_t firstCorrelation = 0;
+    std::uint64_t lastCorrelation = 0;
+};
+
+/// Events of one track that do not overlap, in order. Nested or concurrent events go to lanes of greater depth.
+struct Lane {
+    Track track;
+    std::uint32_t depth = 0;
+    Time busy = 0;
+    std::vector<Block> blocks;
+};
+
+/// Events that were written together and never change. Segments of one trace may overlap in time.
+struct Segment {
+    std::vector<Lane> lanes;
+};
+
+struct StoredTile {
+    TileKey key;
+    Extent extent;
+};
+
+struct LaneTiles {
+    std::vector<StoredTile> tiles; ///< In order of key.
+};
+
+/// The sums over the events that share a track and a signature.
+struct Total {
+    TrackId track = 0;
+    SignatureId signature = 0;
+    std::uint64_t count = 0;
+    Time time = 0;
+    Time shortest = 0;
+    Time longest = 0;
+    std::uint64_t amount = 0;
+
+    void add(const Total& other);
+    bool operator==(const Total&) const = default;
+};
+
+/// The union of one card's work.
+struct DeviceBusy {
+    TrackId stream = 0; ///< The first of Gpu::streams.
+    TimeRange range;    ///< From its first work to its last.
+    Time busy = 0;
+};
+
+/// What is derived from a segment to answer quickly.
+struct SegmentIndex {
+    std::vector<Lane> views;
+    std::vector<LaneTiles> tiles; ///< For the segment's lanes, then for the views.
+    std::vector<Extent> totals;
+    std::vector<DeviceBusy> devices;
+};
+
+// The packed forms of a block, a tile and a page of totals. Unpacking throws DamagedData.
+std::string packEvents(std::span<const Event> events);
+std::vector<Event> unpackEvents(std::string_view packed);
+std::string packSpans(std::span<const Span> spans);
+std::vector<Span> unpackSpans(std::string_view packed);
+std::string packTotals(std::span<const Total> totals);
+std::vector<Total> unpackTotals(std::string_view packed);
+
+} // namespace warpline

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/model/Catalog.h"
+#include "core/store/Segment.h"
+
+#include <memory>
+
+namespace warpline {
+
+/// A lane as a reader sees it.
+struct TraceLane {
+    std::uint32_t depth = 0;
+    std::vector<Block> blocks;     ///< Never empty.
+    std::vector<EventId> firstIds; ///< Of each block; empty in a view, whose events have their ids elsewhere.
+    std::vector<StoredTile> tiles;
+
+    TimeRange range() const { return {blocks.front().range.start, blocks.back().range.end}; }
+    /// The consecutive blocks that touch `range`.
+    std::span<const Block> blocksIn(TimeRange range) const;
+};
+
+struct TraceTrack {
+    Track track;
+    std::vector<TraceLane> lanes; ///< From all segments, so several may have one depth.
+    std::uint32_t depths = 0;
+    std::uint64_t count = 0;
+    Time busy = 0; ///< The sum of its events' durations.
+    TimeRange range;
+};
+
+/// A trace file, opened for reading. Opening reads the catalog and the list of blocks; everything else is read on
+/// demand, through caches of bounded size. Any number of threads may use one trace. A damaged part is reported as an
+/// Error when it is first read.
+class Trace {
+public:
+    using Events = std::shared_ptr<const std::vector<Event>>;
+    using Spans = std::shared_ptr<const std::vector<Span>>;
+
+    explicit Trace(File file);
+    Trace(const Trace&) = delete;
+    Trace& operator=(const Trace&) = delete;
+    ~Trace();
+
+    const File& file() const;
+    const Catalog& catalog() const;
+    /// By TrackId: the catalog's tracks, then the views.
+    const std::vector<TraceTrack>& tracks() const;
+    /// From the first event to the last.
+    TimeRange range() const;
+    std::uint64_t eventCount() const;
+
+    const std::string& text(StringId id) const;
+    std::size_t textCount() const;
+    const Signature& signature(SignatureId id) const;
+    std::size_t signatureCount() const;
+    const std::string& nameOf(const Event& event) const { return text(signature(event.signature).name); }
+    const Track& trackOf(const Event& event) const { return catalog().tracks[event.track]; }
+
+    /// Whether every segment has its index. Without one there are no views, totals or device figures.
+    bool isIndexed() const;
+    std::vector<Total> totals() const;
+    const std::vector<DeviceBusy>& devicesBusy() const;
+
+    Events events(const TraceLane& lane, const Block& block) const;
+    /// The same without the cache, for one pass over many blocks.
+    std::vector<Event> readEvents(const TraceLane& lane, const Block& block) const;
+    Spans tile(const TraceLane& lane, TileKey key) const;
+
+private:
+    struct Content;
+    std::unique_ptr<Content> m_content;
+};
+
+} // namespace warpline

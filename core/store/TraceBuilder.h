@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/model/Catalog.h"
+#include "core/store/Dictionary.h"
+#include "core/store/Progress.h"
+#include "core/store/TrackWriter.h"
+
+#include <memory>
+
+namespace warpline {
+
+class Trace;
+class TraceWriter;
+
+/// Turns events from any source, in any order, into a trace.
+///
+/// Whenever it holds a segment's worth of events it sorts them and appends them to a scratch trace, so its memory does
+/// not grow with their number. finish() merges those segments into the one indexed segment of the result.
+class TraceBuilder {
+public:
+    explicit TraceBuilder(const std::string& scratchFolder, const Granularity& granularity = {});
+    TraceBuilder(const TraceBuilder&) = delete;
+    TraceBuilder& operator=(const TraceBuilder&) = delete;
+    ~TraceBuilder();
+
+    /// For the source to fill in, apart from `tracks`, which come from the dictionary.
+    Catalog& catalog() { return m_catalog; }
+    Dictionary& dictionary() { return m_dictionary; }
+
+    /// Times count from the Unix epoch. An event with impossible times is counted as lost.
+    void add(const Event& event);
+    /// Losses of one kind in one process are summed for each second.
+    void addLoss(const Loss& loss);
+    std::uint64_t eventCount() const { return m_eventCount; }
+
+    /// All that was added so far, with no index and with times from the Unix epoch. It stays valid and unchanged as
+    /// the builder goes on.
+    std::shared_ptr<const Trace> snapshot();
+
+    /// Writes the trace to the empty file `out`. Its origin is that of the run, or the first event if that is earlier
+    /// or the run has none.
+    void finish(File& out, const Progress& progress = {});
+
+private:
+    void writeSegment();
+
+    Granularity m_granularity;
+    Catalog m_catalog;
+    Dictionary m_dictionary;
+    File m_scratch;
+    std::unique_ptr<TraceWriter> m_writer;
+    std::vector<std::vector<Event>> m_pending; ///< By track.
+    std::size_t m_pendingCount = 0;
+    std::uint64_t m_eventCount = 0;
+    Time m_earliest = timeLimit;
+};
+
+} // namespace warpline

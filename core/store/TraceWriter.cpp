@@ -1,0 +1,78 @@
+#include "core/store/TraceWriter.h"
+
+#include "core/store/Compression.h"
+
+namespace warpline {
+namespace {
+
+constexpr std::size_t entriesPerPage = 2048;
+
+Section essentialSection(SectionType type, std::uint32_t first = 0)
+{
+    return {.type = type, .version = sectionVersion, .essential = true, .first = first};
+}
+
+} // namespace
+
+TraceWriter::TraceWriter(File& file) : m_file(file)
+{
+    writeHeader(m_file, traceFormat);
+}
+
+void TraceWriter::setCatalog(const Catalog& catalog)
+{
+    std::erase_if(m_directory.sections, [](const Section& section) { return section.type == SectionType::Catalog; });
+    addSection(essentialSection(SectionType::Catalog), encodeFields(catalog));
+}
+
+template <typename Entry, typename EntryAt>
+void TraceWriter::extend(SectionType type, std::uint32_t& written, std::size_t count, const EntryAt& entryAt)
+{
+    while (written < count) {
+        const Section section = essentialSection(type, written);
+        Page<Entry> page;
+        while (written < count && page.entries.size() < entriesPerPage)
+            page.entries.emplace_back(entryAt(written++));
+        addSection(section, encodeFields(page));
+    }
+}
+
+void TraceWriter::extendStrings(std::size_t count, const std::function<std::string_view(StringId)>& stringAt)
+{
+    extend<std::string>(SectionType::Strings, m_strings, count, stringAt);
+}
+
+void TraceWriter::extendSignatures(std::size_t count, const std::function<Signature(SignatureId)>& signatureAt)
+{
+    extend<Signature>(SectionType::Signatures, m_signatures, count, signatureAt);
+}
+
+void TraceWriter::addSegment(const Segment& segment)
+{
+    addSection(essentialSection(SectionType::Segment, m_segments++), encodeFields(segment));
+}
+
+void TraceWriter::indexLastSegment(const SegmentIndex& index)
+{
+    addSection({.type = SectionType::Index, .version = sectionVersion, .first = m_segments - 1}, encodeFields(index));
+}
+
+void TraceWriter::addSection(Section section, std::string_view payload)
+{
+    // The frame repeats what the directory says of it, so a file that has lost its directory still explains itself.
+    std::string frame;
+    putSized(frame, encodeFields(section));
+    putSized(frame, compress(payload));
+    section.extent = appendFrame(m_file, FrameType::Section, frame);
+    m_directory.sections.push_back(section);
+}
+
+void TraceWriter::commit()
+{
+    std::string footer;
+    putFixed(footer, appendFrame(m_file, FrameType::Directory, encodeFields(m_directory)).offset);
+    footer.append(footerMagic);
+    appendFrame(m_file, FrameType::Footer, footer);
+}
+
+} // namespace warpline

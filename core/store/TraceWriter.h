@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/store/TraceFormat.h"
+
+#include <functional>
+
+namespace warpline {
+
+/// Appends sections to a trace file. Readers see them from the next commit() on; a file that is cut anywhere reads as
+/// it did at the last commit that it still holds.
+class TraceWriter {
+public:
+    /// `file` must be empty.
+    explicit TraceWriter(File& file);
+
+    File& file() { return m_file; }
+
+    /// Replaces the catalog.
+    void setCatalog(const Catalog& catalog);
+    /// Writes those of the first `count` entries that the file does not have yet.
+    void extendStrings(std::size_t count, const std::function<std::string_view(StringId)>& stringAt);
+    void extendSignatures(std::size_t count, const std::function<Signature(SignatureId)>& signatureAt);
+    /// The blocks and tiles that these refer to must be in the file.
+    void addSegment(const Segment& segment);
+    void indexLastSegment(const SegmentIndex& index);
+    /// Any section at all; the functions above use it.
+    void addSection(Section section, std::string_view payload);
+
+    void commit();
+
+private:
+    template <typename Entry, typename EntryAt>
+    void extend(SectionType type, std::uint32_t& written, std::size_t count, const EntryAt& entryAt);
+
+    File& m_file;
+    Directory m_directory;
+    std::uint32_t m_strings = 0;
+    std::uint32_t m_signatures = 0;
+    std::uint32_t m_segments = 0;
+};
+
+} // namespace warpline
