@@ -1,0 +1,51 @@
+#include "capture/CaptureSettings.h"
+
+#include <sys/utsname.h>
+
+#include <charconv>
+#include <cstdlib>
+
+namespace warpline {
+
+std::vector<std::string> CaptureSettings::toEnvironment() const
+{
+    std::string words;
+    for (const SwitchInfo& each : allSwitches)
+        words += switches.*each.member ? std::string(each.key) + "," : "";
+    return {"WARPLINE_COLLECTOR_FOLDER=" + journalFolder, "WARPLINE_COLLECTOR_CUPTI=" + cuptiPath,
+            "WARPLINE_COLLECTOR_SWITCHES=" + words, "WARPLINE_COLLECTOR_LAUNCHER=" + std::to_string(launcherPid)};
+}
+
+std::optional<CaptureSettings> CaptureSettings::fromEnvironment()
+{
+    CaptureSettings settings{environmentValue("WARPLINE_COLLECTOR_FOLDER"),
+                             environmentValue("WARPLINE_COLLECTOR_CUPTI")};
+    if (settings.journalFolder.empty())
+        return std::nullopt;
+    const std::string words = environmentValue("WARPLINE_COLLECTOR_SWITCHES");
+    for (const SwitchInfo& each : allSwitches)
+        settings.switches.*each.member = words.find(each.key) != std::string::npos;
+    const std::string pid = environmentValue("WARPLINE_COLLECTOR_LAUNCHER");
+    std::from_chars(pid.data(), pid.data() + pid.size(), settings.launcherPid);
+    return settings;
+}
+
+std::string environmentValue(const char* name)
+{
+    const char* value = std::getenv(name);
+    return value ? value : "";
+}
+
+std::string hostName()
+{
+    utsname system{};
+    return ::uname(&system) == 0 ? system.nodename : "";
+}
+
+const std::vector<std::string>& cuptiLibraryNames()
+{
+    static const std::vector<std::string> names{"libcupti.so.13", "libcupti.so.12"};
+    return names;
+}
+
+} // namespace warpline

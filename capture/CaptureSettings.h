@@ -1,0 +1,38 @@
+#pragma once
+
+// What the launcher tells the collector. It travels in the target's environment, so children inherit it.
+
+#include "core/model/RecordProtocol.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpline {
+
+struct CaptureSettings {
+    std::string journalFolder;
+    std::string cuptiPath; ///< For a target that has not loaded CUPTI itself. Empty if none was found.
+    CaptureSwitches switches;
+    int launcherPid = 0; ///< Tells the target from its children.
+
+    /// As NAME=VALUE.
+    std::vector<std::string> toEnvironment() const;
+    /// Nothing if this process was not started by the launcher.
+    static std::optional<CaptureSettings> fromEnvironment();
+
+    /// When this file appears, every collector closes its journal. Unlike a signal, it reaches every process and
+    /// disturbs none.
+    std::string stopFile() const { return journalFolder + "/stop"; }
+
+    bool operator==(const CaptureSettings&) const = default;
+};
+
+/// The variable's value; empty if it is not set.
+std::string environmentValue(const char* name);
+std::string hostName();
+
+/// The names that CUPTI is loaded by, newest first.
+const std::vector<std::string>& cuptiLibraryNames();
+
+} // namespace warpline

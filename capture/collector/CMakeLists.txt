@@ -1,0 +1,33 @@
+# Lists `{number, "name"},` for each enumerator of a toolkit header that matches `pattern`. The runtime's own
+# cudaGetErrorName is out of reach in a target that links cudart statically.
+function(warpline_result_names header pattern output)
+    find_file(path ${header} HINTS ${CUDAToolkit_INCLUDE_DIRS} NO_CACHE REQUIRED)
+    set(enumerator "^ *(${pattern}) *= *([0-9]+)")
+    file(STRINGS ${path} lines REGEX ${enumerator})
+    set(entries "")
+    foreach(line IN LISTS lines)
+        if(line MATCHES ${enumerator})
+            string(APPEND entries "{${CMAKE_MATCH_2}, \"${CMAKE_MATCH_1}\"},\n")
+        endif()
+    endforeach()
+    file(CONFIGURE OUTPUT ${output} CONTENT "${entries}")
+endfunction()
+warpline_result_names(driver_types.h "cudaSuccess|cudaError[A-Za-z0-9]+" RuntimeResults.inc)
+warpline_result_names(cuda.h "CUDA_SUCCESS|CUDA_ERROR_[A-Z0-9_]+" DriverResults.inc)
+
+add_library(warpline_decoding STATIC BufferPool.cpp CallNames.cpp RecordDecoder.cpp Records.cpp)
+target_include_directories(warpline_decoding PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(warpline_decoding PUBLIC warpline_core warpline_cuda_headers)
+
+# It lives in a stranger's process: it brings its own C++ runtime, shows three symbols and is never unloaded.
+add_library(warpline-collector MODULE Collector.cpp Cupti.cpp EntryPoints.cpp)
+target_link_libraries(warpline-collector PRIVATE warpline_decoding warpline_capture_settings ${CMAKE_DL_LIBS})
+target_link_options(warpline-collector PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+if(NOT WARPLINE_SANITIZERS)
+    target_link_options(warpline-collector PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs)
+endif()
+set_target_properties(warpline-collector PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${WARPLINE_LIB_DIR}
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    SKIP_BUILD_RPATH ON)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cupti.h>
+
+#include <string>
+#include <string_view>
+
+namespace warpline {
+
+/// CUPTI, loaded at run time and never unloaded. Linking to it would tie us to one version, while a framework in the
+/// target may bring its own, and two copies must not both be active.
+class Cupti {
+public:
+    /// Takes the copy that the process has loaded already, or else the one at `fallbackPath`.
+    explicit Cupti(const std::string& fallbackPath);
+
+    /// Throws an Error that says what could not be done, why, and what helps.
+    void check(CUptiResult result, std::string_view action) const;
+
+    std::uint32_t version = 0;
+    decltype(&cuptiGetResultString) getResultString = nullptr;
+    decltype(&cuptiSubscribe) subscribe = nullptr;
+    decltype(&cuptiEnableCallback) enableCallback = nullptr;
+    decltype(&cuptiEnableDomain) enableDomain = nullptr;
+    decltype(&cuptiGetCallbackName) getCallbackName = nullptr;
+    decltype(&cuptiGetStreamIdEx) getStreamId = nullptr;
+    decltype(&cuptiSetThreadIdType) setThreadIdType = nullptr;
+    decltype(&cuptiActivitySetAttribute) setAttribute = nullptr;
+    decltype(&cuptiActivityRegisterCallbacks) registerCallbacks = nullptr;
+    decltype(&cuptiActivityEnable) enable = nullptr;
+    decltype(&cuptiActivityDisable) disable = nullptr;
+    decltype(&cuptiActivityConfigureUnifiedMemoryCounter) configureUnifiedMemory = nullptr;
+    decltype(&cuptiActivityFlushAll) flushAll = nullptr;
+    decltype(&cuptiActivityGetNextRecord) getNextRecord = nullptr;
+    decltype(&cuptiActivityGetNumDroppedRecords) getDroppedRecords = nullptr;
+    CUptiResult (*initializeNvtx)(void*) = nullptr;
+    CUptiResult (*initializeNvtx2)(void*) = nullptr;
+};
+
+} // namespace warpline

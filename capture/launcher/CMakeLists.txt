@@ -1,0 +1,7 @@
+add_library(warpline_launcher STATIC
+    Diagnosis.cpp Machine.cpp OutputName.cpp ProcessTree.cpp Recording.cpp SignalQueue.cpp Target.cpp)
+target_link_libraries(warpline_launcher PUBLIC warpline_capture_settings PRIVATE ${CMAKE_DL_LIBS})
+if(WARPLINE_HAVE_CUPTI)
+    cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)
+endif()
+set_source_files_properties(Machine.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_BUILD_TOOLKIT="${toolkit}")

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "capture/launcher/Machine.h"
+
+namespace warpline {
+
+/// One thing that Warpline needs, whether this machine has it, and what to do if not.
+struct Check {
+    enum class Verdict { Good, Note, Bad };
+
+    std::string key; ///< Never changes.
+    std::string title;
+    Verdict verdict = Verdict::Good;
+    std::string finding;
+    std::string remedy;
+};
+
+Check checkDriver(const Driver& driver);
+Check checkGpus(const Driver& driver);
+Check checkCupti(const Driver& driver, const std::optional<CuptiLocation>& location);
+Check checkCollector();
+Check checkCounters(CounterAccess access);
+Check checkDisplay();
+
+/// Why a run left no journal, in whole sentences, with the remedy.
+std::string explainEmptyRun(const Driver& driver, bool followedChildren);
+
+} // namespace warpline

@@ -1,0 +1,305 @@
+#include "capture/launcher/Recording.h"
+
+#include "capture/launcher/Diagnosis.h"
+#include "capture/launcher/ProcessTree.h"
+#include "core/model/Installation.h"
+#include "core/model/RecordProtocol.h"
+#include "core/store/JournalFolder.h"
+#include "core/store/JournalWriter.h"
+#include "core/store/TraceBuilder.h"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto pollPeriod = 100ms;
+/// A collector needs up to a timer period to see the request, and then waits a second at most for queued work.
+constexpr auto closingGrace = 2s;
+/// Between SIGTERM and SIGKILL.
+constexpr auto terminationGrace = 3s;
+
+/// Checks that the trace can be written, and makes the folder for the journals.
+std::string preparePartsFolder(const RecordOptions& options)
+{
+    OutputFile::check(options.output, options.overwrite);
+    const std::string folder = fs::absolute(partsFolderOf(options.output));
+    std::error_code error;
+    if (fs::create_directory(folder, error))
+        return folder;
+    if (error)
+        throw Error(fmt::format("cannot create {}: {}", folder, error.message()));
+    // Not even -f replaces it: it may belong to a run that is still going.
+    throw Error(fmt::format("{} holds another run, still going or never finished; open it like a trace, delete it, or "
+                            "choose another name",
+                            partsFolderOf(options.output)));
+}
+
+/// One run, from the start of the target to the saved trace.
+class Recording {
+public:
+    Recording(const RecordOptions& options, const RecordListener& listener, const std::string& partsFolder)
+        : m_options(options),
+          m_listener(listener),
+          m_settings{.journalFolder = partsFolder},
+          m_builder(partsFolder),
+          m_journals(partsFolder, m_builder),
+          m_ownJournal(partsFolder + "/run" + std::string(journalSuffix))
+    {
+    }
+
+    void start()
+    {
+        TargetSpec spec = m_options.target;
+        if (m_options.gpu) {
+            spec.environment.push_back(
+                "CUDA_VISIBLE_DEVICES=" +
+                restrictToGpu(variableFor(spec.environment, "CUDA_VISIBLE_DEVICES"), *m_options.gpu));
+        }
+        std::error_code ignored;
+        m_run = {.command = spec.command,
+                 .folder = fs::weakly_canonical(fs::current_path(ignored) / spec.folder, ignored),
+                 .environment = spec.environment,
+                 .recorder = fmt::format("Warpline {}", version()),
+                 .originUnixNs = unixNow()};
+        m_ownJournal.add(m_run);
+        m_ownJournal.flush();
+
+        if (!spec.folder.empty())
+            spec.environment.push_back("PWD=" + m_run.folder);
+        if (isInstalled(Part::Collector))
+            std::ranges::move(collectorEnvironment(), std::back_inserter(spec.environment));
+        m_target.emplace(spec, m_signals);
+        if (m_options.timeLimit)
+            m_timeLimit = Clock::now() + *m_options.timeLimit;
+    }
+
+    /// Returns the status to exit with.
+    int watch()
+    {
+        m_listener.started(m_target->pid());
+        for (bool caughtUp = true;;) {
+            if (const std::optional<SignalQueue::Signal> signal = m_signals.wait(caughtUp ? pollPeriod : 0ms))
+                handle(*signal);
+            const std::optional<int> status = m_target->poll();
+            OrphanAdoption::reapAllBut(status ? 0 : m_target->pid());
+            caughtUp = readJournals() == 0;
+            if (m_timeLimit && Clock::now() >= *m_timeLimit)
+                beginStop(Ending::TimeLimit);
+            advanceStop();
+            if (status && caughtUp && !mustWaitForOthers())
+                return noteEnding(*status);
+        }
+    }
+
+    void save()
+    {
+        if (m_readFailure)
+            std::rethrow_exception(m_readFailure);
+        m_ownJournal.add(m_run);
+        m_ownJournal.flush();
+        while (m_journals.read() > 0) {
+        }
+        m_journals.finish();
+        explainIfEmpty();
+
+        OutputFile output(m_options.output, m_options.overwrite);
+        m_listener.saving(0);
+        m_builder.finish(output.file(), m_listener.saving);
+        output.publish();
+    }
+
+private:
+    enum class Stage { Running, Closing, Terminating, Killing };
+
+    std::vector<std::string> collectorEnvironment()
+    {
+        const std::optional<CuptiLocation> cupti = findCupti(m_options.target.environment);
+        m_settings.cuptiPath = cupti ? cupti->path : "";
+        m_settings.switches = m_options.switches;
+        m_settings.launcherPid = ::getpid();
+        std::vector<std::string> environment = m_settings.toEnvironment();
+        environment.push_back("CUDA_INJECTION64_PATH=" + pathOf(Part::Collector));
+        if (m_options.switches.nvtx)
+            environment.push_back("NVTX_INJECTION64_PATH=" + pathOf(Part::Collector));
+        return environment;
+    }
+
+    /// If building fails, the target must still be seen through to its end. save() reports the failure.
+    std::uint64_t readJournals()
+    {
+        if (m_readFailure)
+            return 0;
+        try {
+            const std::uint64_t bytes = m_journals.read();
+            if (bytes > 0)
+                m_listener.progressed(m_builder.eventCount());
+            return bytes;
+        } catch (const std::exception&) {
+            m_readFailure = std::current_exception();
+            return 0;
+        }
+    }
+
+    void handle(const SignalQueue::Signal& signal)
+    {
+        if (signal.number == SIGCHLD || signal.number == SIGPIPE || signal.number == SIGXFSZ)
+            return;
+        if (signal.number == stopSignal() && m_stage != Stage::Running)
+            enter(Stage::Killing, 0s);
+        else if (signal.number == stopSignal())
+            beginStop(Ending::Stopped);
+        else if (m_target->poll())
+            m_leaveOthers = true;
+        else if (!signal.reachedTarget)
+            m_target->send(signal.number);
+    }
+
+    void beginStop(Ending why)
+    {
+        const bool endedByItself = m_target->poll() && !m_waitingSince;
+        if (m_stage != Stage::Running || endedByItself)
+            return;
+        m_run.ending = why;
+        askCollectorsToClose();
+        enter(Stage::Closing, closingGrace);
+    }
+
+    void askCollectorsToClose() const { std::ofstream(m_settings.stopFile()).flush(); }
+
+    void enter(Stage stage, Clock::duration lasting)
+    {
+        m_stage = stage;
+        m_stageEnd = Clock::now() + lasting;
+        if (stage == Stage::Closing)
+            return;
+        for (const int pid : descendants())
+            ::kill(pid, stage == Stage::Killing ? SIGKILL : SIGTERM);
+    }
+
+    void advanceStop()
+    {
+        const bool isOver = Clock::now() >= m_stageEnd;
+        if (m_stage == Stage::Closing && (isOver || stillRecording() == 0))
+            enter(Stage::Terminating, terminationGrace);
+        else if (m_stage == Stage::Terminating && isOver)
+            enter(Stage::Killing, 0s);
+    }
+
+    /// How many of our descendants have open journals.
+    std::size_t stillRecording() const
+    {
+        std::vector<Process> processes = m_journals.unfinishedProcesses();
+        const std::vector<int> alive = processes.empty() ? std::vector<int>() : descendants();
+        return static_cast<std::size_t>(std::ranges::count_if(processes, [&](const Process& process) {
+            return process.host == hostName() && std::ranges::count(alive, static_cast<int>(process.pid)) > 0;
+        }));
+    }
+
+    /// The target has ended; a script may have left the real work running in the background.
+    bool mustWaitForOthers()
+    {
+        if (m_stage != Stage::Running)
+            return m_stage != Stage::Killing && !descendants().empty();
+        const std::size_t others = stillRecording();
+        if (others == 0)
+            return false;
+        if (!m_waitingSince)
+            m_waitingSince = Clock::now();
+        if (Clock::now() - *m_waitingSince > 1s && !std::exchange(m_saidWaiting, true)) {
+            m_listener.noticed(fmt::format("the program has ended, but {} of its processes still use CUDA; waiting for "
+                                           "them (Ctrl+C saves the trace and leaves them running)",
+                                           others));
+        }
+        if (m_leaveOthers && !m_leaveBy) {
+            askCollectorsToClose();
+            m_leaveBy = Clock::now() + closingGrace;
+        }
+        return !m_leaveBy || Clock::now() < *m_leaveBy;
+    }
+
+    int noteEnding(int waitStatus)
+    {
+        const bool wasKilled = WIFSIGNALED(waitStatus);
+        const int number = wasKilled ? WTERMSIG(waitStatus) : WEXITSTATUS(waitStatus);
+        m_run.endUnixNs = unixNow();
+        if (m_run.ending == Ending::Unknown) {
+            m_run.ending = wasKilled ? Ending::Signalled : Ending::Exited;
+            m_run.status = static_cast<std::uint32_t>(number);
+        }
+        return wasKilled ? signalStatusBase + number : number;
+    }
+
+    void explainIfEmpty()
+    {
+        Catalog& catalog = m_builder.catalog();
+        const bool sawNoGpu = catalog.devices.empty() && catalog.warnings.empty();
+        if (!sawNoGpu)
+            return;
+        // The probe must see the GPUs that the target saw, and no others.
+        if (const std::optional<std::string> visible = variableFor(m_run.environment, "CUDA_VISIBLE_DEVICES"))
+            ::setenv("CUDA_VISIBLE_DEVICES", visible->c_str(), 1);
+        const Driver driver = probeDriver();
+        if (catalog.processes.empty() || driver.state != Driver::State::Ready)
+            catalog.warnings.push_back(explainEmptyRun(driver, m_options.switches.children));
+    }
+
+    const RecordOptions& m_options;
+    const RecordListener& m_listener;
+    CaptureSettings m_settings;
+    SignalQueue m_signals;
+    OrphanAdoption m_adoption;
+    TraceBuilder m_builder;
+    JournalFolder m_journals;
+    JournalWriter m_ownJournal;
+    std::exception_ptr m_readFailure;
+    Run m_run;
+    std::optional<Target> m_target;
+
+    std::optional<Clock::time_point> m_timeLimit;
+    Stage m_stage = Stage::Running;
+    Clock::time_point m_stageEnd;
+    std::optional<Clock::time_point> m_waitingSince;
+    bool m_saidWaiting = false;
+    bool m_leaveOthers = false;
+    std::optional<Clock::time_point> m_leaveBy;
+};
+
+} // namespace
+
+int record(const RecordOptions& options, const RecordListener& listener)
+{
+    const std::string partsFolder = preparePartsFolder(options);
+    std::optional<Recording> recording;
+    const auto discardParts = [&] {
+        recording.reset(); // NFS cannot remove a folder while files in it are open.
+        std::error_code ignored;
+        fs::remove_all(partsFolder, ignored);
+    };
+    try {
+        recording.emplace(options, listener, partsFolder).start();
+    } catch (const std::exception&) {
+        discardParts();
+        throw;
+    }
+    const int status = recording->watch();
+    try {
+        recording->save();
+    } catch (const std::exception& error) {
+        throw Error(fmt::format("{}. The recording is kept in {}, which opens like a trace", error.what(),
+                                partsFolderOf(options.output)));
+    }
+    discardParts();
+    return status;
+}
+
+} // namespace warpline

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "capture/CaptureSettings.h"
+#include "capture/launcher/Target.h"
+#include "core/store/OutputFile.h"
+
+#include <functional>
+
+namespace warpline {
+
+struct RecordOptions {
+    TargetSpec target;
+    std::string output;
+    Overwrite overwrite = Overwrite::No;
+    CaptureSwitches switches;
+    std::optional<unsigned> gpu; ///< Counted within CUDA_VISIBLE_DEVICES.
+    std::optional<std::chrono::milliseconds> timeLimit;
+};
+
+/// Hears how a recording goes.
+struct RecordListener {
+    std::function<void(int pid)> started;
+    std::function<void(std::uint64_t events)> progressed;
+    std::function<void(const std::string& message)> noticed;
+    std::function<void(double fraction)> saving;
+};
+
+/// Runs the target under the collector, builds the trace from the journals as they grow, and saves it. Returns the
+/// status that a shell would report for the target.
+///
+/// A run in which nothing can be recorded still takes place, and its trace says why it is empty. Throws LaunchError if
+/// the target cannot be started, and Error if the trace cannot be written; journals that hold data are then kept.
+int record(const RecordOptions& options, const RecordListener& listener);
+
+} // namespace warpline

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/store/File.h"
+
+#include <chrono>
+#include <csignal>
+#include <optional>
+
+namespace warpline {
+
+/// While it lives, the signals that the launcher passes on or acts upon wait here and no longer end the process.
+class SignalQueue {
+public:
+    struct Signal {
+        int number = 0;
+        /// The terminal sent it to the whole foreground group, so the target has it already.
+        bool reachedTarget = false;
+    };
+
+    SignalQueue();
+    SignalQueue(const SignalQueue&) = delete;
+    SignalQueue& operator=(const SignalQueue&) = delete;
+    ~SignalQueue();
+
+    std::optional<Signal> wait(std::chrono::milliseconds timeout);
+
+    /// For a forked child: puts back the mask and dispositions that this process was started with.
+    void restoreInChild() const;
+
+private:
+    sigset_t m_originalMask{};
+    struct sigaction m_originalChildAction{};
+    Descriptor m_descriptor;
+};
+
+} // namespace warpline

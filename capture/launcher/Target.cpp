@@ -1,0 +1,174 @@
+#include "capture/launcher/Target.h"
+
+#include "core/model/CommandLine.h"
+#include "core/model/RecordProtocol.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <map>
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> environmentWith(const std::vector<std::string>& additions)
+{
+    std::map<std::string, std::string> byName;
+    const auto set = [&](const std::string& entry) { byName[entry.substr(0, entry.find('='))] = entry; };
+    for (char** entry = environ; *entry; ++entry)
+        set(*entry);
+    for (const std::string& entry : additions)
+        set(entry);
+    std::vector<std::string> entries;
+    entries.reserve(byName.size());
+    for (auto& [name, entry] : byName)
+        entries.push_back(std::move(entry));
+    return entries;
+}
+
+/// The absolute path of the program.
+std::string resolveProgram(const TargetSpec& spec)
+{
+    const std::string& name = spec.command.front();
+    const fs::path direct = fs::absolute(fs::path(spec.folder.empty() ? "." : spec.folder) / name);
+    if (name.find('/') != std::string::npos)
+        return direct;
+    std::string found = findOnPath(name, variableFor(spec.environment, "PATH").value_or("/bin:/usr/bin"), spec.folder);
+    if (!found.empty())
+        return found;
+    std::error_code ignored;
+    throw LaunchError(notFoundStatus,
+                      "cannot run '" + name + "': it is not on PATH; " +
+                          (fs::is_regular_file(direct, ignored) ? "to run the one in this folder, write ./" + name
+                                                                : "check the name, or give its full path"));
+}
+
+[[noreturn]] void explainExecFailure(const std::string& name, const std::string& path, int code)
+{
+    const std::string prefix = "cannot run " + name + ": ";
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored))
+        throw LaunchError(notExecutableStatus, prefix + "it is a folder; name the program in it");
+    if (code == ENOENT && fs::exists(path, ignored))
+        throw LaunchError(notFoundStatus, prefix + "the interpreter that it names is missing; check its first line");
+    if (code == ENOENT || code == ENOTDIR)
+        throw LaunchError(notFoundStatus, prefix + "there is no such file; check the path, or build the program first");
+    if (code == EACCES) {
+        throw LaunchError(notExecutableStatus, prefix + "it is not executable; use chmod +x, or put its interpreter "
+                                                        "first, as in: python3 train.py");
+    }
+    if (code == ENOEXEC) {
+        throw LaunchError(notExecutableStatus, prefix + "it is not a program for this machine; if it is a script, give "
+                                                        "it a #! line or put its interpreter first");
+    }
+    throw LaunchError(notExecutableStatus, prefix + systemMessage(code));
+}
+
+Descriptor openFolder(const std::string& path)
+{
+    Descriptor folder(::open(path.empty() ? "." : path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    if (!folder && !path.empty())
+        throw LaunchError(ownFailureStatus, "cannot run in the folder " + path + ": " + systemMessage(errno));
+    return folder;
+}
+
+Descriptor openInput(const std::string& path)
+{
+    if (path.empty())
+        return {};
+    std::error_code ignored;
+    Descriptor input(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (const int code = input ? EISDIR : errno; !input || fs::is_directory(path, ignored))
+        throw LaunchError(ownFailureStatus, "cannot read the input file " + path + ": " + systemMessage(code));
+    return input;
+}
+
+} // namespace
+
+Target::Target(const TargetSpec& spec, const SignalQueue& signals)
+{
+    const Descriptor folder = openFolder(spec.folder);
+    const Descriptor input = openInput(spec.input);
+    const std::string program = resolveProgram(spec);
+    std::vector<std::string> words = spec.command;
+    std::vector<std::string> environment = environmentWith(spec.environment);
+    const std::vector<char*> wordPointers = pointersTo(words);
+    const std::vector<char*> environmentPointers = pointersTo(environment);
+
+    // The pipe closes by itself on a successful exec, and otherwise carries errno back.
+    std::array<int, 2> ends{-1, -1};
+    if (::pipe2(ends.data(), O_CLOEXEC) == 0)
+        m_pid = ::fork();
+    int code = errno;
+    const Descriptor failureIn(ends[0]);
+    Descriptor failureOut(ends[1]);
+    if (m_pid < 0)
+        throw LaunchError(ownFailureStatus, "cannot start a process: " + systemMessage(code));
+    if (m_pid == 0) {
+        signals.restoreInChild();
+        if ((spec.folder.empty() || ::fchdir(folder.get()) == 0) && (!input || ::dup2(input.get(), STDIN_FILENO) >= 0))
+            ::execve(program.c_str(), wordPointers.data(), environmentPointers.data());
+        code = errno;
+        ::_exit(::write(failureOut.get(), &code, sizeof code) > 0 ? notExecutableStatus : ownFailureStatus);
+    }
+
+    failureOut = Descriptor();
+    if (TEMP_FAILURE_RETRY(::read(failureIn.get(), &code, sizeof code)) > 0) {
+        ::waitpid(m_pid, nullptr, 0);
+        explainExecFailure(spec.command.front(), program, code);
+    }
+}
+
+std::optional<int> Target::poll()
+{
+    if (int status = 0; !m_status && ::waitpid(m_pid, &status, WNOHANG) == m_pid)
+        m_status = status;
+    return m_status;
+}
+
+void Target::send(int signal) const
+{
+    // Once it is reaped, its pid may be someone else's.
+    if (!m_status)
+        ::kill(m_pid, signal);
+}
+
+std::optional<std::string> variableFor(const std::vector<std::string>& additions, const std::string& name)
+{
+    for (const std::string& entry : environmentWith(additions)) {
+        if (entry.starts_with(name + "="))
+            return entry.substr(name.size() + 1);
+    }
+    return std::nullopt;
+}
+
+std::string findOnPath(const std::string& name, std::string_view searchPath, const std::string& base)
+{
+    for (const std::string& folder : splitList(searchPath, ':')) {
+        std::error_code ignored;
+        const fs::path path = fs::path(base) / folder / name;
+        if (fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0)
+            return fs::absolute(path);
+    }
+    return {};
+}
+
+std::vector<std::string> splitList(std::string_view list, char separator)
+{
+    std::vector<std::string> parts(1);
+    for (const char character : list) {
+        if (character == separator)
+            parts.emplace_back();
+        else
+            parts.back() += character;
+    }
+    return parts;
+}
+
+} // namespace warpline

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "capture/launcher/SignalQueue.h"
+#include "core/model/Error.h"
+
+#include <vector>
+
+namespace warpline {
+
+/// The program could not be started.
+class LaunchError : public Error {
+public:
+    LaunchError(int status, const std::string& message) : Error(message), m_status(status) {}
+    /// What a shell would exit with.
+    int status() const { return m_status; }
+
+private:
+    int m_status;
+};
+
+struct TargetSpec {
+    std::vector<std::string> command;
+    std::string folder;                   ///< Empty for our own. The program is looked up from there.
+    std::vector<std::string> environment; ///< NAME=VALUE on top of our own; the last of a name holds.
+    std::string input;                    ///< A file for its standard input; empty for our own.
+};
+
+/// The program being recorded, started directly and not through a shell. It shares our standard streams and process
+/// group, so the terminal treats it as if it had been typed.
+class Target {
+public:
+    /// Returns once the program is running. Throws LaunchError if it is not.
+    Target(const TargetSpec& spec, const SignalQueue& signals);
+
+    int pid() const { return m_pid; }
+    /// Its wait status, once it has ended. Does not block.
+    std::optional<int> poll();
+    void send(int signal) const;
+
+private:
+    int m_pid = -1;
+    std::optional<int> m_status;
+};
+
+/// The value of a variable for a target with these additions to our environment; nothing if it is not set.
+std::optional<std::string> variableFor(const std::vector<std::string>& additions, const std::string& name);
+
+/// The first executable file of that name in a list of folders like PATH; empty if there is none. Relative folders
+/// count from `base`.
+std::string findOnPath(const std::string& name, std::string_view searchPath, const std::string& base = {});
+
+/// The parts of `list`, empty ones included.
+std::vector<std::string> splitList(std::string_view list, char separator);
+
+} // namespace warpline
