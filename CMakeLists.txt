@@ -11,3 +11,5 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(core)
 add_subdirectory(capture)
+add_subdirectory(app)
+add_subdirectory(resources)

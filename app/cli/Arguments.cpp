@@ -1,0 +1,254 @@
+#include "app/cli/Arguments.h"
+
+#include "app/cli/Terminal.h"
+#include "core/export/Report.h"
+#include "core/model/Installation.h"
+#include "core/model/RecordProtocol.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <charconv>
+#include <filesystem>
+
+namespace warpline {
+namespace {
+
+constexpr const char* mainExamples = R"(Examples:
+  warpline                                    open the window
+  warpline -- ./app --size 1024               profile a program and show its timeline
+  warpline record -o run.wlt -- ./app         record without a window
+  warpline run.wlt                            open a trace
+  warpline report kernels run.wlt             time per kernel
+  warpline plot timeline run.wlt -o run.png   draw the timeline without a display
+
+`warpline COMMAND --help` tells more.)";
+
+constexpr const char* recordExamples = R"(Examples:
+  warpline record -- ./app --size 1024        writes app-001.wlt, then app-002.wlt, ...
+  warpline record -o train.wlt --gpu 1 --time-limit 30 -- python3 train.py
+  mpirun -n 4 warpline record -o 'run.%q{OMPI_COMM_WORLD_RANK}.wlt' -- ./app
+
+Exits with the program's status: 128 + the signal if it was killed, 126 if it cannot be run, 127 if it
+is not found, and 125 if Warpline itself fails.)";
+
+constexpr const char* reportExamples = R"(
+Examples:
+  warpline report summary run.wlt
+  warpline report kernels run.wlt --top 10
+  warpline report trace run.wlt --format csv > events.csv)";
+
+/// Prints a usage line of our own, since CLI11 knows nothing of what follows `--`.
+class Usage : public CLI::Formatter {
+public:
+    explicit Usage(std::string line) : m_line(std::move(line)) { column_width(28); }
+    std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override
+    {
+        return "Usage: " + m_line + "\n";
+    }
+    std::string make_option_opts(const CLI::Option* option) const override
+    {
+        return option->get_type_size() == 0 || option->get_positional() ? "" : " " + option->get_option_text();
+    }
+
+private:
+    std::string m_line;
+};
+
+CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& summary, const std::string& usage,
+                     const std::string& footer)
+{
+    return *app.add_subcommand(name, summary)
+                ->formatter(std::make_shared<Usage>(usage))
+                ->footer(footer)
+                ->group("Commands");
+}
+
+/// An option whose value is a number within bounds. CLI11's own conversion would take -1, 0x10 and nan.
+template <typename Number, typename Use>
+CLI::Option* addNumber(CLI::App& command, const std::string& name, Number low, Number high, Use use,
+                       const std::string& help)
+{
+    const auto parse = [=](const std::string& text) {
+        Number value{};
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+        if (error != std::errc() || *end != '\0' || !(low <= value && value <= high))
+            throw CLI::ValidationError(fmt::format("{} takes a number from {} to {}, not '{}'", name, low, high, text));
+        use(value);
+    };
+    return command.add_option_function<std::string>(name, parse, help)->option_text("N");
+}
+
+void addFormat(CLI::App& command, Format& format)
+{
+    const auto parse = [&format](const std::string& name) {
+        if (name != "table" && name != "csv" && name != "json")
+            throw CLI::ValidationError(fmt::format("--format takes table, csv or json, not '{}'", name));
+        format = name == "csv" ? Format::Csv : format;
+        format = name == "json" ? Format::Json : format;
+    };
+    command.add_option_function<std::string>("--format", parse, "table (the default), csv or json")
+        ->option_text("FORMAT");
+}
+
+void addForce(CLI::App& command, Overwrite& overwrite)
+{
+    command.add_flag_callback(
+        "-f,--force", [&overwrite] { overwrite = Overwrite::Yes; }, "Replace the output if it exists");
+}
+
+CLI::App& addRecord(CLI::App& app, RecordRequest& request)
+{
+    CLI::App& command = addCommand(app, "record", "Run a program and record its timeline",
+                                   "warpline record [OPTION...] -- PROGRAM [ARG...]", recordExamples);
+    RecordOptions& options = request.options;
+    command
+        .add_option("-o,--output", options.output, "The trace to write; %p is our pid, %h the host, %q{VAR} a variable")
+        ->option_text("FILE");
+    addForce(command, options.overwrite);
+    command.add_option("-C,--folder", options.target.folder, "Run the program in this folder")->option_text("FOLDER");
+    command.add_option("-e,--env", options.target.environment, "Set a variable for the program; may be repeated")
+        ->option_text("NAME=VALUE")
+        ->allow_extra_args(false)
+        ->check([](const std::string& entry) {
+            const std::size_t equals = entry.find('=');
+            return equals == 0 || equals == std::string::npos ? fmt::format("write NAME=VALUE, not '{}'", entry) : "";
+        });
+    command.add_option("--input", options.target.input, "Give it this file as standard input")->option_text("FILE");
+    const auto setTimeLimit = [&options](double seconds) {
+        options.timeLimit = std::chrono::round<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
+    };
+    addNumber(command, "--time-limit", 0.001, 1e9, setTimeLimit, "Stop the program after this long")
+        ->option_text("SECONDS");
+    addNumber(
+        command, "--gpu", 0U, 1023U, [&options](unsigned gpu) { options.gpu = gpu; },
+        "Show it only this GPU, counted within CUDA_VISIBLE_DEVICES");
+
+    for (const SwitchInfo& each : allSwitches) {
+        const auto turn = [&options, &each] { options.switches.*each.member = !(CaptureSwitches().*each.member); };
+        command.add_flag_callback(std::string(each.flag), turn, std::string(each.help));
+    }
+    addNumber(
+        command, "--progress-fd", 1, 1 << 20, [&request](int number) { request.progressDescriptor = number; },
+        "Report progress as JSON lines on this file descriptor");
+    return command;
+}
+
+CLI::App& addReport(CLI::App& app, ReportRequest& request)
+{
+    std::string footer = "Tables:\n";
+    std::vector<std::string> names;
+    for (const Report& report : allReports()) {
+        footer += fmt::format("  {:<10}{}\n", report.name, report.description);
+        names.emplace_back(report.name);
+    }
+    CLI::App& command = addCommand(app, "report", "Print a table from a trace",
+                                   "warpline report TABLE FILE [OPTION...]", footer + reportExamples);
+    command.add_option("TABLE", request.table, "One of the tables below")->required()->check(CLI::IsMember(names));
+    command.add_option("FILE", request.file, "A trace, or the .parts folder of an unfinished run")->required();
+    addFormat(command, request.output.format);
+    addNumber(
+        command, "--top", std::uint64_t{1}, std::uint64_t{1'000'000'000'000},
+        [&request](std::uint64_t top) { request.output.top = top; }, "Only the first N rows");
+    return command;
+}
+
+CLI::App& addPlot(CLI::App& app, PlotRequest& request)
+{
+    CLI::App& command = addCommand(app, "plot", "Draw a chart from a trace; needs no display",
+                                   "warpline plot CHART FILE -o OUT.png [OPTION...]",
+                                   "Example:\n  warpline plot timeline run.wlt -o run.png --width 2400");
+    command.add_option("CHART", request.chart, "timeline")->required()->check(CLI::IsMember({"timeline"}));
+    command.add_option("FILE", request.file, "A trace")->required();
+    command.add_option("-o,--output", request.output, "The picture to write")
+        ->option_text("OUT.png")
+        ->required()
+        ->check([](const std::string& path) {
+            return CLI::detail::to_lower(path).ends_with(".png") ? "" : "the picture is a PNG, so end its name in .png";
+        });
+    addForce(command, request.overwrite);
+    addNumber(
+        command, "--width", 400, 16000, [&request](int width) { request.width = width; },
+        "In pixels; 1600 unless given");
+    return command;
+}
+
+/// `view` may be left out, unless what stands in its place looks like a mistyped command.
+bool impliesView(const CLI::App& app, const std::vector<std::string>& arguments)
+{
+    if (arguments.empty())
+        return true;
+    const std::string& first = arguments.front();
+    if (first.starts_with('-') ||
+        !app.get_subcommands([&](const CLI::App* each) { return each->get_name() == first; }).empty())
+        return false;
+    std::error_code ignored;
+    if (first.find_first_of("./") == std::string::npos && !std::filesystem::exists(first, ignored))
+        throw CLI::ValidationError(fmt::format("'{}' is neither a command nor a file", first));
+    return true;
+}
+
+} // namespace
+
+Request parseArguments(std::vector<std::string> arguments)
+{
+    // What follows `--` is the target's, and no parser gets to see it.
+    const auto dashes = std::ranges::find(arguments, "--");
+    const bool hasDashes = dashes != arguments.end();
+    const std::vector<std::string> target(hasDashes ? dashes + 1 : dashes, arguments.end());
+    arguments.erase(dashes, arguments.end());
+
+    CLI::App app("Warpline shows where a CUDA program's time goes.", "warpline");
+    app.formatter(std::make_shared<Usage>("warpline [FILE... | -- PROGRAM [ARG...]]\n       warpline COMMAND ..."));
+    app.footer(mainExamples)->require_subcommand(0, 1);
+    app.set_help_flag("-h,--help", "Print this help");
+    app.set_version_flag("--version", fmt::format("warpline {}", version()), "Print the version");
+
+    ViewRequest view{.command = target};
+    CLI::App& viewCommand =
+        addCommand(app, "view", "Open the window; the default", "warpline [view] [FILE... | -- PROGRAM [ARG...]]",
+                   "Examples:\n  warpline run.wlt\n  warpline -- python3 train.py");
+    viewCommand.add_option("FILE", view.files, "Traces to open");
+    RecordRequest record{.options = {.target = {.command = target}}};
+    const CLI::App& recordCommand = *addRecord(app, record).prefix_command();
+    ReportRequest report;
+    const CLI::App& reportCommand = addReport(app, report);
+    PlotRequest plot;
+    const CLI::App& plotCommand = addPlot(app, plot);
+    DoctorRequest doctor;
+    addFormat(addCommand(app, "doctor", "Check what this machine can do", "warpline doctor [--format FORMAT]",
+                         "Exits with 0 if programs can be recorded here, and with 1 if not."),
+              doctor.format);
+
+    try {
+        if (impliesView(app, arguments))
+            arguments.insert(arguments.begin(), "view");
+        app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+        if (recordCommand) {
+            const std::vector<std::string> rest = recordCommand.remaining();
+            if (!rest.empty() && rest.front().starts_with('-'))
+                throw CLI::ValidationError("record has no option " + rest.front());
+            if (!rest.empty() || target.empty())
+                throw CLI::ValidationError("give the program after two dashes: warpline record -- PROGRAM [ARG...]");
+            return record;
+        }
+        if (hasDashes && (!viewCommand || target.empty() || !view.files.empty()))
+            throw CLI::ValidationError("to profile a program, write: warpline [record] -- PROGRAM [ARG...]");
+    } catch (const CLI::Success& answer) {
+        return Answered{app.exit(answer)};
+    } catch (const CLI::ParseError& error) {
+        const std::string command =
+            app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
+        say(fmt::format("{}; see `warpline {}--help`", error.what(), command));
+        return Answered{recordCommand ? ownFailureStatus : usageStatus};
+    }
+    if (viewCommand)
+        return view;
+    if (reportCommand)
+        return report;
+    if (plotCommand)
+        return plot;
+    return doctor;
+}
+
+} // namespace warpline

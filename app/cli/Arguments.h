@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/cli/Commands.h"
+
+#include <variant>
+
+namespace warpline {
+
+/// The arguments asked for help or were wrong; what had to be said is printed.
+struct Answered {
+    int status = 0;
+};
+
+using Request = std::variant<Answered, RecordRequest, ReportRequest, PlotRequest, ViewRequest, DoctorRequest>;
+
+/// `arguments` is without the program's name.
+Request parseArguments(std::vector<std::string> arguments);
+
+} // namespace warpline

@@ -1,0 +1,45 @@
+// `view` and `plot` need Qt, which this program does without: it hands over to warpline-gui.
+
+#include "app/cli/Commands.h"
+#include "capture/launcher/Diagnosis.h"
+#include "core/model/CommandLine.h"
+#include "core/model/Installation.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace warpline {
+namespace {
+
+[[noreturn]] void becomeWindow(std::vector<std::string> arguments, bool needsDisplay)
+{
+    const Check display = checkDisplay();
+    if (!isInstalled(Part::Window) || (needsDisplay && display.verdict != Check::Verdict::Good))
+        throw Error(fmt::format("{}. {}", display.finding, display.remedy));
+    arguments.insert(arguments.begin(), pathOf(Part::Window));
+    ::execv(arguments.front().c_str(), pointersTo(arguments).data());
+    throw Error(fmt::format("cannot run {}: {}", arguments.front(), systemMessage(errno)));
+}
+
+} // namespace
+
+int run(const ViewRequest& request)
+{
+    std::vector<std::string> arguments = request.files;
+    if (!request.command.empty()) {
+        arguments = request.command;
+        arguments.insert(arguments.begin(), "--");
+    }
+    becomeWindow(std::move(arguments), true);
+}
+
+int run(const PlotRequest& request)
+{
+    becomeWindow({"--plot", request.file, request.output, std::to_string(request.width),
+                  request.overwrite == Overwrite::Yes ? "replace" : "keep"},
+                 false);
+}
+
+} // namespace warpline
