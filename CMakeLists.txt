@@ -11,5 +11,8 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(core)
 add_subdirectory(capture)
+if(WARPLINE_HAVE_QT)
+    add_subdirectory(widgets)
+endif()
 add_subdirectory(app)
 add_subdirectory(resources)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QObject>
+#include <QProcess>
+
+namespace warpline {
+
+/// Asks `warpline doctor` about this machine, since the window may not load the driver itself.
+class MachineCheck : public QObject {
+    Q_OBJECT
+
+public:
+    explicit MachineCheck(QObject* parent = nullptr);
+    ~MachineCheck() override;
+
+    /// checked() follows; at once if the answer is known already.
+    void request();
+
+Q_SIGNALS:
+    void checked(const QStringList& gpus, const QStringList& problems);
+
+private:
+    void readAnswer();
+
+    QProcess m_doctor;
+    bool m_isKnown = false;
+    QStringList m_gpus;
+    QStringList m_problems;
+};
+
+} // namespace warpline

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <QObject>
+#include <QThreadPool>
+
+#include <atomic>
+#include <functional>
+
+namespace warpline {
+
+/// Runs jobs of one kind off the GUI thread, one at a time, and hands their results back on it. A job that has not
+/// begun when a newer one is given is skipped.
+class LatestJob : public QObject {
+    Q_OBJECT
+
+public:
+    /// For a job to call as it goes: it emits progressed(), and throws once the job's result is no longer wanted.
+    using Checkpoint = std::function<void(double fraction)>;
+
+    explicit LatestJob(QObject* parent = nullptr);
+    ~LatestJob() override;
+
+    /// `work` runs on another thread and must own all that it uses. The results of earlier jobs are dropped.
+    template <typename Work, typename Done>
+    void run(Work work, Done done)
+    {
+        cancel();
+        follow(std::move(work), std::move(done));
+    }
+
+    /// The same, but the job in progress still delivers. For frames: a stream of requests must not starve the screen.
+    template <typename Work, typename Done>
+    void follow(Work work, Done done)
+    {
+        submit([work = std::move(work), done = std::move(done)](const Checkpoint& checkpoint) -> Delivery {
+            return [done, result = work(checkpoint)]() mutable { done(std::move(result)); };
+        });
+    }
+
+    void cancel();
+    /// Whether no result is still to come.
+    bool isIdle() const { return m_settled == m_newest; }
+
+Q_SIGNALS:
+    void progressed(double fraction);
+    void failed(const QString& message);
+
+private:
+    using Delivery = std::function<void()>;
+
+    void submit(std::function<Delivery(const Checkpoint&)> job);
+    void post(std::uint64_t number, Delivery delivery);
+
+    std::atomic<std::uint64_t> m_newest = 0;
+    std::atomic<std::uint64_t> m_cancelledUpTo = 0;
+    std::uint64_t m_settled = 0;
+    QThreadPool m_thread;
+};
+
+} // namespace warpline

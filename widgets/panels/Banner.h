@@ -1,0 +1,21 @@
+#pragma once
+
+#include <QFrame>
+
+class QLabel;
+
+namespace warpline {
+
+/// A strip of warnings that the user can read, copy and dismiss. It is hidden while it has none.
+class Banner : public QFrame {
+public:
+    explicit Banner(QWidget* parent = nullptr);
+
+    void setMessages(const QStringList& messages);
+    QString text() const;
+
+private:
+    QLabel* m_label;
+};
+
+} // namespace warpline

@@ -1,0 +1,217 @@
+#include "widgets/panels/ProfileDialog.h"
+
+#include "core/model/CommandLine.h"
+#include "core/model/Error.h"
+#include "widgets/Text.h"
+#include "widgets/panels/Banner.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+namespace warpline {
+namespace {
+
+/// With ~ for the home folder, as people are used to typing it.
+std::string pathIn(const QLineEdit& field)
+{
+    const QString path = field.text().trimmed();
+    return (path == "~" || path.startsWith("~/") ? QDir::homePath() + path.mid(1) : path).toStdString();
+}
+
+std::string absolute(const std::string& path)
+{
+    return QDir(QString::fromStdString(path)).absolutePath().toStdString();
+}
+
+std::vector<std::string> commandIn(const QLineEdit& program, const QLineEdit& arguments)
+{
+    if (pathIn(program).empty())
+        throw Error("Program: choose the program to profile.");
+    try {
+        std::vector<std::string> command = splitCommand(arguments.text().toStdString());
+        command.insert(command.begin(), pathIn(program));
+        return command;
+    } catch (const Error& error) {
+        throw Error(std::string("Arguments: ") + error.what() + ".");
+    }
+}
+
+std::vector<std::string> environmentIn(const QPlainTextEdit& field)
+{
+    std::vector<std::string> entries;
+    for (const QString& line : field.toPlainText().split('\n')) {
+        const QString entry = line.trimmed();
+        if (entry.isEmpty())
+            continue;
+        if (entry.indexOf('=') < 1 || entry.section('=', 0, 0).contains(' '))
+            throw Error("Environment: write NAME=VALUE, not '" + entry.toStdString() + "'.");
+        entries.push_back(entry.toStdString());
+    }
+    return entries;
+}
+
+double secondsIn(const QLineEdit& field)
+{
+    bool isNumber = false;
+    const double seconds = field.text().replace(',', '.').toDouble(&isNumber);
+    if (!field.text().trimmed().isEmpty() && !(isNumber && seconds >= 0.001 && seconds <= 1e9))
+        throw Error("Time limit: give a number of seconds above zero, or leave it empty.");
+    return seconds;
+}
+
+} // namespace
+
+ProfileDialog::ProfileDialog(const ProfileSettings& settings, QWidget* parent)
+    : QDialog(parent), m_form(new QFormLayout), m_banner(new Banner), m_environment(new QPlainTextEdit)
+{
+    setWindowTitle("Profile a program");
+    m_program = addPathField("program", "&Program", "A path, or a command such as python3", Choosing::File);
+    m_arguments = addField("arguments", "&Arguments", "Quotes group words; nothing is expanded");
+    m_folder = addPathField("folder", "&Working folder", QDir::currentPath(), Choosing::Folder);
+    m_environment->setObjectName("environment");
+    m_environment->setPlaceholderText("NAME=VALUE, one on each line");
+    m_environment->setTabChangesFocus(true);
+    m_environment->setFixedHeight(fontMetrics().height() * 4);
+    m_form->addRow("&Environment", m_environment);
+    m_input = addPathField("input", "&Input file", "None: type input in the console", Choosing::File);
+    m_timeLimit = addField("timeLimit", "&Time limit (s)", "None");
+    addGpuField(settings.gpu);
+    addSwitches(settings.switches);
+    m_traceFolder = addPathField("traceFolder", "&Save traces in", "", Choosing::Folder);
+
+    if (!settings.command.empty()) {
+        m_program->setText(QString::fromStdString(settings.command.front()));
+        m_arguments->setText(
+            QString::fromStdString(joinCommand({settings.command.begin() + 1, settings.command.end()})));
+    }
+    m_folder->setText(QString::fromStdString(settings.folder));
+    for (const std::string& entry : settings.environment)
+        m_environment->appendPlainText(QString::fromStdString(entry));
+    m_input->setText(QString::fromStdString(settings.input));
+    m_timeLimit->setText(settings.timeLimit > 0 ? QString::number(settings.timeLimit, 'g', 12) : "");
+    m_traceFolder->setText(QString::fromStdString(settings.traceFolder));
+
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    QPushButton* run = buttons->addButton("&Run", QDialogButtonBox::AcceptRole);
+    connect(buttons, &QDialogButtonBox::accepted, this, &ProfileDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &ProfileDialog::reject);
+
+    auto* column = new QVBoxLayout(this);
+    column->setSizeConstraint(QLayout::SetFixedSize); // It then grows and shrinks with the banner.
+    column->addLayout(m_form);
+    column->addWidget(m_banner);
+    column->addWidget(buttons);
+    run->setDefault(true);
+    m_arguments->setMinimumWidth(fontMetrics().averageCharWidth() * 80);
+    m_program->setFocus();
+    m_program->selectAll();
+}
+
+QLineEdit* ProfileDialog::addField(const QString& name, const QString& label, const QString& hint)
+{
+    auto* field = new QLineEdit;
+    field->setObjectName(name);
+    field->setPlaceholderText(hint);
+    m_form->addRow(label, field);
+    return field;
+}
+
+QLineEdit* ProfileDialog::addPathField(const QString& name, const QString& label, const QString& hint,
+                                       Choosing choosing)
+{
+    auto* field = new QLineEdit;
+    field->setObjectName(name);
+    field->setPlaceholderText(hint);
+    auto* browse = new QPushButton("Browse…");
+    browse->setAutoDefault(false);
+    connect(browse, &QPushButton::clicked, this, [=, this] {
+        const QString title = QString(label).remove('&');
+        const QString start =
+            QDir(QString::fromStdString(pathIn(*m_folder))).filePath(QString::fromStdString(pathIn(*field)));
+        const QString path = choosing == Choosing::File ? QFileDialog::getOpenFileName(this, title, start)
+                                                        : QFileDialog::getExistingDirectory(this, title, start);
+        if (!path.isEmpty())
+            field->setText(path);
+    });
+
+    auto* row = new QHBoxLayout;
+    row->addWidget(field);
+    row->addWidget(browse);
+    auto* caption = new QLabel(label);
+    caption->setBuddy(field);
+    m_form->addRow(caption, row);
+    return field;
+}
+
+void ProfileDialog::addGpuField(std::optional<unsigned> gpu)
+{
+    m_gpu = new QComboBox;
+    m_gpu->setObjectName("gpu");
+    m_gpu->addItem("All that are visible");
+    if (gpu) {
+        m_gpu->addItem(QString("GPU %1").arg(*gpu), *gpu);
+        m_gpu->setCurrentIndex(1);
+    }
+    m_form->addRow("&GPU", m_gpu);
+}
+
+void ProfileDialog::addSwitches(const CaptureSwitches& switches)
+{
+    auto* row = new QHBoxLayout;
+    for (const SwitchInfo& each : allSwitches) {
+        QCheckBox* box = m_switches.emplace_back(new QCheckBox(plainText(each.label)));
+        box->setObjectName(plainText(each.key));
+        box->setChecked(switches.*each.member);
+        row->addWidget(box);
+    }
+    m_form->addRow("Also record", row);
+}
+
+void ProfileDialog::setMachine(const QStringList& gpus, const QStringList& problems)
+{
+    const QVariant chosen = m_gpu->currentData();
+    while (m_gpu->count() > 1)
+        m_gpu->removeItem(1);
+    for (unsigned index = 0; index < gpus.size(); ++index)
+        m_gpu->addItem(QString("GPU %1: %2").arg(index).arg(gpus[index]), index);
+    // Falling back to all of them would put the program on GPUs that the user had kept it off.
+    if (chosen.isValid() && m_gpu->findData(chosen) < 0)
+        m_gpu->addItem(QString("GPU %1 (not visible here)").arg(chosen.toUInt()), chosen);
+    m_gpu->setCurrentIndex(chosen.isValid() ? m_gpu->findData(chosen) : 0);
+    if (!problems.isEmpty())
+        m_banner->setMessages(problems);
+}
+
+ProfileSettings ProfileDialog::settings() const
+{
+    ProfileSettings settings{.command = commandIn(*m_program, *m_arguments),
+                             .folder = absolute(pathIn(*m_folder)),
+                             .environment = environmentIn(*m_environment),
+                             .input = pathIn(*m_input),
+                             .timeLimit = secondsIn(*m_timeLimit),
+                             .traceFolder = absolute(pathIn(*m_traceFolder))};
+    if (const QVariant gpu = m_gpu->currentData(); gpu.isValid())
+        settings.gpu = gpu.toUInt();
+    for (std::size_t index = 0; index < allSwitches.size(); ++index)
+        settings.switches.*allSwitches[index].member = m_switches[index]->isChecked();
+    return settings;
+}
+
+void ProfileDialog::accept()
+{
+    try {
+        settings();
+        QDialog::accept();
+    } catch (const Error& error) {
+        m_banner->setMessages({plainText(error.what())});
+    }
+}
+
+} // namespace warpline

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "widgets/panels/ProfileSettings.h"
+
+#include <QDialog>
+
+class QCheckBox;
+class QComboBox;
+class QFormLayout;
+class QLineEdit;
+class QPlainTextEdit;
+
+namespace warpline {
+
+class Banner;
+
+/// Asks what to profile. It stays open, and says why, while something in it cannot be understood.
+class ProfileDialog : public QDialog {
+public:
+    explicit ProfileDialog(const ProfileSettings& settings, QWidget* parent = nullptr);
+
+    /// The GPUs that may be used, by index, and what stands in the way of recording. They take a moment to find.
+    void setMachine(const QStringList& gpus, const QStringList& problems);
+
+    /// Throws an Error that names the field at fault.
+    ProfileSettings settings() const;
+    void accept() override;
+
+private:
+    enum class Choosing { File, Folder };
+
+    QLineEdit* addField(const QString& name, const QString& label, const QString& hint);
+    QLineEdit* addPathField(const QString& name, const QString& label, const QString& hint, Choosing choosing);
+    void addGpuField(std::optional<unsigned> gpu);
+    void addSwitches(const CaptureSwitches& switches);
+
+    QFormLayout* m_form;
+    Banner* m_banner;
+    QLineEdit* m_program = nullptr;
+    QLineEdit* m_arguments = nullptr;
+    QLineEdit* m_folder = nullptr;
+    QPlainTextEdit* m_environment = nullptr;
+    QLineEdit* m_input = nullptr;
+    QLineEdit* m_timeLimit = nullptr;
+    QComboBox* m_gpu = nullptr;
+    std::vector<QCheckBox*> m_switches;
+    QLineEdit* m_traceFolder = nullptr;
+};
+
+} // namespace warpline

@@ -1,0 +1,35 @@
+#include "widgets/panels/ProfileSettings.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace warpline {
+
+std::vector<std::string> ProfileSettings::recordArguments(const std::string& output) const
+{
+    std::string literalOutput;
+    for (const char character : output)
+        literalOutput.append(character == '%' ? 2 : 1, character);
+
+    std::vector<std::string> arguments{"--output=" + literalOutput};
+    if (!folder.empty())
+        arguments.push_back("--folder=" + folder);
+    for (const std::string& entry : environment)
+        arguments.push_back("--env=" + entry);
+    if (!input.empty())
+        arguments.push_back("--input=" + (std::filesystem::path(folder) / input).native());
+    if (timeLimit > 0)
+        arguments.push_back(fmt::format("--time-limit={}", timeLimit));
+    if (gpu)
+        arguments.push_back(fmt::format("--gpu={}", *gpu));
+    for (const SwitchInfo& each : allSwitches) {
+        if (switches.*each.member != CaptureSwitches().*each.member)
+            arguments.emplace_back(each.flag);
+    }
+    arguments.emplace_back("--");
+    arguments.insert(arguments.end(), command.begin(), command.end());
+    return arguments;
+}
+
+} // namespace warpline

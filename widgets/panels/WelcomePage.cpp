@@ -1,0 +1,62 @@
+#include "widgets/panels/WelcomePage.h"
+
+#include "widgets/panels/StatusPage.h"
+
+#include <QBoxLayout>
+#include <QCommandLinkButton>
+#include <QLabel>
+#include <QListWidget>
+
+namespace warpline {
+
+WelcomePage::WelcomePage(QWidget* parent)
+    : QWidget(parent),
+      m_recent(new QListWidget),
+      m_noRecent(new QLabel("The traces that you record or open will be listed here."))
+{
+    auto* column = new QVBoxLayout;
+    QLabel* title = makeHeading(2.4);
+    title->setText("Warpline");
+    column->addWidget(title);
+    column->addWidget(new QLabel("See where a CUDA program's time goes."));
+    column->addSpacing(16);
+
+    const auto addChoice = [&](const char* name, const char* text, const char* description,
+                               void (WelcomePage::*chosen)()) {
+        auto* button = new QCommandLinkButton(text, description);
+        button->setObjectName(name);
+        connect(button, &QAbstractButton::clicked, this, chosen);
+        column->addWidget(button);
+    };
+    addChoice("profile", "Profile a program…", "Any CUDA program or Python script, as it is.",
+              &WelcomePage::profileChosen);
+    addChoice("open", "Open a trace…", "One that was recorded here or on another machine.", &WelcomePage::openChosen);
+    addChoice("demo", "Look at the demo", "A recording of a small program with typical faults.",
+              &WelcomePage::demoChosen);
+
+    column->addSpacing(16);
+    QLabel* recentTitle = makeHeading(1.1);
+    recentTitle->setText("Recent traces");
+    column->addWidget(recentTitle);
+    column->addWidget(m_noRecent);
+    column->addWidget(m_recent);
+    m_recent->setFrameShape(QFrame::NoFrame);
+    m_recent->setTextElideMode(Qt::ElideLeft);
+    m_recent->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_recent->viewport()->setCursor(Qt::PointingHandCursor);
+    const auto choose = [this](const QListWidgetItem* item) { Q_EMIT recentChosen(item->text()); };
+    connect(m_recent, &QListWidget::itemClicked, this, choose);
+    connect(m_recent, &QListWidget::itemActivated, this, choose);
+    centreOn(*this, column);
+    setRecentFiles({});
+}
+
+void WelcomePage::setRecentFiles(const QStringList& paths)
+{
+    m_recent->clear();
+    m_recent->addItems(paths);
+    m_recent->setVisible(!paths.isEmpty());
+    m_noRecent->setVisible(paths.isEmpty());
+}
+
+} // namespace warpline
