@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# Installing and building, for the scripts beside this file. They run from the repository's root.
+# Nothing here installs or changes the NVIDIA driver, nor a package that would bring one along.
+
+# shellcheck disable=SC2034  # The lists are for the scripts that source this file.
+{
+    build_packages=(g++ cmake ninja-build ccache pkgconf libcli11-dev libfmt-dev libxxhash-dev libzstd-dev)
+    window_packages=(qt6-base-dev qt6-qpa-plugins fonts-dejavu-core)
+    test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev nlohmann-json3-dev)
+}
+
+say() {
+    printf 'warpline: %s\n' "$*" >&2
+}
+
+# Installs the packages that are missing, saying so first. If it cannot, it prints what to do and carries on: the
+# build then uses what is there, and names what it cannot do without.
+install_packages() {
+    if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
+        say "this system has no apt, so nothing is installed; the build needs the equivalents of: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    say "installing the missing packages: ${missing[*]}"
+    ((EUID == 0)) || as_root=(sudo)
+    if ((EUID == 0)) || { command -v sudo >/dev/null && sudo true; }; then
+        # One unreachable source makes the update fail, while the packages may well be available.
+        "${as_root[@]}" apt-get update -qq >&2 || true
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+            "${missing[@]}" >&2 && return
+    fi
+    say "they could not be installed. Ask an administrator to run:"
+    say "    apt-get install ${missing[*]}"
+    say "or, without root, get them from conda-forge and run this script again:"
+    say "    conda create -n warpline -c conda-forge cxx-compiler cmake ninja pkg-config cli11 fmt xxhash zstd qt6-main"
+    say "    conda activate warpline"
+    say "trying to build with what is here"
+}
+
+# build PRESET [CMAKE-OPTION...]: configures and builds, with all output on standard error.
+build() {
+    local preset=$1 tool
+    shift
+    for tool in cmake ninja; do
+        command -v "$tool" >/dev/null || {
+            say "cannot build without $tool"
+            exit 1
+        }
+    done
+    mkdir -p build
+    if ! cmake --preset "$preset" "$@" >build/configure.log 2>&1; then
+        cat build/configure.log >&2
+        exit 1
+    fi
+    sed -n 's/^-- Warpline: NOT/warpline: not/p' build/configure.log >&2
+    cmake --build --preset "$preset" >&2
+    if [[ ! -e build/$preset/lib/warpline/libwarpline-collector.so ]]; then
+        say "this build opens traces but cannot record. To record, install the CUDA toolkit 12 or 13 (on a cluster:"
+        say "module load cuda; elsewhere NVIDIA's cuda-toolkit package, which has no driver in it), put its nvcc on PATH,"
+        say "and run this script again."
+    fi
+}
