@@ -1,4 +1,7 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+find_package(benchmark REQUIRED)
 include(GoogleTest)
 
 set(test_files ${WARPLINE_LIB_DIR}/tests)
@@ -19,6 +22,32 @@ function(warpline_tests name)
     gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
         PROPERTIES LABELS ${name} ${arg_PROPERTIES})
 endfunction()
+
+warpline_tests(core
+    SOURCES core/FilesTest.cpp core/RandomTraces.cpp core/ReportTest.cpp core/StoreTest.cpp core/TextTest.cpp
+    LIBRARIES rapidcheck)
+warpline_tests(capture SOURCES capture/LauncherTest.cpp)
+warpline_tests(cli SOURCES app/CommandLineTest.cpp LIBRARIES nlohmann_json::nlohmann_json)
+
+add_executable(store-benchmark benchmarks/StoreBenchmark.cpp)
+target_link_libraries(store-benchmark PRIVATE warpline_test_support benchmark::benchmark_main)
+set_target_properties(store-benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPLINE_BIN_DIR})
+
+if(WARPLINE_HAVE_QT)
+    find_package(Qt6 REQUIRED COMPONENTS Test)
+    warpline_tests(window
+        SOURCES app/WindowTest.cpp widgets/PanelsTest.cpp widgets/QtMain.cpp widgets/TimelineTest.cpp
+        LIBRARIES warpline_window Qt6::Test)
+    add_dependencies(window-tests warpline-gui)
+endif()
+
+if(WARPLINE_HAVE_CUPTI)
+    add_subdirectory(standin)
+    target_sources(core-tests PRIVATE core/OccupancyTest.cpp)
+    target_link_libraries(core-tests PRIVATE warpline_cuda_headers)
+    target_sources(capture-tests PRIVATE capture/CollectorTest.cpp capture/RecordDecoderTest.cpp)
+    target_link_libraries(capture-tests PRIVATE warpline_decoding)
+endif()
 
 if(WARPLINE_HAVE_NVCC)
     foreach(program annotated child endings graph occupancy threads timing)

@@ -8,6 +8,8 @@ namespace warpline {
 
 /// A strip of warnings that the user can read, copy and dismiss. It is hidden while it has none.
 class Banner : public QFrame {
+    Q_OBJECT
+
 public:
     explicit Banner(QWidget* parent = nullptr);
 

@@ -8,6 +8,8 @@ class ViewState;
 
 /// The figures of the selected event, or of the whole run while nothing is selected.
 class Inspector : public QTextBrowser {
+    Q_OBJECT
+
 public:
     explicit Inspector(const ViewState& state, QWidget* parent = nullptr);
 

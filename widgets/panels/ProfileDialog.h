@@ -16,6 +16,8 @@ class Banner;
 
 /// Asks what to profile. It stays open, and says why, while something in it cannot be understood.
 class ProfileDialog : public QDialog {
+    Q_OBJECT
+
 public:
     explicit ProfileDialog(const ProfileSettings& settings, QWidget* parent = nullptr);
 

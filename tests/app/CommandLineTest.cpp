@@ -1,0 +1,113 @@
+#include "core/export/Report.h"
+#include "core/model/Installation.h"
+#include "tests/support/Sandbox.h"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+namespace warpline::test {
+namespace {
+
+using namespace testing;
+using nlohmann::json;
+
+json demoReport(const std::string& table)
+{
+    const Outcome outcome = runWarpline({"report", table, pathOf(Part::DemoTrace), "--format", "json"});
+    EXPECT_THAT(outcome, FieldsAre(0, _, ""));
+    return json::parse(outcome.out);
+}
+
+TEST(CommandLine, HelpHasExamplesAndTheVersionIsPrinted)
+{
+    for (const char* command : {"view", "record", "report", "plot"})
+        EXPECT_THAT(runWarpline({command, "--help"}), FieldsAre(0, HasSubstr("Example"), "")) << command;
+    EXPECT_THAT(runWarpline({"--help"}), FieldsAre(0, AllOf(HasSubstr("Examples"), HasSubstr("doctor")), ""));
+    EXPECT_THAT(runWarpline({"--version"}), FieldsAre(0, "warpline " + std::string(version()) + "\n", ""));
+}
+
+TEST(CommandLine, WrongUsageIsNamedAndExitsWithTwo)
+{
+    const std::vector<std::pair<std::vector<std::string>, std::string>> mistakes{
+        {{"recrod"}, "'recrod' is neither a command nor a file"},
+        {{"--frobnicate"}, "--frobnicate"},
+        {{"--"}, "PROGRAM"},
+        {{"report", "kernels"}, "FILE"},
+        {{"report", "colonels", "x"}, "colonels"},
+        {{"report", "api", "x", "--format", "xml"}, "table, csv or json"},
+        {{"report", "api", "x", "--top", "-1"}, "--top"},
+        {{"plot", "timeline", "x"}, "--output"},
+        {{"plot", "timeline", "x", "-o", "x.bmp"}, ".png"},
+        {{"doctor", "--", "x"}, "PROGRAM"},
+    };
+    for (const auto& [arguments, complaint] : mistakes)
+        EXPECT_THAT(runWarpline(arguments), FieldsAre(2, "", AllOf(HasSubstr(complaint), HasSubstr("--help"))))
+            << arguments.back();
+}
+
+TEST(CommandLine, WrongUsageOfRecordCannotBeTakenForTheTargetsStatus)
+{
+    EXPECT_THAT(runWarpline({"record", "./app", "-x"}), FieldsAre(125, "", HasSubstr("after two dashes")));
+    EXPECT_THAT(runWarpline({"record", "--tim", "--", "true"}), FieldsAre(125, "", HasSubstr("no option --tim")));
+    EXPECT_THAT(runWarpline({"record", "--time-limit", "nan", "--", "true"}),
+                FieldsAre(125, "", HasSubstr("--time-limit")));
+    EXPECT_THAT(runWarpline({"record", "-e", "NAME", "--", "true"}), FieldsAre(125, "", HasSubstr("NAME=VALUE")));
+}
+
+TEST(CommandLine, AFailureExitsWithOneAndPrintsNoResult)
+{
+    EXPECT_THAT(runWarpline({"report", "summary", "/proc/self/exe"}), FieldsAre(1, "", HasSubstr("is not a trace")));
+    const Outcome full =
+        Child({"sh", "-c", R"("$0" report trace "$1" > /dev/full)", pathOf(Part::CommandLine), pathOf(Part::DemoTrace)})
+            .wait();
+    EXPECT_THAT(full, FieldsAre(1, "", HasSubstr("No space left")));
+}
+
+TEST(CommandLine, EveryReportIsJsonKeyedLikeItsCsv)
+{
+    for (const Report& report : allReports()) {
+        const std::string table(report.name);
+        if (table == "summary")
+            continue;
+        const std::string csv = runWarpline({"report", table, pathOf(Part::DemoTrace), "--format", "csv"}).out;
+        const auto rows =
+            nlohmann::ordered_json::parse(runWarpline({"report", table, pathOf(Part::DemoTrace), "--format=json"}).out);
+        std::string keys;
+        for (const auto& member : rows.at(0).items())
+            keys += (keys.empty() ? "" : ",") + member.key();
+        EXPECT_THAT(csv, StartsWith(keys + "\n"));
+        EXPECT_EQ(std::ranges::count(csv, '\n'), std::ssize(rows) + 1) << table;
+    }
+}
+
+TEST(CommandLine, TheShippedRecordingHoldsWhatTheDemoDoes)
+{
+    const json summary = demoReport("summary");
+    EXPECT_THAT(std::tuple(summary["kernels"], summary["copies"], summary["memsets"], summary["complete"]),
+                FieldsAre(436, 49, 2, true));
+    std::int64_t kernelTime = 0;
+    for (const json& row : demoReport("kernels"))
+        kernelTime += row["total_ns"].get<std::int64_t>();
+    EXPECT_EQ(summary["kernel_ns"], kernelTime);
+}
+
+TEST(CommandLine, DoctorCoversEachNeedAndItsStatusSaysWhetherRecordingWorks)
+{
+    const Outcome outcome = runWarpline({"doctor", "--format", "json"}, {.environment = {"CUDA_VISIBLE_DEVICES=-1"}});
+    const json answer = json::parse(outcome.out);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_EQ(answer["can_record"], false);
+    std::vector<std::string> checks;
+    for (const json& check : answer["checks"])
+        checks.push_back(check["check"]);
+    EXPECT_THAT(checks, ElementsAre("driver", "gpu", "cupti", "collector", "counters", "display"));
+}
+
+TEST(CommandLine, WithoutADisplayTheWindowSaysWhatToDo)
+{
+    const Outcome outcome = runWarpline({}, {.environment = {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}});
+    EXPECT_THAT(outcome, FieldsAre(1, "", HasSubstr(isInstalled(Part::Window) ? "ssh -Y" : "without Qt")));
+}
+
+} // namespace
+} // namespace warpline::test

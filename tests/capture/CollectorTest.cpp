@@ -1,0 +1,161 @@
+// The real collector and launcher, around a stand-in for the driver and CUPTI.
+
+#include "core/analysis/Summary.h"
+#include "core/import/OpenTrace.h"
+#include "core/model/Installation.h"
+#include "core/model/RecordProtocol.h"
+#include "tests/standin/Setting.h"
+#include "tests/support/Traces.h"
+
+#include <gmock/gmock.h>
+
+namespace warpline::test {
+namespace {
+
+using namespace testing;
+
+class Collecting : public Test {
+protected:
+    /// `script` runs in a shell, where $0 is the stand-in program.
+    std::vector<std::string> command(const std::string& script, std::vector<std::string> options = {}) const
+    {
+        options.insert(options.begin(), {"record", "-o", m_path});
+        options.insert(options.end(), {"--", "sh", "-c", script, testFile("standin/target")});
+        return warplineCommand(options);
+    }
+
+    Outcome record(const std::string& script, const std::vector<std::string>& options = {}) const
+    {
+        return Child(command(script, options), m_setting).wait();
+    }
+
+    Summary summary() const { return summarize(*openTrace(m_path)); }
+
+    bool journalsReach(std::uint64_t kernels) const
+    {
+        return eventually([&] { return summarize(*openTrace(m_path + ".parts")).kernels == kernels; });
+    }
+
+    TempFolder m_folder;
+    std::string m_path = m_folder / "run.wlt";
+    Setting m_setting{.environment = standInEnvironment()};
+};
+
+TEST_F(Collecting, EveryLaunchOfManyBuffersArrivesAndOnlyTheTraceRemains)
+{
+    const Outcome outcome = record("exec $0 30000");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.err, HasSubstr("30,000 kernels"));
+    const TracePointer trace = openTrace(m_path);
+    EXPECT_EQ(countByName(*trace, EventKind::Kernel), (Counts{{"step()", 30000}}));
+    EXPECT_THAT(std::tuple(summary().apiCalls, summary().complete, summary().warnings),
+                FieldsAre(30000, true, IsEmpty()));
+    EXPECT_EQ(trace->catalog().findDevice(0, 0)->limits.sharedReservedPerBlock, 1024U);
+    EXPECT_THAT(m_folder.names(), ElementsAre("run.wlt"));
+}
+
+TEST_F(Collecting, ChildrenAreFollowedAndAForkAddsNothing)
+{
+    EXPECT_EQ(record("$0 3 fork 4; $0 10").status, 0);
+    EXPECT_THAT(openTrace(m_path)->catalog().processes, SizeIs(2));
+    EXPECT_THAT(std::pair(summary().kernels, summary().complete), Pair(17, true));
+}
+
+TEST_F(Collecting, SwitchesLeaveOutChildrenAndCalls)
+{
+    record("$0 10; exec $0 3", {"--no-children", "--no-api"});
+    EXPECT_THAT(std::pair(summary().kernels, summary().apiCalls), Pair(3, 0));
+}
+
+TEST_F(Collecting, WorkThatAScriptLeftInTheBackgroundIsWaitedFor)
+{
+    const std::string untilItRecords =
+        "until ls $WARPLINE_COLLECTOR_FOLDER | grep -q -- -; do sleep 0.05; done; sleep 0.2";
+    EXPECT_EQ(record("$0 1 pause 1 & " + untilItRecords + "; exit 3").status, 3);
+    EXPECT_THAT(std::pair(summary().kernels, summary().complete), Pair(2, true));
+}
+
+TEST_F(Collecting, AKilledTargetKeepsWhatTheTimerFlushed)
+{
+    Child recorder(command("echo $$ > pid; exec $0 25 wait"), {m_folder.path(), m_setting.environment});
+    ASSERT_TRUE(recorder.prints("waiting") && journalsReach(25));
+    ::kill(std::stoi(readFile(m_folder / "pid")), SIGKILL);
+    const Outcome outcome = recorder.wait();
+    EXPECT_EQ(outcome.status, 137);
+    EXPECT_THAT(outcome.err, HasSubstr("killed by signal 9"));
+    EXPECT_THAT(std::pair(summary().kernels, summary().complete), Pair(25, false));
+}
+
+TEST_F(Collecting, WhenTheRecorderIsKilledTooItsJournalsOpenLikeATrace)
+{
+    {
+        const Child recorder(command("exec $0 25 wait"), m_setting);
+        ASSERT_TRUE(recorder.prints("waiting") && journalsReach(25));
+    }
+    const TracePointer trace = openTrace(m_path + ".parts");
+    EXPECT_THAT(std::pair(summarize(*trace).kernels, summarize(*trace).complete), Pair(25, false));
+    EXPECT_EQ(trace->catalog().run.command.at(0), "sh");
+    EXPECT_THAT(record("true", {"-f"}).err, HasSubstr("holds another run"));
+}
+
+TEST_F(Collecting, StoppingClosesTheRecordingInGoodOrder)
+{
+    Child recorder(command("$0 25 wait; sleep 100"), m_setting);
+    ASSERT_TRUE(recorder.prints("waiting"));
+    ::kill(recorder.pid(), stopSignal());
+    EXPECT_EQ(recorder.wait().status, 143);
+    EXPECT_THAT(std::pair(summary().kernels, summary().complete), Pair(25, true));
+}
+
+TEST_F(Collecting, AJournalThatCannotGrowEndsTheRecordingAndNotTheTarget)
+{
+    const Outcome outcome = record("$0 fill-disk 5000 && echo survived");
+    EXPECT_EQ(outcome.out, "survived\n");
+    EXPECT_THAT(outcome.err, HasSubstr("File too large"));
+    EXPECT_FALSE(summary().complete);
+}
+
+TEST_F(Collecting, WhenRecordingIsImpossibleTheTargetRunsAndTheCauseIsNamed)
+{
+    const std::map<std::string, std::string> causes{
+        {"STAND_IN_FAULT=subscribed", "another profiler or a debugger is attached"},
+        {"STAND_IN_FAULT=no-gpu", "no GPU"},
+        {"WARPLINE_CUPTI=/nowhere/libcupti.so", "CUPTI cannot be loaded"},
+    };
+    for (const auto& [variable, cause] : causes) {
+        Setting setting = m_setting;
+        setting.environment.push_back(variable);
+        const Outcome outcome = Child(command("$0; exit 7", {"-f"}), setting).wait();
+        EXPECT_EQ(outcome.status, 7);
+        EXPECT_THAT(outcome.err, HasSubstr(cause));
+        EXPECT_THAT(summary().warnings, ElementsAre(HasSubstr(cause)));
+    }
+}
+
+TEST_F(Collecting, AProgramThatNeverTouchesCudaIsToldSo)
+{
+    EXPECT_THAT(record("true").err, HasSubstr("the program never used CUDA"));
+}
+
+TEST_F(Collecting, DoctorListsTheGpuAndCupti)
+{
+    const Outcome doctor = runWarpline({"doctor"}, m_setting);
+    EXPECT_EQ(doctor.status, 0);
+    EXPECT_THAT(doctor.out, AllOf(ContainsRegex("GPU +ok +0: Stand-in"), HasSubstr("version 130001, from CUDA 13.0")));
+}
+
+#ifndef __SANITIZE_ADDRESS__
+TEST(CollectorLibrary, NeedsOnlyTheCLibraryAndShowsOnlyItsEntryPoints)
+{
+    const auto inspect = [](const std::string& script) {
+        return Child({"sh", "-c", script, pathOf(Part::Collector)}).wait().out;
+    };
+    EXPECT_EQ(inspect("nm -D --defined-only \"$0\" | cut -d' ' -f3"),
+              "InitializeInjection\nInitializeInjectionNvtx\nInitializeInjectionNvtx2\n");
+    EXPECT_THAT(inspect("objdump -p \"$0\" | awk '/NEEDED/ { printf \"%s \", $2 }'"),
+                MatchesRegex("((lib(c|m|dl|pthread)\\.so|ld-linux)[^ ]* )+"));
+}
+#endif
+
+} // namespace
+} // namespace warpline::test

@@ -1,0 +1,287 @@
+// Journals and traces as files: cut short, damaged, from other releases, and written safely.
+
+#include "core/analysis/Summary.h"
+#include "core/export/Report.h"
+#include "core/import/OpenTrace.h"
+#include "core/store/JournalFolder.h"
+#include "core/store/JournalWriter.h"
+#include "core/store/OutputFile.h"
+#include "core/store/TraceWriter.h"
+#include "tests/core/RandomTraces.h"
+#include "tests/support/Sandbox.h"
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <sstream>
+
+namespace warpline::test {
+namespace {
+
+using namespace testing;
+
+std::string bytesOf(const Trace& trace)
+{
+    return trace.file().read(0, trace.file().size());
+}
+
+std::string report(const Trace& trace, std::string_view table, Format format)
+{
+    std::ostringstream out;
+    reportNamed(table).write(out, trace, {.format = format});
+    return out.str();
+}
+
+class Files : public Test {
+protected:
+    TracePointer open(std::string_view bytes)
+    {
+        std::filesystem::remove(m_folder / "file");
+        writeFile(m_folder / "file", bytes);
+        return openTrace(m_folder / "file");
+    }
+
+    std::string errorOpening(std::string_view bytes)
+    {
+        return errorFrom([&] { open(bytes); });
+    }
+
+    /// An empty trace with one more section.
+    std::string traceWith(const Section& section)
+    {
+        File file = File::createScratch(m_folder.path());
+        TraceWriter writer(file);
+        writer.setCatalog({});
+        writer.addSection(section, "from a later release");
+        writer.commit();
+        return file.read(0, file.size());
+    }
+
+    TempFolder m_folder;
+};
+
+void addKernel(JournalWriter& journal, const std::string& symbol, Time start)
+{
+    const Signature signature{.kind = EventKind::Kernel, .symbol = journal.intern(symbol)};
+    journal.add(Event{.start = start,
+                      .end = start + 5,
+                      .track = journal.intern(Sketch::stream(7)),
+                      .signature = journal.intern(signature)});
+}
+
+TEST_F(Files, AJournalCutAnywhereGivesItsWholeFramesAndSaysItIsIncomplete)
+{
+    const std::string path = m_folder / "whole.wlj";
+    JournalWriter journal(path);
+    journal.add(Process{.pid = 1});
+    journal.flush();
+    const std::size_t introduced = readFile(path).size();
+    std::map<std::size_t, std::uint64_t> kernelsAtSize{{0, 0}};
+    for (std::uint64_t kernels = 1; kernels <= 12; ++kernels) {
+        addKernel(journal, "k" + std::to_string(kernels % 5), static_cast<Time>(1000 - (kernels * 10)));
+        if (kernels % 3 == 0) {
+            journal.flush();
+            kernelsAtSize[readFile(path).size()] = kernels;
+        }
+    }
+    journal.end();
+    journal.flush();
+
+    const std::string whole = readFile(path);
+    for (std::size_t size = journalFormat.magic.size(); size <= whole.size(); ++size) {
+        const Summary summary = summarize(*open(whole.substr(0, size)));
+        ASSERT_EQ(summary.kernels, std::prev(kernelsAtSize.upper_bound(size))->second) << size;
+        ASSERT_EQ(summary.warnings.empty(), size == whole.size()) << size;
+        if (size >= introduced) {
+            ASSERT_EQ(summary.complete, size == whole.size()) << size;
+        }
+    }
+}
+
+TEST_F(Files, AGrowingJournalIsFollowedWithoutLossOrRepetition)
+{
+    const TempFolder source;
+    JournalWriter journal(source / "a.wlj");
+    journal.add(Process{.pid = 1});
+    for (Time start = 1; start <= 50; ++start) {
+        addKernel(journal, "_Z4stepi", start * 10);
+        journal.flush();
+    }
+    const std::string whole = readFile(source / "a.wlj");
+
+    Sketch sketch;
+    JournalFolder folder(m_folder.path(), sketch.builder());
+    for (std::size_t size = 0; size < whole.size() + 7; size += 7) {
+        writeFile(m_folder / "a.wlj", whole.substr(0, size));
+        folder.read();
+    }
+    folder.finish();
+    EXPECT_EQ(countByName(*sketch.finish(), EventKind::Kernel), (Counts{{"step(int)", 50}}));
+}
+
+TEST_F(Files, NamesStayRightWhenTheJournalWriterForgetsThem)
+{
+    JournalWriter journal(m_folder / "a.wlj");
+    journal.add(Process{.pid = 1});
+    constexpr Time count = 40'000;
+    for (Time index = 0; index < count; ++index) {
+        addKernel(journal, "k" + std::to_string(index), 1 + (index * 10));
+        if (index % 1000 == 999)
+            journal.flush();
+    }
+    EXPECT_LT(journal.intern("next"), count);
+    const TracePointer trace = openTrace(m_folder.path());
+    ASSERT_EQ(trace->eventCount(), static_cast<std::uint64_t>(count));
+    for (const Event& event : eventsOf(*trace))
+        ASSERT_EQ(trace->nameOf(event), "k" + std::to_string(event.start / 10));
+}
+
+TEST_F(Files, ATraceCutAnywhereReadsAsItsLastCommitOrSaysThatItIsDamaged)
+{
+    checkProperty([&] {
+        Sketch sketch({.eventsPerBlock = 4, .eventsPerSegment = 16});
+        std::map<std::size_t, std::uint64_t> eventsAtSize;
+        TracePointer snapshot;
+        for (Time commits = randomBetween(1, 4), time = 0; commits > 0; --commits) {
+            for (Time events = randomBetween(1, 40); events > 0; --events, time += 10)
+                sketch.kernel("k" + std::to_string(time % 70), {time, time + 15});
+            snapshot = sketch.builder().snapshot();
+            eventsAtSize[snapshot->file().size()] = sketch.builder().eventCount();
+        }
+        const std::string whole = bytesOf(*snapshot);
+        const auto size = static_cast<std::size_t>(randomBetween(fileHeaderSize, std::ssize(whole)));
+        const auto later = eventsAtSize.upper_bound(size);
+        if (later == eventsAtSize.begin()) {
+            RC_ASSERT(errorOpening(whole.substr(0, size)).find("is damaged") != std::string::npos);
+        } else {
+            const Summary summary = summarize(*open(whole.substr(0, size)));
+            RC_ASSERT(summary.kernels == std::prev(later)->second);
+            RC_ASSERT(summary.warnings.empty() == eventsAtSize.contains(size));
+        }
+    });
+}
+
+TEST_F(Files, AChangedByteIsReportedOrDoesNotMatter)
+{
+    Sketch sketch;
+    sketchSmallRun(sketch);
+    const TracePointer trace = sketch.finish();
+    const auto everything = [](const Trace& each) {
+        return report(each, "trace", Format::Csv) + report(each, "summary", Format::Json);
+    };
+    const std::string expected = everything(*trace);
+    const std::string whole = bytesOf(*trace);
+    for (std::size_t offset = 0; offset < whole.size(); ++offset) {
+        std::string bytes = whole;
+        bytes[offset] = static_cast<char>(bytes[offset] ^ 0x10);
+        std::string found;
+        const std::string error = errorFrom([&] { found = everything(*open(bytes)); });
+        ASSERT_TRUE(found == expected || error.starts_with(m_folder / "file")) << offset << ": " << error;
+    }
+}
+
+TEST_F(Files, ASnapshotStaysAsItWasWhileTheBuilderGoesOn)
+{
+    Sketch sketch({.eventsPerSegment = 2});
+    sketch.kernel("first", {0, 10});
+    const TracePointer snapshot = sketch.builder().snapshot();
+    sketchSmallRun(sketch);
+    EXPECT_EQ(sketch.finish()->eventCount(), 10U);
+    EXPECT_EQ(countByName(*snapshot, EventKind::Kernel), (Counts{{"first", 1}}));
+}
+
+TEST_F(Files, AnUnknownSectionIsSkippedUnlessItIsEssential)
+{
+    const auto unknown = static_cast<SectionType>(99);
+    EXPECT_EQ(errorOpening(traceWith({.type = unknown, .version = 1})), "");
+    EXPECT_EQ(errorOpening(traceWith({.type = SectionType::Index, .version = 99})), "");
+    EXPECT_THAT(errorOpening(traceWith({.type = unknown, .version = 1, .essential = true})),
+                HasSubstr("newer Warpline"));
+    EXPECT_THAT(errorOpening(traceWith({.type = SectionType::Segment, .version = 99, .essential = true})),
+                HasSubstr("newer Warpline"));
+}
+
+TEST_F(Files, UnknownFieldsAreSkipped)
+{
+    const Stream stream{.context = 1, .id = 7, .priority = -3};
+    std::string bytes = encodeFields(stream);
+    FieldWriter later(bytes);
+    later(40, 12345);
+    later(41, std::string("text"));
+    EXPECT_EQ(decodeFields<Stream>(bytes), stream);
+}
+
+TEST_F(Files, WhatIsNoTraceIsNamedWithARemedy)
+{
+    EXPECT_THAT(errorOpening("hello"), AllOf(HasSubstr("is not a trace"), HasSubstr("warpline record")));
+    EXPECT_THAT(errorOpening(""), HasSubstr("is empty"));
+    EXPECT_THAT(errorFrom([&] { openTrace(m_folder / "missing"); }), HasSubstr("No such file"));
+    EXPECT_THAT(errorFrom([&] { openTrace(m_folder.path()); }), HasSubstr("no journals"));
+    std::filesystem::create_directory(m_folder / "run.wlt.parts");
+    EXPECT_THAT(errorFrom([&] { openTrace(m_folder / "run.wlt"); }), HasSubstr("run.wlt.parts instead"));
+}
+
+TEST_F(Files, ANewerFormatAsksForANewerWarpline)
+{
+    for (const FileFormat& format : {traceFormat, journalFormat}) {
+        std::string header(format.magic);
+        putFixed<std::uint64_t>(header, format.version + 1);
+        EXPECT_THAT(errorOpening(header), AllOf(HasSubstr("newer Warpline"), HasSubstr("update")));
+    }
+}
+
+TEST_F(Files, AnOutputAppearsWholeAndReplacesNothingUnasked)
+{
+    const std::string path = m_folder / "out";
+    {
+        OutputFile abandoned(path, Overwrite::No);
+        abandoned.file().append("half");
+    }
+    EXPECT_THAT(m_folder.names(), IsEmpty());
+    {
+        OutputFile overtaken(path, Overwrite::No);
+        writeFile(path, "theirs");
+        EXPECT_THAT(errorFrom([&] { overtaken.publish(); }), HasSubstr("already exists"));
+    }
+    OutputFile forced(path, Overwrite::Yes);
+    forced.file().append("ours");
+    EXPECT_EQ(readFile(path), "theirs");
+    forced.publish();
+    EXPECT_EQ(readFile(path), "ours");
+    EXPECT_THAT(m_folder.names(), ElementsAre("out"));
+    EXPECT_THAT(errorFrom([] { OutputFile::check("/dev/null", Overwrite::Yes); }), HasSubstr("a device"));
+}
+
+TEST_F(Files, NumberedTracesCountOnFromTheHighestInUse)
+{
+    EXPECT_EQ(nextNumberedTrace(m_folder.path(), "app"), m_folder / "app-001.wlt");
+    for (const char* name : {"app-002.wlt", "app-007.wlt.parts", "app-9.png", "app-two-50.wlt"})
+        writeFile(m_folder / name, "");
+    EXPECT_EQ(nextNumberedTrace(m_folder.path(), "app"), m_folder / "app-008.wlt");
+    EXPECT_EQ(traceStemFor({"/usr/bin/python3", "-u", "jobs/train.py"}), "train");
+    EXPECT_EQ(traceStemFor({"./a.out"}), "a");
+}
+
+/// Each line of `found` begins with the same line of `expected`: later releases may add columns at the end.
+void expectColumnsKept(const std::string& found, const std::string& expected)
+{
+    std::istringstream foundLines(found);
+    std::istringstream expectedLines(expected);
+    ASSERT_EQ(std::ranges::count(found, '\n'), std::ranges::count(expected, '\n'));
+    for (std::string ours, theirs; std::getline(foundLines, ours) && std::getline(expectedLines, theirs);)
+        ASSERT_THAT(ours + ",", StartsWith(theirs + ","));
+}
+
+TEST_F(Files, RecordingsInFormatOneStillReadAsTheyDid)
+{
+    const std::string folder = WARPLINE_FIXTURES "/format-1/";
+    for (const std::string name : {"mixed.wlt", "killed.wlt.parts"}) {
+        const TracePointer trace = openTrace(folder + name);
+        const std::string stem = folder + name.substr(0, name.find('.'));
+        expectColumnsKept(report(*trace, "trace", Format::Csv), readFile(stem + "-trace.csv"));
+        expectColumnsKept(report(*trace, "kernels", Format::Csv), readFile(stem + "-kernels.csv"));
+    }
+}
+
+} // namespace
+} // namespace warpline::test

@@ -1,0 +1,191 @@
+// A stand-in for the CUDA driver and CUPTI in one library, so that the real collector can run without a GPU. It makes
+// up one device, and a call and a kernel for each standInLaunch().
+//
+// STAND_IN_FAULT=no-gpu or =subscribed makes it fail in that way.
+
+#include "tests/standin/StandIn.h"
+
+#include <cupti.h>
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstring>
+#include <mutex>
+#include <set>
+#include <string_view>
+
+namespace {
+
+struct State {
+    std::recursive_mutex mutex;
+    CUpti_BuffersCallbackRequestFunc request = nullptr;
+    CUpti_BuffersCallbackCompleteFunc complete = nullptr;
+    std::set<CUpti_ActivityKind> enabled;
+    std::uint8_t* buffer = nullptr;
+    std::size_t size = 0;
+    std::size_t used = 0;
+    std::uint32_t correlation = 0;
+};
+
+State& state()
+{
+    static auto* const instance = new State; // Outlives the collector's exit handler.
+    return *instance;
+}
+
+/// Every record takes this much room.
+constexpr std::size_t stride = 512;
+
+bool hasFault(std::string_view fault)
+{
+    const char* chosen = std::getenv("STAND_IN_FAULT");
+    return chosen && fault == chosen;
+}
+
+void deliver()
+{
+    State& all = state();
+    const std::scoped_lock lock(all.mutex);
+    if (all.buffer)
+        all.complete(nullptr, 0, all.buffer, all.size, all.used);
+    all.buffer = nullptr;
+    all.used = 0;
+}
+
+void emit(const auto& record)
+{
+    static_assert(sizeof record <= stride);
+    State& all = state();
+    const std::scoped_lock lock(all.mutex);
+    if (!all.enabled.contains(record.kind))
+        return;
+    if (all.used + stride > all.size)
+        deliver();
+    if (std::size_t maxRecords = 0; !all.buffer)
+        all.request(&all.buffer, &all.size, &maxRecords);
+    std::memcpy(all.buffer + all.used, &record, sizeof record);
+    all.used += stride;
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-identifier-naming)
+extern "C" {
+
+void standInLaunch(const char* name)
+{
+    const auto now = static_cast<std::uint64_t>(
+        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+    const std::uint32_t correlation = ++state().correlation;
+    emit(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                               .start = now + 20,
+                               .end = now + 50,
+                               .contextId = 1,
+                               .streamId = 7,
+                               .correlationId = correlation,
+                               .name = name});
+    emit(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, 1, now, now + 10, 0, static_cast<std::uint32_t>(::gettid()),
+                           correlation, 0});
+}
+
+CUresult cuInit(unsigned /*flags*/)
+{
+    const char* path = std::getenv("CUDA_INJECTION64_PATH");
+    if (void* library = path ? ::dlopen(path, RTLD_NOW) : nullptr)
+        reinterpret_cast<int (*)()>(::dlsym(library, "InitializeInjection"))();
+    if (hasFault("no-gpu"))
+        return CUDA_ERROR_NO_DEVICE;
+    emit(CUpti_ActivityDevice4{.kind = CUPTI_ACTIVITY_KIND_DEVICE, .name = "Stand-in", .isCudaVisible = 1});
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDriverGetVersion(int* version)
+{
+    *version = 13000;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int* count)
+{
+    *count = hasFault("no-gpu") ? 0 : 1;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/)
+{
+    std::string_view("Stand-in").copy(name, static_cast<std::size_t>(size));
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/)
+{
+    *value = attribute == CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK ? 1024 : 0;
+    return CUDA_SUCCESS;
+}
+
+CUptiResult cuptiGetVersion(std::uint32_t* version)
+{
+    *version = 130001;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text)
+{
+    *text = "a stand-in's error";
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc /*callback*/, void* /*data*/)
+{
+    return hasFault("subscribed") ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED : CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t /*id*/, const char** name)
+{
+    *name = "cudaLaunchKernel_v7000";
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
+                                           CUpti_BuffersCallbackCompleteFunc complete)
+{
+    state().request = request;
+    state().complete = complete;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
+{
+    const std::scoped_lock lock(state().mutex);
+    state().enabled.insert(kind);
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
+{
+    const std::scoped_lock lock(state().mutex);
+    state().enabled.erase(kind);
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/)
+{
+    deliver();
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t used, CUpti_Activity** record)
+{
+    std::uint8_t* next = *record ? reinterpret_cast<std::uint8_t*>(*record) + stride : buffer;
+    *record = reinterpret_cast<CUpti_Activity*>(next);
+    return next < buffer + used ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
+}
+
+/// The linker gives this the names of the functions that need only succeed.
+CUptiResult standInSucceed()
+{
+    return CUPTI_SUCCESS;
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-identifier-naming)

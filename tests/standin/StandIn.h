@@ -1,0 +1,4 @@
+#pragma once
+
+/// Makes up a launch call and its kernel.
+extern "C" void standInLaunch(const char* name);

@@ -1,0 +1,38 @@
+// A program for the stand-in driver. It initialises it and then does what each argument says, in order.
+
+#include "tests/standin/StandIn.h"
+
+#include <cuda.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <string>
+
+int main(int argc, char** argv)
+{
+    cuInit(0);
+    for (int index = 1; index < argc; ++index) {
+        const std::string step = argv[index];
+        if (step == "wait") {
+            std::puts("waiting");
+            std::fflush(stdout);
+            ::sleep(100);
+        } else if (step == "pause") {
+            ::sleep(1);
+        } else if (step == "fork") {
+            if (::fork() == 0)
+                return 0;
+            ::wait(nullptr);
+        } else if (step == "fill-disk") {
+            const rlimit limit{4096, 4096};
+            std::signal(SIGXFSZ, SIG_IGN);
+            ::setrlimit(RLIMIT_FSIZE, &limit);
+        } else {
+            for (int launch = std::stoi(step); launch > 0; --launch)
+                standInLaunch("_Z4stepv");
+        }
+    }
+}
