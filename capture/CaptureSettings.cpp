@@ -13,7 +13,7 @@ std::vector<std::string> CaptureSettings::toEnvironment() const
     for (const SwitchInfo& each : allSwitches)
         words += switches.*each.member ? std::string(each.key) + "," : "";
     return {"WARPLINE_COLLECTOR_FOLDER=" + journalFolder, "WARPLINE_COLLECTOR_CUPTI=" + cuptiPath,
-            "WARPLINE_COLLECTOR_SWITCHES=" + words, "WARPLINE_COLLECTOR_LAUNCHER=" + std::to_string(launcherPid)};
+            "WARPLINE_COLLECTOR_SWITCHES=" + words};
 }
 
 std::optional<CaptureSettings> CaptureSettings::fromEnvironment()
@@ -25,8 +25,8 @@ std::optional<CaptureSettings> CaptureSettings::fromEnvironment()
     const std::string words = environmentValue("WARPLINE_COLLECTOR_SWITCHES");
     for (const SwitchInfo& each : allSwitches)
         settings.switches.*each.member = words.find(each.key) != std::string::npos;
-    const std::string pid = environmentValue("WARPLINE_COLLECTOR_LAUNCHER");
-    std::from_chars(pid.data(), pid.data() + pid.size(), settings.launcherPid);
+    const std::string pid = environmentValue(targetPidVariable);
+    std::from_chars(pid.data(), pid.data() + pid.size(), settings.targetPid);
     return settings;
 }
 

@@ -14,9 +14,11 @@ struct CaptureSettings {
     std::string journalFolder;
     std::string cuptiPath; ///< For a target that has not loaded CUPTI itself. Empty if none was found.
     CaptureSwitches switches;
-    int launcherPid = 0; ///< Tells the target from its children.
+    int targetPid = 0; ///< Tells the target from its children. It is known only once the target is forked.
 
-    /// As NAME=VALUE.
+    static constexpr const char* targetPidVariable = "WARPLINE_COLLECTOR_TARGET";
+
+    /// As NAME=VALUE, without the target's pid.
     std::vector<std::string> toEnvironment() const;
     /// Nothing if this process was not started by the launcher.
     static std::optional<CaptureSettings> fromEnvironment();

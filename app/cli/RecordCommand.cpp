@@ -75,7 +75,7 @@ void announce(const std::string& path, ProgressStream& progress)
 int run(const RecordRequest& request)
 {
     ProgressStream progress;
-    int status = ownFailureStatus;
+    TargetEnd end{ownFailureStatus};
     Cell written;
     try {
         if (request.progressDescriptor)
@@ -83,20 +83,23 @@ int run(const RecordRequest& request)
         RecordOptions options = request.options;
         options.output = options.output.empty() ? nextNumberedTrace(".", traceStemFor(options.target.command))
                                                 : expandOutputName(options.output);
-        status = record(options, listenerFor(progress));
+        end = record(options, listenerFor(progress));
         // The target has run; a reader that has left must not cost it its exit status.
         std::signal(SIGPIPE, SIG_IGN);
         written = options.output;
         announce(options.output, progress);
     } catch (const LaunchError& error) {
-        status = error.status();
+        end.status = error.status();
         progress.say("error", error.what());
     } catch (const std::exception& error) {
-        status = ownFailureStatus;
         progress.say("error", error.what());
     }
-    progress.send("finished", {{"status", std::int64_t{status}}, {"trace", written}});
-    return status;
+    progress.send("finished", {{"status", std::int64_t{end.status}}, {"trace", written}});
+    if (end.byCtrlC) {
+        std::signal(SIGINT, SIG_DFL);
+        std::raise(SIGINT);
+    }
+    return end.status;
 }
 
 } // namespace warpline

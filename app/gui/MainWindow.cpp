@@ -112,7 +112,7 @@ void MainWindow::connectActions()
 {
     const auto on = [this](QAction* action, auto&& react) { connect(action, &QAction::triggered, this, react); };
     on(m_actions.open, [this] { m_files.askToOpen(QFileInfo(m_settings.recentFiles().value(0, "./")).path()); });
-    on(m_actions.saveAs, [this] { m_files.askToSave(m_state.opened(), suggestedName()); });
+    on(m_actions.saveAs, [this] { m_files.askToSave(m_state.opened(), m_path, suggestedName()); });
     on(m_actions.exportPng, [this] { m_files.askToExport(m_timeline->scene(), suggestedName()); });
     on(m_actions.closeTrace, [this] {
         m_files.cancelOpening();
@@ -213,7 +213,7 @@ void MainWindow::startRun(const ProfileSettings& profile)
         endRun(output, ownFailureStatus, plainText(error.what()));
         return;
     }
-    const QString where = "The trace will be " + plainText(output) + ".";
+    const QString where = "The trace will be\n" + plainText(output);
     connect(m_console, &Console::typed, m_recording, &RecordProcess::type);
     connect(m_recording, &RecordProcess::printed, m_console, &Console::append);
     connect(m_recording, &RecordProcess::progressed, this, [this](quint64 events) {
@@ -305,6 +305,7 @@ void MainWindow::showPage(QWidget* page)
         m_banner->setMessages({});
     m_pages->setCurrentWidget(page);
     m_inspectorDock->setVisible(page == m_timeline);
+    m_pathLabel->setVisible(page == m_timeline);
     updateActions();
 }
 

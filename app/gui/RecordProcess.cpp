@@ -190,7 +190,7 @@ void RecordProcess::finish()
     if (!m_wroteTrace && m_error.isEmpty())
         m_error = "the recorder ended unexpectedly; the console may say why, and a .parts folder beside the trace "
                   "holds what was recorded";
-    Q_EMIT finished(WIFEXITED(status) ? WEXITSTATUS(status) : ownFailureStatus, m_error);
+    Q_EMIT finished(WIFEXITED(status) ? WEXITSTATUS(status) : signalStatusBase + WTERMSIG(status), m_error);
 }
 
 } // namespace warpline

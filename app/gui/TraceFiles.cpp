@@ -48,11 +48,12 @@ void TraceFiles::open(const std::string& path)
         [this, absolute](const std::shared_ptr<const OpenedTrace>& trace) { Q_EMIT opened(trace, absolute); });
 }
 
-void TraceFiles::askToSave(const std::shared_ptr<const OpenedTrace>& opened, const QString& suggestion)
+void TraceFiles::askToSave(const std::shared_ptr<const OpenedTrace>& opened, const QString& openedFrom,
+                           const QString& suggestion)
 {
     askToWrite(
         "Save the trace as", "Traces (*.wlt)", suggestion + ".wlt",
-        [opened](const std::string& path) { saveCopy(opened->trace->file(), path, Overwrite::Yes); },
+        [=](const std::string& path) { saveTraceAs(*opened->trace, openedFrom.toStdString(), path, Overwrite::Yes); },
         &TraceFiles::saved);
 }
 

@@ -22,7 +22,8 @@ public:
     void open(const std::string& path);
     void cancelOpening() { m_opening.cancel(); }
 
-    void askToSave(const std::shared_ptr<const OpenedTrace>& opened, const QString& suggestion);
+    void askToSave(const std::shared_ptr<const OpenedTrace>& opened, const QString& openedFrom,
+                   const QString& suggestion);
     void askToExport(const Scene& scene, const QString& suggestion);
 
     bool isWriting() const { return !m_writing.isIdle(); }

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 #include <fstream>
+#include <thread>
 
 namespace warpline {
 namespace {
@@ -19,8 +20,11 @@ constexpr auto flushPeriod = 100ms;
 /// How long closing waits for work that is still on the GPU. Programs often exit without synchronising, and doing that
 /// for them would change what they print.
 constexpr auto longestDrain = 1s;
+constexpr auto longestExit = 5s;
 
 Collector* instance = nullptr; // CUPTI's buffer callbacks carry no context.
+
+thread_local bool holdsFlushForFork = false;
 
 std::uint32_t threadId()
 {
@@ -102,7 +106,7 @@ Collector* Collector::start() noexcept
     try {
         std::call_once(once, [] {
             std::optional<CaptureSettings> settings = CaptureSettings::fromEnvironment();
-            if (!settings || (!settings->switches.children && ::getppid() != settings->launcherPid) ||
+            if (!settings || (!settings->switches.children && ::getpid() != settings->targetPid) ||
                 ::access(settings->stopFile().c_str(), F_OK) == 0)
                 return;
             instance = new Collector(std::move(*settings));
@@ -161,7 +165,11 @@ void Collector::subscribe()
     for (const CUpti_ActivityKind kind : m_kinds)
         cupti.check(cupti.enable(kind), "record activity of kind " + std::to_string(kind));
 
-    m_timer = quietThread([this] { flushOnTimer(); });
+    if (cupti.enableAllSyncRecords)
+        cupti.enableAllSyncRecords(0); // A query that answers "not ready" has waited for nothing.
+
+    quietThread([this] { flushOnTimer(); }).detach();
+    ::pthread_atfork(beforeFork, afterFork, nullptr);
     std::atexit(onExit);
 }
 
@@ -192,7 +200,7 @@ DecoderHost Collector::decoderHost()
                 },
             .programCreatedStream =
                 [this](std::uint32_t stream) {
-                    const std::scoped_lock lock(m_streamsMutex);
+                    const std::scoped_lock lock(m_notesMutex);
                     return m_createdStreams.erase(stream) > 0;
                 },
             .isOurThread = [this](std::uint32_t thread) { return thread == m_timerThread; },
@@ -206,8 +214,9 @@ void Collector::onBufferRequested(std::uint8_t** buffer, std::size_t* size, std:
     *size = BufferPool::bufferSize;
     *maxRecords = 0;
     try {
-        if (instance->isInOwnProcess())
-            *buffer = instance->m_buffers.take();
+        // A forked child may still call NVTX. Its records go nowhere, but CUPTI before 12.9 can crash if it is refused.
+        *buffer =
+            instance->isInOwnProcess() ? instance->m_buffers.take() : static_cast<std::uint8_t*>(std::calloc(1, *size));
     } catch (const std::exception&) {
         *size = 0;
     }
@@ -239,9 +248,11 @@ void Collector::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_Callba
     try {
 #if CUPTI_API_VERSION >= 20
         if (domain == CUPTI_CB_DOMAIN_STATE && id != CUPTI_CBID_STATE_WARNING) {
+            // This thread may be inside onBufferCompleted(), holding the journal's lock.
             const char* message = static_cast<const CUpti_StateData*>(data)->notification.message;
-            collector.warn(std::string("CUPTI reported an error, so records may be missing: ") +
-                           (message ? message : ""));
+            const std::scoped_lock lock(collector.m_notesMutex);
+            collector.m_cuptiErrors.insert(message ? message : "");
+            collector.m_cuptiIsGone = collector.m_cuptiIsGone || id == CUPTI_CBID_STATE_FATAL_ERROR;
         }
 #endif
         if (domain != CUPTI_CB_DOMAIN_RESOURCE)
@@ -253,7 +264,7 @@ void Collector::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_Callba
         } else if (id == CUPTI_CBID_RESOURCE_STREAM_CREATED && !collector.m_closed &&
                    collector.m_cupti->getStreamId(resource.context, resource.resourceHandle.stream, 0, &stream) ==
                        CUPTI_SUCCESS) {
-            const std::scoped_lock lock(collector.m_streamsMutex);
+            const std::scoped_lock lock(collector.m_notesMutex);
             collector.m_createdStreams.insert(stream);
         }
     } catch (const std::exception& error) {
@@ -266,12 +277,23 @@ void Collector::onExit() noexcept
     Collector& self = *instance;
     if (!self.isInOwnProcess())
         return;
-    {
-        const std::scoped_lock lock(self.m_timerMutex);
-        self.m_exiting = true;
-    }
-    self.m_timerWake.notify_one();
-    self.m_timer.join();
+    // If exit() came from a signal handler, this thread may hold a lock that the flush needs. Then give up in time.
+    std::unique_lock lock(self.m_timerMutex);
+    self.m_exiting = true;
+    self.m_timerWake.notify_all();
+    self.m_timerWake.wait_for(lock, longestExit, [&] { return self.m_timerIsDone; });
+}
+
+/// Keeps a fork out of our flushes, so that the child does not inherit CUPTI's locks while they are held.
+void Collector::beforeFork() noexcept
+{
+    holdsFlushForFork = instance->isInOwnProcess() && instance->m_flushMutex.try_lock_for(flushPeriod);
+}
+
+void Collector::afterFork() noexcept
+{
+    if (holdsFlushForFork)
+        instance->m_flushMutex.unlock();
 }
 
 /// The body of our thread. Closing happens here too, whoever asks for it, so it happens once.
@@ -284,39 +306,60 @@ void Collector::flushOnTimer()
         std::unique_lock lock(m_timerMutex);
         return m_timerWake.wait_for(lock, flushPeriod, [&] { return m_exiting; });
     };
-    while (!waitForExit()) {
+    while (!waitForExit() && !m_cuptiIsGone) {
         if (m_closed || ::access(stopFile.c_str(), F_OK) == 0) {
             // The program runs on, and must not keep adding to the buffers that we wait for.
             for (const CUpti_ActivityKind kind : m_kinds)
                 m_cupti->disable(kind);
+            if (m_settings.switches.unifiedMemory)
+                m_cupti->disable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
             break;
         }
-        m_cupti->flushAll(0);
+        flush(0);
         completeDevices();
     }
     close();
+    const std::scoped_lock lock(m_timerMutex);
+    m_timerIsDone = true;
+    m_timerWake.notify_all();
 }
 
-/// Adds the two limits that CUPTI's record of a device lacks. The driver may not be called from CUPTI's callbacks.
+void Collector::flush(std::uint32_t flags)
+{
+    if (!m_cuptiIsGone) {
+        const std::scoped_lock lock(m_flushMutex);
+        m_cupti->flushAll(flags);
+    }
+    std::unique_lock lock(m_notesMutex);
+    const std::set<std::string> errors = std::exchange(m_cuptiErrors, {});
+    lock.unlock();
+    for (const std::string& error : errors)
+        warn("CUPTI reported an error, so records may be missing: " + error);
+}
+
+/// Adds the two limits that CUPTI's record of a device lacks. The driver must not be called from CUPTI's callbacks.
 void Collector::completeDevices()
 {
-    std::vector<Device> devices;
-    withJournal([&](JournalWriter& /*journal*/) { devices = m_decoder->takeNewDevices(); });
-    void* driver = devices.empty() ? nullptr : ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    withJournal([&](JournalWriter& /*journal*/) {
+        std::ranges::move(m_decoder->takeNewDevices(), std::back_inserter(m_incompleteDevices));
+    });
+    void* driver = m_incompleteDevices.empty() ? nullptr : ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
     const auto getAttribute =
         reinterpret_cast<decltype(&cuDeviceGetAttribute)>(driver ? ::dlsym(driver, "cuDeviceGetAttribute") : nullptr);
-    if (!getAttribute)
-        return;
-    for (Device& device : devices) {
-        const auto attribute = [&](CUdevice_attribute which) {
-            int value = 0;
-            getAttribute(&value, which, static_cast<CUdevice>(device.ordinal));
-            return static_cast<std::uint32_t>(value);
-        };
-        device.limits.sharedPerBlockOptIn = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-        device.limits.sharedReservedPerBlock = attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK);
+    // It fails while the driver is still starting; the next call tries again.
+    std::erase_if(m_incompleteDevices, [&](Device device) {
+        int optIn = 0;
+        int reserved = 0;
+        const auto ordinal = static_cast<CUdevice>(device.ordinal);
+        if (!getAttribute ||
+            getAttribute(&optIn, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, ordinal) != CUDA_SUCCESS ||
+            getAttribute(&reserved, CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK, ordinal) != CUDA_SUCCESS)
+            return false;
+        device.limits.sharedPerBlockOptIn = static_cast<std::uint32_t>(optIn);
+        device.limits.sharedReservedPerBlock = static_cast<std::uint32_t>(reserved);
         withJournal([&](JournalWriter& journal) { journal.add(device); });
-    }
+        return true;
+    });
 }
 
 void Collector::close()
@@ -324,13 +367,13 @@ void Collector::close()
     // An ordinary flush holds back the buffers with unfinished work. A forced one gives that work no times.
     const std::uint64_t inUse = m_buffers.taken();
     const auto deadline = std::chrono::steady_clock::now() + longestDrain;
-    for (m_cupti->flushAll(0); !m_buffers.hasBack(inUse) && std::chrono::steady_clock::now() < deadline;
-         m_cupti->flushAll(0))
+    for (flush(0); !m_buffers.hasBack(inUse) && std::chrono::steady_clock::now() < deadline; flush(0))
         std::this_thread::sleep_for(2ms);
-    m_cupti->flushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     completeDevices();
     withJournal([&](JournalWriter& journal) {
-        journal.end();
+        if (!m_cuptiIsGone)
+            journal.end();
         m_closed = true;
     });
 }

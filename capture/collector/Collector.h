@@ -7,7 +7,6 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <thread>
 
 namespace warpline {
 
@@ -40,8 +39,11 @@ private:
     static void CUPTIAPI onCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                     const void* data) noexcept;
     static void onExit() noexcept;
+    static void beforeFork() noexcept;
+    static void afterFork() noexcept;
 
     void flushOnTimer();
+    void flush(std::uint32_t flags);
     void completeDevices();
     void close();
 
@@ -63,13 +65,17 @@ private:
     std::optional<RecordDecoder> m_decoder;
     std::uint32_t m_deliveringThread = 0;
 
-    std::mutex m_streamsMutex;
+    std::mutex m_notesMutex; ///< For what callbacks leave for others to pick up.
+    std::set<std::string> m_cuptiErrors;
+    std::atomic<bool> m_cuptiIsGone = false;  ///< After a fatal error it shuts itself down.
     std::set<std::uint32_t> m_createdStreams; ///< Made by the program, with no record seen yet.
 
     std::mutex m_timerMutex;
     std::condition_variable m_timerWake;
     bool m_exiting = false;
-    std::thread m_timer;
+    bool m_timerIsDone = false;
+    std::timed_mutex m_flushMutex;
+    std::vector<Device> m_incompleteDevices;
     std::atomic<std::uint32_t> m_timerThread = 0;
     std::atomic<bool> m_closed = false;
 };

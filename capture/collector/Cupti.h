@@ -33,6 +33,7 @@ public:
     decltype(&cuptiActivityFlushAll) flushAll = nullptr;
     decltype(&cuptiActivityGetNextRecord) getNextRecord = nullptr;
     decltype(&cuptiActivityGetNumDroppedRecords) getDroppedRecords = nullptr;
+    CUptiResult (*enableAllSyncRecords)(std::uint8_t) = nullptr; ///< Null before CUDA 12.8.
     CUptiResult (*initializeNvtx)(void*) = nullptr;
     CUptiResult (*initializeNvtx2)(void*) = nullptr;
 };

@@ -4,22 +4,25 @@
 #include "capture/collector/Records.h"
 #include "core/model/Names.h"
 
+#include <cstdlib>
 #include <cstring>
 
 namespace warpline {
 namespace {
 
-// Fields that later versions appended, read by offset so that the headers of CUDA 12.0 are enough to build with.
+// Fields that later versions appended, read by offset so that older headers are enough to build with.
 struct LaterField {
     std::uint32_t sinceVersion;
     std::size_t offset;
 };
 
 constexpr LaterField overheadCorrelation{22, sizeof(CUpti_ActivityOverhead)};   // CUDA 12.4
+constexpr LaterField overheadData{22, sizeof(CUpti_ActivityOverhead) + 8};      // CUDA 12.4
 constexpr LaterField syncJoinId{26, sizeof(CUpti_ActivitySynchronization)};     // CUDA 12.8
 constexpr LaterField cudaEventJoinId{26, sizeof(CUpti_ActivityCudaEvent) + 24}; // CUDA 12.8
 #if CUPTI_API_VERSION >= 26
 static_assert(overheadCorrelation.offset == offsetof(CUpti_ActivityOverhead3, correlationId));
+static_assert(overheadData.offset == offsetof(CUpti_ActivityOverhead3, overheadData));
 static_assert(syncJoinId.offset == offsetof(CUpti_ActivitySynchronization2, cudaEventSyncId));
 static_assert(cudaEventJoinId.offset == offsetof(CUpti_ActivityCudaEvent2, cudaEventSyncId));
 #endif
@@ -203,6 +206,8 @@ void RecordDecoder::decodeCudaEvent(const CUpti_ActivityCudaEvent& event)
 
 void RecordDecoder::decodeOverhead(const CUpti_ActivityOverhead& overhead)
 {
+    // CUPTI leaves this for us to free.
+    std::free(readLater<void*>(&overhead, overheadData, m_host.cuptiVersion, nullptr));
     const std::uint32_t thread =
         overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD ? overhead.objectId.pt.threadId : 0;
     if (thread != 0 && (m_host.isOurThread(thread) || m_host.isDeliveringThread(thread)))

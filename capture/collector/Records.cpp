@@ -114,7 +114,7 @@ Signature signatureOf(const CUpti_ActivityMemory3& memory)
 
 Signature signatureOf(const CUpti_ActivityUnifiedMemoryCounter2& counter)
 {
-    Signature signature{.kind = EventKind::Migration, .subtype = counter.counterKind};
+    Signature signature{.kind = EventKind::Migration, .subtype = counter.counterKind, .cause = counter.flags};
     switch (static_cast<UnifiedMemoryKind>(counter.counterKind)) {
     case UnifiedMemoryKind::HostToDevice:
     case UnifiedMemoryKind::DeviceToHost: break;

@@ -1,5 +1,5 @@
 add_library(warpline_launcher STATIC
-    Diagnosis.cpp Machine.cpp OutputName.cpp ProcessTree.cpp Recording.cpp SignalQueue.cpp Target.cpp)
+    Diagnosis.cpp GroupWitness.cpp Machine.cpp OutputName.cpp ProcessTree.cpp Recording.cpp SignalQueue.cpp Target.cpp)
 target_link_libraries(warpline_launcher PUBLIC warpline_capture_settings PRIVATE ${CMAKE_DL_LIBS})
 if(WARPLINE_HAVE_CUPTI)
     cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH toolkit)

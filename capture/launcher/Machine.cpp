@@ -1,6 +1,7 @@
 #include "capture/launcher/Machine.h"
 
 #include "capture/CaptureSettings.h"
+#include "capture/launcher/ProcessTree.h"
 #include "capture/launcher/Target.h"
 
 #include <dlfcn.h>
@@ -67,12 +68,7 @@ bool isAdministrator()
 {
     constexpr unsigned long long sysAdmin = 1ULL << 21;
     constexpr unsigned long long perfMon = 1ULL << 38;
-    std::ifstream status("/proc/self/status");
-    for (std::string key; status >> key;) {
-        if (unsigned long long capabilities = 0; key == "CapEff:" && status >> std::hex >> capabilities)
-            return (capabilities & (sysAdmin | perfMon)) != 0;
-    }
-    return false;
+    return (statusMask("self", "CapEff:") & (sysAdmin | perfMon)) != 0;
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <map>
 #include <sstream>
 
@@ -27,10 +28,13 @@ std::multimap<int, int> livingChildrenByParent()
         std::string status;
         std::getline(file, status, '\0');
         std::istringstream afterName(status.substr(status.rfind(')') + 1));
-        char state = 0;
-        int parent = 0;
-        if (afterName >> state >> parent && state != 'Z')
-            children.emplace(parent, std::stoi(status));
+        const std::vector<std::string> fields{std::istream_iterator<std::string>(afterName), {}};
+        constexpr std::size_t state = 0;
+        constexpr std::size_t parent = 1;
+        constexpr std::size_t threads = 17;
+        // A process whose main thread has ended shows as a zombie while its other threads run.
+        if (fields.size() > threads && (fields[state] != "Z" || fields[threads] != "1"))
+            children.emplace(std::stoi(fields[parent]), std::stoi(status));
     }
     return children;
 }
@@ -67,6 +71,16 @@ std::vector<int> descendants()
     }
     found.erase(found.begin());
     return found;
+}
+
+std::uint64_t statusMask(const std::string& process, std::string_view key)
+{
+    std::ifstream status("/proc/" + process + "/status");
+    for (std::string word; status >> word;) {
+        if (std::uint64_t mask = 0; word == key && status >> std::hex >> mask)
+            return mask;
+    }
+    return 0;
 }
 
 } // namespace warpline

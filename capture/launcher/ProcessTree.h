@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <vector>
 
 namespace warpline {
@@ -18,5 +20,8 @@ public:
 
 /// The living processes that descend from this one. Nothing else is ever signalled.
 std::vector<int> descendants();
+
+/// A mask from /proc/`process`/status, such as "CapEff:"; 0 if it cannot be read.
+std::uint64_t statusMask(const std::string& process, std::string_view key);
 
 } // namespace warpline

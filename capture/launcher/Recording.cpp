@@ -1,9 +1,11 @@
 #include "capture/launcher/Recording.h"
 
 #include "capture/launcher/Diagnosis.h"
+#include "capture/launcher/GroupWitness.h"
 #include "capture/launcher/ProcessTree.h"
 #include "core/model/Installation.h"
 #include "core/model/RecordProtocol.h"
+#include "core/model/Units.h"
 #include "core/store/JournalFolder.h"
 #include "core/store/JournalWriter.h"
 #include "core/store/TraceBuilder.h"
@@ -83,8 +85,7 @@ public:
             m_timeLimit = Clock::now() + *m_options.timeLimit;
     }
 
-    /// Returns the status to exit with.
-    int watch()
+    TargetEnd watch()
     {
         m_listener.started(m_target->pid());
         for (bool caughtUp = true;;) {
@@ -126,7 +127,7 @@ private:
         const std::optional<CuptiLocation> cupti = findCupti(m_options.target.environment);
         m_settings.cuptiPath = cupti ? cupti->path : "";
         m_settings.switches = m_options.switches;
-        m_settings.launcherPid = ::getpid();
+
         std::vector<std::string> environment = m_settings.toEnvironment();
         environment.push_back("CUDA_INJECTION64_PATH=" + pathOf(Part::Collector));
         if (m_options.switches.nvtx)
@@ -158,10 +159,26 @@ private:
             enter(Stage::Killing, 0s);
         else if (signal.number == stopSignal())
             beginStop(Ending::Stopped);
-        else if (m_target->poll())
+        else
+            passOn(signal);
+    }
+
+    void passOn(const SignalQueue::Signal& signal)
+    {
+        m_sawCtrlC = m_sawCtrlC || (signal.number == SIGINT && signal.isFromTerminal);
+        const bool wentToGroup = m_witness.alsoGot(signal.number) || signal.isFromTerminal;
+        if (m_target->poll())
             m_leaveOthers = true;
-        else if (!signal.reachedTarget)
+        else if (!wentToGroup || ::getpgid(m_target->pid()) != ::getpgrp())
             m_target->send(signal.number);
+    }
+
+    /// The target and all that it has started.
+    std::vector<int> family() const
+    {
+        std::vector<int> pids = descendants();
+        std::erase(pids, m_witness.pid());
+        return pids;
     }
 
     void beginStop(Ending why)
@@ -182,52 +199,52 @@ private:
         m_stageEnd = Clock::now() + lasting;
         if (stage == Stage::Closing)
             return;
-        for (const int pid : descendants())
+        for (const int pid : family())
             ::kill(pid, stage == Stage::Killing ? SIGKILL : SIGTERM);
     }
 
     void advanceStop()
     {
         const bool isOver = Clock::now() >= m_stageEnd;
-        if (m_stage == Stage::Closing && (isOver || stillRecording() == 0))
+        if (m_stage == Stage::Closing &&
+            (isOver || std::ranges::none_of(family(), [&](int pid) { return isRecording(pid); })))
             enter(Stage::Terminating, terminationGrace);
-        else if (m_stage == Stage::Terminating && isOver)
-            enter(Stage::Killing, 0s);
+        else if ((m_stage == Stage::Terminating && isOver) || m_stage == Stage::Killing)
+            enter(Stage::Killing, 0s); // Again and again, since a fork can slip past one round.
     }
 
-    /// How many of our descendants have open journals.
-    std::size_t stillRecording() const
+    bool isRecording(int pid) const
     {
-        std::vector<Process> processes = m_journals.unfinishedProcesses();
-        const std::vector<int> alive = processes.empty() ? std::vector<int>() : descendants();
-        return static_cast<std::size_t>(std::ranges::count_if(processes, [&](const Process& process) {
-            return process.host == hostName() && std::ranges::count(alive, static_cast<int>(process.pid)) > 0;
-        }));
+        return std::ranges::any_of(m_journals.unfinishedProcesses(), [&](const Process& process) {
+            return static_cast<int>(process.pid) == pid && process.host == hostName();
+        });
     }
 
-    /// The target has ended; a script may have left the real work running in the background.
+    /// The target has ended; a script may have left the real work running in the background. A daemon, which has a
+    /// session of its own, is waited for only if it uses CUDA.
     bool mustWaitForOthers()
     {
         if (m_stage != Stage::Running)
-            return m_stage != Stage::Killing && !descendants().empty();
-        const std::size_t others = stillRecording();
+            return m_stage != Stage::Killing && !family().empty();
+        const auto others =
+            std::ranges::count_if(family(), [&](int pid) { return ::getsid(pid) == ::getsid(0) || isRecording(pid); });
         if (others == 0)
             return false;
         if (!m_waitingSince)
             m_waitingSince = Clock::now();
         if (Clock::now() - *m_waitingSince > 1s && !std::exchange(m_saidWaiting, true)) {
-            m_listener.noticed(fmt::format("the program has ended, but {} of its processes still use CUDA; waiting for "
-                                           "them (Ctrl+C saves the trace and leaves them running)",
-                                           others));
+            m_listener.noticed(
+                fmt::format("the program has ended, but left {} running; waiting (Ctrl+C saves the trace now)",
+                            formatCount(static_cast<std::uint64_t>(others), "process", "processes")));
         }
         if (m_leaveOthers && !m_leaveBy) {
             askCollectorsToClose();
             m_leaveBy = Clock::now() + closingGrace;
         }
-        return !m_leaveBy || Clock::now() < *m_leaveBy;
+        return !m_leaveBy || (Clock::now() < *m_leaveBy && !m_journals.unfinishedProcesses().empty());
     }
 
-    int noteEnding(int waitStatus)
+    TargetEnd noteEnding(int waitStatus)
     {
         const bool wasKilled = WIFSIGNALED(waitStatus);
         const int number = wasKilled ? WTERMSIG(waitStatus) : WEXITSTATUS(waitStatus);
@@ -236,7 +253,7 @@ private:
             m_run.ending = wasKilled ? Ending::Signalled : Ending::Exited;
             m_run.status = static_cast<std::uint32_t>(number);
         }
-        return wasKilled ? signalStatusBase + number : number;
+        return {wasKilled ? signalStatusBase + number : number, wasKilled && number == SIGINT && m_sawCtrlC};
     }
 
     void explainIfEmpty()
@@ -257,6 +274,7 @@ private:
     const RecordListener& m_listener;
     CaptureSettings m_settings;
     SignalQueue m_signals;
+    GroupWitness m_witness;
     OrphanAdoption m_adoption;
     TraceBuilder m_builder;
     JournalFolder m_journals;
@@ -269,6 +287,7 @@ private:
     Stage m_stage = Stage::Running;
     Clock::time_point m_stageEnd;
     std::optional<Clock::time_point> m_waitingSince;
+    bool m_sawCtrlC = false;
     bool m_saidWaiting = false;
     bool m_leaveOthers = false;
     std::optional<Clock::time_point> m_leaveBy;
@@ -276,7 +295,7 @@ private:
 
 } // namespace
 
-int record(const RecordOptions& options, const RecordListener& listener)
+TargetEnd record(const RecordOptions& options, const RecordListener& listener)
 {
     const std::string partsFolder = preparePartsFolder(options);
     std::optional<Recording> recording;
@@ -291,7 +310,7 @@ int record(const RecordOptions& options, const RecordListener& listener)
         discardParts();
         throw;
     }
-    const int status = recording->watch();
+    const TargetEnd end = recording->watch();
     try {
         recording->save();
     } catch (const std::exception& error) {
@@ -299,7 +318,7 @@ int record(const RecordOptions& options, const RecordListener& listener)
                                 partsFolderOf(options.output)));
     }
     discardParts();
-    return status;
+    return end;
 }
 
 } // namespace warpline

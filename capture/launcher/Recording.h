@@ -25,11 +25,15 @@ struct RecordListener {
     std::function<void(double fraction)> saving;
 };
 
-/// Runs the target under the collector, builds the trace from the journals as they grow, and saves it. Returns the
-/// status that a shell would report for the target.
+struct TargetEnd {
+    int status = 0;       ///< As a shell would report it.
+    bool byCtrlC = false; ///< A shell leaves its script only if its own child dies of that signal too.
+};
+
+/// Runs the target under the collector, builds the trace from the journals as they grow, and saves it.
 ///
 /// A run in which nothing can be recorded still takes place, and its trace says why it is empty. Throws LaunchError if
 /// the target cannot be started, and Error if the trace cannot be written; journals that hold data are then kept.
-int record(const RecordOptions& options, const RecordListener& listener);
+TargetEnd record(const RecordOptions& options, const RecordListener& listener);
 
 } // namespace warpline

@@ -13,8 +13,7 @@ class SignalQueue {
 public:
     struct Signal {
         int number = 0;
-        /// The terminal sent it to the whole foreground group, so the target has it already.
-        bool reachedTarget = false;
+        bool isFromTerminal = false; ///< As Ctrl+C is.
     };
 
     SignalQueue();

@@ -1,5 +1,6 @@
 #include "capture/launcher/Target.h"
 
+#include "capture/CaptureSettings.h"
 #include "core/model/CommandLine.h"
 #include "core/model/RecordProtocol.h"
 
@@ -7,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <filesystem>
@@ -97,7 +99,12 @@ Target::Target(const TargetSpec& spec, const SignalQueue& signals)
     const Descriptor input = openInput(spec.input);
     const std::string program = resolveProgram(spec);
     std::vector<std::string> words = spec.command;
-    std::vector<std::string> environment = environmentWith(spec.environment);
+    // The child writes its pid over the padding, since it may not allocate.
+    const std::string pidEntry = std::string(CaptureSettings::targetPidVariable) + "=0000000000";
+    std::vector<std::string> additions = spec.environment;
+    additions.push_back(pidEntry);
+    std::vector<std::string> environment = environmentWith(additions);
+    std::string& pidSlot = *std::ranges::find(environment, pidEntry);
     const std::vector<char*> wordPointers = pointersTo(words);
     const std::vector<char*> environmentPointers = pointersTo(environment);
 
@@ -112,6 +119,8 @@ Target::Target(const TargetSpec& spec, const SignalQueue& signals)
         throw LaunchError(ownFailureStatus, "cannot start a process: " + systemMessage(code));
     if (m_pid == 0) {
         signals.restoreInChild();
+        for (auto [pid, digit] = std::pair(::getpid(), pidSlot.rbegin()); pid > 0; pid /= 10)
+            *digit++ = static_cast<char>('0' + (pid % 10));
         if ((spec.folder.empty() || ::fchdir(folder.get()) == 0) && (!input || ::dup2(input.get(), STDIN_FILENO) >= 0))
             ::execve(program.c_str(), wordPointers.data(), environmentPointers.data());
         code = errno;

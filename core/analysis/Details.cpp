@@ -147,6 +147,8 @@ private:
             add(kind == EventKind::Copy ? "To" : "In", fmt::format("{} memory", nameOf(m_signature.destination)));
         if (m_signature.sourceDevice != m_signature.destinationDevice)
             add("Devices", fmt::format("{} to {}", m_signature.sourceDevice, m_signature.destinationDevice));
+        if (kind == EventKind::Migration)
+            add("Cause", std::string(migrationCause(m_signature.cause)));
         if (kind == EventKind::Memset)
             add("Value", fmt::format("{:#x}", m_signature.fill));
         if (m_track.kind == TrackKind::Memory || m_track.kind == TrackKind::UnifiedMemory)
@@ -266,8 +268,8 @@ Details describeRun(const Trace& trace)
 
     Details::Group activity{
         "Activity",
-        {{"Kernels", fmt::format("{} in {}", formatCount(summary.kernels), formatDuration(summary.kernelTime))},
-         {"Copies", fmt::format("{} of {} in all", formatCount(summary.copies), formatBytes(summary.copyBytes))},
+        {{"Kernels", fmt::format("{}, taking {}", formatCount(summary.kernels), formatDuration(summary.kernelTime))},
+         {"Copies", fmt::format("{}, moving {}", formatCount(summary.copies), formatBytes(summary.copyBytes))},
          {"Memsets", formatCount(summary.memsets)},
          {"API calls", formatCount(summary.apiCalls)}}};
     if (summary.migrations > 0)

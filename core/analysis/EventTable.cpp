@@ -34,7 +34,10 @@ struct Subject {
         return is(EventKind::Copy) || is(EventKind::Memset) || is(EventKind::Migration) || is(EventKind::Allocation) ||
                is(EventKind::Release);
     }
-    Cell ofKernel(std::uint32_t value) const { return is(EventKind::Kernel) ? Cell(std::uint64_t{value}) : Cell(); }
+    Cell ofKernel(std::uint32_t value) const
+    {
+        return signature.launch.block.volume() > 0 ? Cell(std::uint64_t{value}) : Cell();
+    }
 };
 
 Cell unlessZero(std::uint64_t value)
@@ -42,9 +45,12 @@ Cell unlessZero(std::uint64_t value)
     return value == 0 ? Cell() : Cell(value);
 }
 
-Cell memoryCell(MemoryKind kind)
+/// A kind as one word, such as "per-thread-default"; empty if it is unknown.
+Cell wordFor(auto kind)
 {
-    return kind == MemoryKind::Unknown ? Cell() : Cell(std::string(nameOf(kind)));
+    std::string word(nameOf(kind));
+    std::ranges::replace(word, ' ', '-');
+    return word == "unknown" ? Cell() : Cell(word);
 }
 
 Cell occupancyCell(const Subject& of)
@@ -84,8 +90,8 @@ const std::vector<EventColumn>& eventColumns()
          [](Of of) { return isCall(of.signature.kind) ? Cell(std::uint64_t{of.signature.result}) : Cell(); }},
         {{"bytes", "Size", Unit::Bytes}, [](Of of) { return of.hasBytes() ? Cell(of.event.amount) : Cell(); }},
         {{"bytes_per_s"}, rateCell},
-        {{"source"}, [](Of of) { return memoryCell(of.signature.source); }},
-        {{"destination"}, [](Of of) { return memoryCell(of.signature.destination); }},
+        {{"source_memory"}, [](Of of) { return wordFor(of.signature.source); }},
+        {{"destination_memory"}, [](Of of) { return wordFor(of.signature.destination); }},
         {{"grid_x"}, [](Of of) { return of.ofKernel(of.signature.launch.grid.x); }},
         {{"grid_y"}, [](Of of) { return of.ofKernel(of.signature.launch.grid.y); }},
         {{"grid_z"}, [](Of of) { return of.ofKernel(of.signature.launch.grid.z); }},
@@ -112,7 +118,7 @@ std::vector<Place> placesOf(const Catalog& catalog)
              .thread = unlessZero(track.thread),
              .context = unlessZero(track.context),
              .stream = track.kind == TrackKind::Stream ? Cell(std::uint64_t{track.stream}) : unlessZero(track.stream),
-             .streamKind = stream ? Cell(std::string(nameOf(stream->kind))) : Cell()});
+             .streamKind = stream ? wordFor(stream->kind) : Cell()});
     }
     for (const Gpu& gpu : uniteDevices(catalog)) {
         for (const TrackId track : gpu.tracks) {

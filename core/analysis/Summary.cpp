@@ -6,47 +6,50 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <map>
 
 namespace warpline {
 namespace {
 
 void countEvents(const Trace& trace, Summary& summary)
 {
-    Total kernels;
-    for (const Total& total : trace.totals()) {
-        switch (trace.signature(total.signature).kind) {
-        case EventKind::Kernel: kernels.add(total); break;
-        case EventKind::Copy:
-            summary.copies += total.count;
-            summary.copyBytes += total.amount;
-            break;
-        case EventKind::Memset: summary.memsets += total.count; break;
-        case EventKind::Migration: summary.migrations += total.count; break;
-        case EventKind::RuntimeCall:
-        case EventKind::DriverCall: summary.apiCalls += total.count; break;
-        default: break;
-        }
-    }
+    const auto sumOf = [&](EventKind kind) {
+        Total sum;
+        for (const Total& total : trace.totals(kind))
+            sum.add(total);
+        return sum;
+    };
+    const Total kernels = sumOf(EventKind::Kernel);
+    const Total copies = sumOf(EventKind::Copy);
     summary.kernels = kernels.count;
     summary.kernelTime = kernels.time;
+    summary.copies = copies.count;
+    summary.copyBytes = copies.amount;
+    summary.memsets = sumOf(EventKind::Memset).count;
+    summary.migrations = sumOf(EventKind::Migration).count;
+    summary.apiCalls = sumOf(EventKind::RuntimeCall).count + sumOf(EventKind::DriverCall).count;
+}
+
+std::string describeLoss(LossKind kind, const std::string& records)
+{
+    switch (kind) {
+    case LossKind::Dropped: return "CUPTI dropped " + records + " for lack of buffer space.";
+    case LossKind::Untimed:
+        return records + " came without times and cannot be shown; most often that is work still queued when the "
+                         "recording ended.";
+    default: return records + " could not be kept.";
+    }
 }
 
 void noteLosses(const Catalog& catalog, Summary& summary)
 {
-    std::uint64_t untimed = 0;
+    std::map<LossKind, std::uint64_t> counts;
     for (const Loss& loss : catalog.losses) {
         summary.lost += loss.count;
-        untimed += loss.kind == LossKind::Untimed ? loss.count : 0;
+        counts[loss.kind] += loss.count;
     }
-    if (untimed > 0) {
-        summary.warnings.push_back(fmt::format(
-            "{} came without times and cannot be shown; most often that is work still queued when the recording ended.",
-            formatCount(untimed, "record", "records")));
-    }
-    if (summary.lost > untimed) {
-        summary.warnings.push_back(fmt::format("CUPTI dropped {} for lack of buffer space.",
-                                               formatCount(summary.lost - untimed, "record", "records")));
-    }
+    for (const auto& [kind, count] : counts)
+        summary.warnings.push_back(describeLoss(kind, formatCount(count, "record", "records")));
 }
 
 void noteEnding(const Catalog& catalog, Summary& summary)
@@ -77,7 +80,7 @@ Summary summarize(const Trace& trace)
     noteLosses(catalog, summary);
     for (Gpu& gpu : uniteDevices(catalog)) {
         const auto busy = std::ranges::find_if(trace.devicesBusy(), [&](const DeviceBusy& each) {
-            return !gpu.streams.empty() && each.stream == gpu.streams.front();
+            return std::ranges::binary_search(gpu.streams, each.stream);
         });
         if (busy != trace.devicesBusy().end())
             summary.gpus.push_back({std::move(gpu), busy->range, busy->busy});

@@ -19,17 +19,18 @@ struct NamedTotal {
 
 std::vector<NamedTotal> totalsByName(const Trace& trace, std::initializer_list<EventKind> kinds)
 {
-    std::map<std::tuple<StringId, EventKind, StringId>, NamedTotal> byName;
-    for (const Total& total : trace.totals()) {
-        const Signature& signature = trace.signature(total.signature);
-        if (std::ranges::find(kinds, signature.kind) == kinds.end())
-            continue;
-        const StringId domain = trace.catalog().tracks[total.track].name;
-        NamedTotal& named = byName[{signature.name, signature.kind, domain}];
-        if (named.total.count == 0)
-            named = {.name = trace.text(signature.name), .kind = signature.kind, .domain = trace.text(domain)};
-        named.total.add(total);
-        named.failed += hasFailed(signature) ? total.count : 0;
+    std::map<std::tuple<std::string_view, EventKind, std::string_view>, NamedTotal> byName;
+    for (const EventKind kind : kinds) {
+        for (const Total& total : trace.totals(kind)) {
+            const Signature& signature = trace.signature(total.signature);
+            const std::string& name = trace.text(signature.name);
+            const std::string& domain = trace.text(trace.catalog().tracks[total.track].name);
+            NamedTotal& named = byName[{name, kind, domain}];
+            if (named.total.count == 0)
+                named = {.name = name, .kind = kind, .domain = domain};
+            named.total.add(total);
+            named.failed += hasFailed(signature) ? total.count : 0;
+        }
     }
 
     std::vector<NamedTotal> sorted;

@@ -82,8 +82,8 @@ void writeSummaryCsv(std::ostream& out, const Summary& summary, const Catalog& c
         idle += use.idle();
     }
     Figures figures = figuresOf(summary, catalog.run);
-    figures.insert(figures.end(), {{"warnings", fmt::format("{}", fmt::join(summary.warnings, " "))},
-                                   {"devices", std::uint64_t{summary.gpus.size()}},
+    figures.insert(figures.end(), {{"warnings", fmt::format("{}", fmt::join(summary.warnings, " | "))},
+                                   {"device_count", std::uint64_t{summary.gpus.size()}},
                                    {"busy_ns", busy},
                                    {"idle_ns", idle}});
     std::vector<Column> columns;

@@ -11,28 +11,25 @@ namespace {
 
 /// The share of the time that goes into reading a source; the rest goes into compaction.
 constexpr double readingShare = 0.5;
-constexpr std::uint64_t bytesPerProgressReport = 4U << 20;
 
-std::shared_ptr<const Trace> fromJournals(const std::vector<std::string>& paths, const Progress& progress)
+std::shared_ptr<const Trace> fromJournals(const std::string& path, const Progress& progress)
 {
     const auto report = [&](double fraction) {
         if (progress)
             progress(fraction);
     };
     double totalBytes = 1;
-    for (const std::string& path : paths)
-        totalBytes += static_cast<double>(File::openToRead(path).size());
+    for (const std::string& journal : journalsIn(path))
+        totalBytes += static_cast<double>(File::openToRead(journal).size());
 
     TraceBuilder builder(scratchFolder());
-    double bytesRead = 0;
-    for (const std::string& path : paths) {
-        JournalReader reader(path, builder);
-        while (const std::uint64_t bytes = reader.read(bytesPerProgressReport)) {
-            bytesRead += static_cast<double>(bytes);
-            report(readingShare * std::min(bytesRead / totalBytes, 1.0));
-        }
-        reader.finish();
+    JournalFolder journals(path, builder);
+    // A run that is still going could keep us reading for ever.
+    for (double bytesRead = 0, bytes = 1; bytes > 0 && bytesRead < totalBytes; bytesRead += bytes) {
+        report(readingShare * bytesRead / totalBytes);
+        bytes = static_cast<double>(journals.read());
     }
+    journals.finish();
     File built = File::createScratch(scratchFolder());
     builder.finish(built, [&](double fraction) { report(readingShare + ((1 - readingShare) * fraction)); });
     return std::make_shared<const Trace>(std::move(built));
@@ -54,10 +51,9 @@ std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& 
 {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored)) {
-        const std::vector<std::string> journals = journalsIn(path);
-        if (journals.empty())
+        if (journalsIn(path).empty())
             throw Error(path + " is a folder with no journals in it; name a .wlt file or a run's .parts folder");
-        return fromJournals(journals, progress);
+        return fromJournals(path, progress);
     }
     if (!std::filesystem::exists(path, ignored) && std::filesystem::is_directory(partsFolderOf(path), ignored))
         throw Error(path + " was never finished, but its journals are there; open " + partsFolderOf(path) + " instead");
@@ -66,9 +62,21 @@ std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& 
     if (hasMagic(file, traceFormat))
         return fromTraceFile(std::move(file), progress);
     if (hasMagic(file, journalFormat))
-        return fromJournals({path}, progress);
+        return fromJournals(path, progress);
     throw Error(path + (file.size() == 0 ? " is empty" : " is not a trace that Warpline can read") +
                 "; to record one, run: warpline record -- PROGRAM");
+}
+
+void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite)
+{
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(openedFrom, ignored)) {
+        if (const File original = File::openToRead(openedFrom); hasMagic(original, traceFormat)) {
+            saveCopy(original, path, overwrite);
+            return;
+        }
+    }
+    saveCopy(trace.file(), path, overwrite);
 }
 
 } // namespace warpline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/store/OutputFile.h"
 #include "core/store/Progress.h"
 #include "core/store/Trace.h"
 
@@ -8,5 +9,9 @@ namespace warpline {
 /// Opens anything that Warpline reads, recognised by its content: a trace, a journal, or a run's folder of journals.
 /// What is not an indexed trace already is built into one in a scratch file; `path` itself is never changed.
 std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& progress = {});
+
+/// Saves an open trace as a .wlt. One that came from a .wlt is copied byte for byte, with whatever a later release has
+/// put in it.
+void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite);
 
 } // namespace warpline

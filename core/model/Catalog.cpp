@@ -6,11 +6,15 @@
 namespace warpline {
 namespace {
 
-template <typename Entry, typename Predicate>
-const Entry* findLast(const std::vector<Entry>& entries, Predicate matches)
+constexpr auto deviceKey = [](const Device& device) { return std::tuple(device.process, device.ordinal); };
+constexpr auto streamKey = [](const Stream& stream) { return std::tuple(stream.process, stream.context, stream.id); };
+constexpr auto labelKey = [](const Label& label) { return std::tuple(label.process, label.object, label.id); };
+
+template <typename Entry>
+const Entry* findLast(const std::vector<Entry>& entries, const Entry& like, auto keyOf)
 {
-    const auto found = std::find_if(entries.rbegin(), entries.rend(), matches);
-    return found == entries.rend() ? nullptr : &*found;
+    const auto matches = std::ranges::equal_range(entries, keyOf(like), {}, keyOf);
+    return matches.empty() ? nullptr : &matches.back();
 }
 
 bool isSameCard(const Gpu& gpu, const std::string& host, const Device& device)
@@ -21,6 +25,8 @@ bool isSameCard(const Gpu& gpu, const std::string& host, const Device& device)
 
 void assignIds(std::vector<Gpu>& gpus)
 {
+    // The ids must not depend on the order in which processes were read.
+    std::ranges::sort(gpus, {}, [](const Gpu& gpu) { return std::tie(gpu.host, gpu.device.ordinal, gpu.device.uuid); });
     std::set<std::uint32_t> taken;
     std::vector<Gpu*> clashing;
     for (Gpu& gpu : gpus) {
@@ -38,22 +44,26 @@ void assignIds(std::vector<Gpu>& gpus)
 
 } // namespace
 
+void Catalog::sortForLookup()
+{
+    std::ranges::stable_sort(devices, {}, deviceKey);
+    std::ranges::stable_sort(streams, {}, streamKey);
+    std::ranges::stable_sort(labels, {}, labelKey);
+}
+
 const Device* Catalog::findDevice(std::uint32_t process, std::uint32_t ordinal) const
 {
-    return findLast(devices, [&](const Device& each) { return each.process == process && each.ordinal == ordinal; });
+    return findLast(devices, {process, ordinal}, deviceKey);
 }
 
 const Stream* Catalog::findStream(const Track& track) const
 {
-    return findLast(streams, [&](const Stream& each) {
-        return each.process == track.process && each.context == track.context && each.id == track.stream;
-    });
+    return findLast(streams, {track.process, track.context, track.stream}, streamKey);
 }
 
 std::string Catalog::labelOf(std::uint32_t process, Labelled object, std::uint64_t id) const
 {
-    const Label* label = findLast(
-        labels, [&](const Label& each) { return each.process == process && each.object == object && each.id == id; });
+    const Label* label = findLast(labels, {process, object, id}, labelKey);
     return label ? label->text : std::string();
 }
 
@@ -70,6 +80,8 @@ std::vector<Gpu> uniteDevices(const Catalog& catalog)
         auto gpu = std::ranges::find_if(gpus, [&](const Gpu& each) { return isSameCard(each, host, device); });
         if (gpu == gpus.end())
             gpu = gpus.insert(gpu, Gpu{.host = host, .device = device});
+        if (device.ordinal < gpu->device.ordinal)
+            gpu->device = device;
         gpu->tracks.push_back(id);
         if (track.kind == TrackKind::Stream)
             gpu->streams.push_back(id);

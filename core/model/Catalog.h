@@ -112,6 +112,7 @@ enum class LossKind : std::uint32_t {
     Untimed = 2, ///< The records came without valid times.
 };
 
+/// Records that the trace lacks. What was repaired and kept is a warning, not a loss.
 struct Loss {
     std::uint32_t process = 0;
     LossKind kind = LossKind::Unknown;
@@ -133,6 +134,8 @@ struct Catalog {
     std::vector<Loss> losses;
     std::vector<std::string> warnings;
 
+    /// The three functions below need this first. A Trace's catalog has had it.
+    void sortForLookup();
     const Device* findDevice(std::uint32_t process, std::uint32_t ordinal) const;
     const Stream* findStream(const Track& track) const;
     /// Empty if the program gave none.
@@ -145,7 +148,7 @@ struct Catalog {
 struct Gpu {
     std::uint32_t id = 0; ///< The ordinal where that is unambiguous, else the next free number.
     std::string host;
-    Device device;                ///< As the first such process described it.
+    Device device;                ///< As described by the process that has the lowest ordinal for it.
     std::vector<TrackId> tracks;  ///< All that are on it, ascending.
     std::vector<TrackId> streams; ///< Those of them that hold work.
 };

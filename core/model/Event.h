@@ -9,10 +9,10 @@ namespace warpline {
 
 // The numbers of every enumeration in core/model are stored in files: add new ones, never change or reuse one.
 
-using StringId = std::uint32_t;    ///< 0 is the empty string.
+using StringId = std::uint32_t;    ///< 0 is the empty string. Equal strings may have different ids.
 using SignatureId = std::uint32_t; ///< Index of a Signature in its trace.
 using TrackId = std::uint32_t;     ///< Index of a Track in its trace.
-using EventId = std::uint64_t;     ///< Names one event of one trace file for good. Counts from 1.
+using EventId = std::uint64_t;     ///< Names one event of a finished trace for good. Counts from 1.
 
 enum class EventKind : std::uint32_t {
     Unknown = 0,
@@ -140,6 +140,7 @@ struct Signature {
     std::uint32_t fill = 0;  ///< The value that a memset writes.
     std::uint32_t color = 0; ///< ARGB, with Flag::HasColor.
     std::uint32_t category = 0;
+    std::uint32_t cause = 0; ///< Of a migration or fault, in CUPTI's numbering for its subtype.
     LaunchConfig launch;
 
     constexpr bool has(Flag flag) const { return (flags & static_cast<std::uint32_t>(flag)) != 0; }

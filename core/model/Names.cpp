@@ -61,6 +61,12 @@ std::string_view nameOf(StreamKind kind)
     return pick(kind, {"unknown", "default", "per-thread default", "blocking", "non-blocking"});
 }
 
+std::string_view migrationCause(std::uint32_t cause)
+{
+    return pick(cause, {"unknown", "the program's prefetch", "a page fault", "the driver's prefetch", "eviction",
+                        "access counters"});
+}
+
 std::string copyName(CopyDirection direction)
 {
     return direction == CopyDirection::Unknown ? "Memcpy" : "Memcpy " + std::string(nameOf(direction));

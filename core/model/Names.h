@@ -17,6 +17,9 @@ std::string_view nameOf(OverheadKind kind);
 std::string_view nameOf(UnifiedMemoryKind kind);
 std::string_view nameOf(StreamKind kind);
 
+/// Why pages moved, from Signature::cause.
+std::string_view migrationCause(std::uint32_t cause);
+
 /// The name of a copy: "Memcpy HtoD".
 std::string copyName(CopyDirection direction);
 

@@ -13,6 +13,17 @@ namespace {
 
 constexpr std::uint64_t eventsPerProgressReport = 1U << 16;
 
+/// Adds the next piece of work, in order of start, to the union of the earlier ones.
+void cover(std::optional<DeviceBusy>& covered, const Event& work)
+{
+    if (!covered)
+        covered = DeviceBusy{.stream = work.track, .range = {work.start, work.start}};
+    if (work.end > covered->range.end) {
+        covered->busy += work.end - std::max(work.start, covered->range.end);
+        covered->range.end = work.end;
+    }
+}
+
 class Compactor {
 public:
     Compactor(const Trace& source, File& out, Time shift, const Granularity& granularity, const Progress& progress)
@@ -48,11 +59,12 @@ public:
 private:
     /// Where the events of one track and signature go, looked up once for each event.
     struct Route {
+        EventKind kind = EventKind::Unknown;
         Total total;
         std::vector<TrackWriter*> writers;
     };
 
-    /// Writes `tracks` and their views, and returns the union of their events.
+    /// Writes `tracks` and their views, and returns the union of their work.
     std::optional<DeviceBusy> merge(std::span<const TrackId> tracks)
     {
         std::optional<DeviceBusy> covered;
@@ -68,12 +80,8 @@ private:
             for (TrackWriter* writer : route.writers)
                 writer->add(event);
 
-            if (!covered)
-                covered = DeviceBusy{.stream = tracks.front(), .range = {event.start, event.start}};
-            if (event.end > covered->range.end) {
-                covered->busy += event.end - std::max(event.start, covered->range.end);
-                covered->range.end = event.end;
-            }
+            if (isWork(route.kind))
+                cover(covered, event);
             if (++m_done % eventsPerProgressReport == 0 && m_progress)
                 m_progress(static_cast<double>(m_done) / static_cast<double>(m_source.eventCount()));
         }
@@ -85,6 +93,7 @@ private:
     {
         Route& route = m_routes[(std::uint64_t{event.track} << 32) | event.signature];
         if (route.writers.empty()) {
+            route.kind = m_source.signature(event.signature).kind;
             route.total = {.track = event.track, .signature = event.signature};
             std::vector<Track> tracks = viewsOf(m_source.trackOf(event), m_source.signature(event.signature));
             tracks.push_back(m_source.trackOf(event));
@@ -106,18 +115,20 @@ private:
                 writer.finish(m_segment.lanes, m_index.tiles);
         }
         for (const auto& [key, route] : m_routes)
-            m_totals.push_back(route.total);
+            m_totals[route.kind].push_back(route.total);
         m_open.clear();
         m_routes = {};
     }
 
     void writeTotals()
     {
-        std::ranges::sort(m_totals, {}, [](const Total& total) { return std::pair(total.track, total.signature); });
-        for (std::span<const Total> rest = m_totals; !rest.empty();) {
-            const std::span<const Total> page = rest.first(std::min(rest.size(), Columns::maxRows));
-            m_index.totals.push_back(appendFrame(m_writer.file(), FrameType::Totals, packTotals(page)));
-            rest = rest.subspan(page.size());
+        for (auto& [kind, totals] : m_totals) {
+            std::ranges::sort(totals, {}, [](const Total& total) { return std::pair(total.track, total.signature); });
+            for (std::span<const Total> rest = totals; !rest.empty();) {
+                const std::span<const Total> page = rest.first(std::min(rest.size(), Columns::maxRows));
+                m_index.totals.push_back({kind, appendFrame(m_writer.file(), FrameType::Totals, packTotals(page))});
+                rest = rest.subspan(page.size());
+            }
         }
     }
 
@@ -133,7 +144,7 @@ private:
     Segment m_segment;
     SegmentIndex m_index;
     std::vector<LaneTiles> m_viewTiles;
-    std::vector<Total> m_totals;
+    std::map<EventKind, std::vector<Total>> m_totals;
 };
 
 } // namespace

@@ -27,6 +27,13 @@ Descriptor::~Descriptor()
         ::close(m_number);
 }
 
+File::File(Descriptor descriptor, std::string path) : m_descriptor(std::move(descriptor)), m_path(std::move(path))
+{
+    // In a process with a standard stream closed we may be given its number, and then what is printed.
+    if (m_descriptor.get() <= STDERR_FILENO)
+        m_descriptor = Descriptor(::fcntl(m_descriptor.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
 File File::openToRead(const std::string& path)
 {
     // Without O_NONBLOCK, opening a named pipe would wait for a writer.
@@ -45,6 +52,16 @@ File File::create(const std::string& path)
     if (!descriptor)
         fail("create", path);
     return {std::move(descriptor), path};
+}
+
+File File::openToAppend(const std::string& path)
+{
+    Descriptor descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!descriptor)
+        fail("write", path);
+    File file(std::move(descriptor), path);
+    file.m_appended = file.size();
+    return file;
 }
 
 File File::createScratch(const std::string& folder)

@@ -36,6 +36,7 @@ public:
     static File openToRead(const std::string& path);
     /// Fails if `path` exists.
     static File create(const std::string& path);
+    static File openToAppend(const std::string& path);
     /// A file without a name in `folder`, gone when it is closed.
     static File createScratch(const std::string& folder);
 
@@ -53,7 +54,7 @@ public:
 
 private:
     friend class OutputFile;
-    File(Descriptor descriptor, std::string path) : m_descriptor(std::move(descriptor)), m_path(std::move(path)) {}
+    File(Descriptor descriptor, std::string path);
 
     Descriptor m_descriptor;
     std::string m_path;

@@ -15,6 +15,8 @@ std::vector<std::string> journalsIn(const std::string& folder)
     namespace fs = std::filesystem;
     std::vector<std::string> paths;
     std::error_code error;
+    if (fs::is_regular_file(folder, error))
+        return {folder};
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
          entry.increment(error)) {
         if (entry->path().extension() == journalSuffix)

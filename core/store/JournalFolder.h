@@ -10,7 +10,7 @@ inline std::string partsFolderOf(const std::string& tracePath)
     return tracePath + ".parts";
 }
 
-/// The journals in `folder`, sorted by name.
+/// The journals in `folder`, sorted by name. If it is a file, just that.
 std::vector<std::string> journalsIn(const std::string& folder);
 
 /// Replays all journals of a folder into one builder, following them as they appear and grow.

@@ -10,9 +10,10 @@ constexpr std::size_t entriesWorthRemembering = 1U << 15;
 
 } // namespace
 
-JournalWriter::JournalWriter(const std::string& path) : m_file(File::create(path))
+JournalWriter::JournalWriter(std::string path) : m_path(std::move(path))
 {
-    writeHeader(m_file, journalFormat);
+    File file = File::create(m_path);
+    writeHeader(file, journalFormat);
 }
 
 StringId JournalWriter::intern(std::string_view text)
@@ -72,7 +73,8 @@ void JournalWriter::flush()
         m_dictionary.clear();
         put(JournalEntry::ForgetIds, {});
     }
-    appendFrame(m_file, FrameType::JournalBlock, m_frame);
+    File file = File::openToAppend(m_path);
+    appendFrame(file, FrameType::JournalBlock, m_frame);
     m_frame.clear();
     m_previousStart = 0;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/store/Dictionary.h"
-#include "core/store/File.h"
 #include "core/store/JournalFormat.h"
 
 namespace warpline {
@@ -11,7 +10,7 @@ namespace warpline {
 class JournalWriter {
 public:
     /// Fails if `path` exists.
-    explicit JournalWriter(const std::string& path);
+    explicit JournalWriter(std::string path);
 
     // The ids are valid until the next flush().
     StringId intern(std::string_view text);
@@ -34,7 +33,9 @@ public:
 private:
     void put(JournalEntry type, std::string_view body);
 
-    File m_file;
+    /// Opened for each frame: the target may close or reuse descriptors that it does not know of, and NFS shows other
+    /// hosts what was written only once the file is closed.
+    std::string m_path;
     Dictionary m_dictionary;
     std::string m_frame;
     std::string m_body;

@@ -52,6 +52,7 @@ void fields(auto& field, Is<Signature> auto& signature)
     field(14, signature.color);
     field(15, signature.category);
     field(16, signature.launch);
+    field(17, signature.cause);
 }
 
 void fields(auto& field, Is<Track> auto& track)

@@ -23,14 +23,16 @@ std::optional<Directory> directoryEndingAt(const File& file, std::uint64_t end)
     return decodeFields<Directory>(*directory);
 }
 
-void refuseUnknownEssentials(const File& file, const Directory& directory)
+void dropUnknownSections(const File& file, Directory& directory)
 {
-    for (const Section& section : directory.sections) {
-        if (section.essential && (section.type > SectionType::Index || section.version > sectionVersion)) {
+    std::erase_if(directory.sections, [&](const Section& section) {
+        const bool isKnown = section.version != 0 && section.version == versionOf(section.type);
+        if (!isKnown && section.essential) {
             refuseNewer(file, "it has a section of type " + std::to_string(static_cast<std::uint32_t>(section.type)) +
                                   ", version " + std::to_string(section.version));
         }
-    }
+        return !isKnown;
+    });
 }
 
 } // namespace
@@ -45,7 +47,7 @@ LastCommit findLastCommit(const File& file)
              at = at == 0 ? std::string::npos : window.rfind(footerMagic, at - 1)) {
             const std::uint64_t footerEnd = start + at + footerMagic.size();
             if (std::optional<Directory> directory = directoryEndingAt(file, footerEnd)) {
-                refuseUnknownEssentials(file, *directory);
+                dropUnknownSections(file, *directory);
                 return {std::move(*directory), footerEnd};
             }
         }

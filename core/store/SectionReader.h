@@ -12,7 +12,8 @@ struct LastCommit {
     std::uint64_t end = 0; ///< The offset after its footer.
 };
 
-/// The last intact commit of a trace file. Throws if there is none, or if it needs a newer release.
+/// The last intact commit of a trace file, without the sections that this release does not know. Throws if there is
+/// none, or if such a section is essential.
 LastCommit findLastCommit(const File& file);
 
 /// The unpacked payload of a section. Throws DamagedData.

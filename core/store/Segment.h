@@ -55,9 +55,15 @@ struct Total {
     bool operator==(const Total&) const = default;
 };
 
+/// Totals of one kind of event. Asking for kernels then costs nothing for a million distinct range names.
+struct TotalsPage {
+    EventKind kind = EventKind::Unknown;
+    Extent extent;
+};
+
 /// The union of one card's work.
 struct DeviceBusy {
-    TrackId stream = 0; ///< The first of Gpu::streams.
+    TrackId stream = 0; ///< One of the card's streams.
     TimeRange range;    ///< From its first work to its last.
     Time busy = 0;
 };
@@ -66,7 +72,7 @@ struct DeviceBusy {
 struct SegmentIndex {
     std::vector<Lane> views;
     std::vector<LaneTiles> tiles; ///< For the segment's lanes, then for the views.
-    std::vector<Extent> totals;
+    std::vector<TotalsPage> totals;
     std::vector<DeviceBusy> devices;
 };
 

@@ -47,7 +47,9 @@ struct Trace::Content {
 
     void load();
     void loadCatalog(const Directory& directory);
-    void loadSegment(const Section& section, const Directory& directory);
+    SegmentIndex loadIndex(const Directory& directory);
+    void loadSegment(const Section& section, SegmentIndex index);
+    void numberEvents();
     void addLane(Lane lane, LaneTiles tiles);
 
     File file;
@@ -59,7 +61,7 @@ struct Trace::Content {
     PagedEntries<std::string> strings;
     PagedEntries<Signature> signatures;
     bool isIndexed = true;
-    std::vector<Extent> totals;
+    std::vector<TotalsPage> totals;
     std::vector<DeviceBusy> devices;
     Cache<std::uint64_t, Event> blockCache{blockCacheBytes};
     Cache<std::pair<const TraceLane*, TileKey>, Span> tileCache{tileCacheBytes};
@@ -69,14 +71,16 @@ void Trace::Content::load()
 {
     const LastCommit commit = findLastCommit(file);
     loadCatalog(commit.directory);
+    SegmentIndex index = loadIndex(commit.directory);
     for (const Section& section : commit.directory.sections) {
         if (section.type == SectionType::Strings)
             strings.addPage(section);
         else if (section.type == SectionType::Signatures)
             signatures.addPage(section);
         else if (section.type == SectionType::Segment)
-            loadSegment(section, commit.directory);
+            loadSegment(section, std::exchange(index, {}));
     }
+    numberEvents();
     if (const std::uint64_t size = file.size(); size > commit.end) {
         catalog.warnings.push_back("The last " + std::to_string(size - commit.end) +
                                    " bytes of the file are an addition that was not completed, and are ignored.");
@@ -89,6 +93,7 @@ void Trace::Content::loadCatalog(const Directory& directory)
     if (section == directory.sections.end())
         throw DamagedData("it has no catalog");
     catalog = decodeFields<Catalog>(readSection(file, *section));
+    catalog.sortForLookup();
     for (const Track& track : catalog.tracks) {
         if (track.process >= catalog.processes.size() || track.isView())
             throw DamagedData("its catalog contradicts itself");
@@ -97,24 +102,48 @@ void Trace::Content::loadCatalog(const Directory& directory)
     }
 }
 
-void Trace::Content::loadSegment(const Section& section, const Directory& directory)
+/// Figures such as a device's busy time cannot be summed over segments, so only a lone segment's index is of use.
+SegmentIndex Trace::Content::loadIndex(const Directory& directory)
+{
+    const auto section = std::ranges::find(directory.sections, SectionType::Index, &Section::type);
+    const auto segments = std::ranges::count(directory.sections, SectionType::Segment, &Section::type);
+    isIndexed = segments == 0;
+    if (segments != 1 || section == directory.sections.end())
+        return {};
+    try {
+        auto index = decodeFields<SegmentIndex>(readSection(file, *section));
+        isIndexed = true;
+        return index;
+    } catch (const DamagedData&) {
+        catalog.warnings.emplace_back("The file's index is damaged, and was rebuilt from its events.");
+        return {};
+    }
+}
+
+void Trace::Content::loadSegment(const Section& section, SegmentIndex index)
 {
     auto segment = decodeFields<Segment>(readSection(file, section));
-    const auto indexSection = std::ranges::find_if(directory.sections, [&](const Section& each) {
-        return each.type == SectionType::Index && each.version == sectionVersion && each.first == section.first;
-    });
-    SegmentIndex index;
-    if (indexSection == directory.sections.end())
-        isIndexed = false;
-    else
-        index = decodeFields<SegmentIndex>(readSection(file, *indexSection));
-
     std::ranges::move(index.views, std::back_inserter(segment.lanes));
     index.tiles.resize(segment.lanes.size());
     for (std::size_t lane = 0; lane < segment.lanes.size(); ++lane)
         addLane(std::move(segment.lanes[lane]), std::move(index.tiles[lane]));
-    totals.insert(totals.end(), index.totals.begin(), index.totals.end());
-    devices.insert(devices.end(), index.devices.begin(), index.devices.end());
+    totals = std::move(index.totals);
+    devices = std::move(index.devices);
+}
+
+/// By track, then depth, then time. That does not depend on how the file is laid out, so ids survive a new index.
+void Trace::Content::numberEvents()
+{
+    for (TraceTrack& track : std::span(tracks).first(catalog.tracks.size())) {
+        std::ranges::stable_sort(track.lanes, {}, &TraceLane::depth);
+        for (TraceLane& lane : track.lanes) {
+            range = eventCount == 0 ? lane.range() : range.united(lane.range());
+            for (const Block& block : lane.blocks) {
+                lane.firstIds.push_back(eventCount + 1);
+                eventCount += block.count;
+            }
+        }
+    }
 }
 
 void Trace::Content::addLane(Lane lane, LaneTiles tiles)
@@ -130,19 +159,13 @@ void Trace::Content::addLane(Lane lane, LaneTiles tiles)
     if (lane.depth > track.depths)
         throw DamagedData("a track skips a lane");
 
-    TraceLane& added = track.lanes.emplace_back(
+    const TraceLane& added = track.lanes.emplace_back(
         TraceLane{.depth = lane.depth, .blocks = std::move(lane.blocks), .tiles = std::move(tiles.tiles)});
     track.range = track.count == 0 ? added.range() : track.range.united(added.range());
-    range = eventCount == 0 ? added.range() : range.united(added.range());
     track.depths = std::max(track.depths, lane.depth + 1);
     track.busy = std::min(track.busy, timeLimit) + std::min(lane.busy, timeLimit);
-    for (const Block& block : added.blocks) {
+    for (const Block& block : added.blocks)
         track.count += block.count;
-        if (!lane.track.isView()) {
-            added.firstIds.push_back(eventCount + 1);
-            eventCount += block.count;
-        }
-    }
 }
 
 Trace::Trace(File file) : m_content(std::make_unique<Content>(std::move(file)))
@@ -202,12 +225,14 @@ bool Trace::isIndexed() const
     return m_content->isIndexed;
 }
 
-std::vector<Total> Trace::totals() const
+std::vector<Total> Trace::totals(EventKind kind) const
 {
     return namingDamage(file(), [&] {
         std::vector<Total> all;
-        for (const Extent extent : m_content->totals) {
-            for (const Total& total : unpackTotals(readFrame(file(), FrameType::Totals, extent))) {
+        for (const TotalsPage& page : m_content->totals) {
+            if (page.kind != kind)
+                continue;
+            for (const Total& total : unpackTotals(readFrame(file(), FrameType::Totals, page.extent))) {
                 if (total.track >= catalog().tracks.size() || total.count == 0)
                     throw DamagedData("its totals contradict its catalog");
                 all.push_back(total);

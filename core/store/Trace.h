@@ -56,9 +56,9 @@ public:
     const std::string& nameOf(const Event& event) const { return text(signature(event.signature).name); }
     const Track& trackOf(const Event& event) const { return catalog().tracks[event.track]; }
 
-    /// Whether every segment has its index. Without one there are no views, totals or device figures.
+    /// Whether it is one segment with an index. Otherwise there are no views, totals or device figures.
     bool isIndexed() const;
-    std::vector<Total> totals() const;
+    std::vector<Total> totals(EventKind kind) const;
     const std::vector<DeviceBusy>& devicesBusy() const;
 
     Events events(const TraceLane& lane, const Block& block) const;

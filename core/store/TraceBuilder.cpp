@@ -96,7 +96,9 @@ void TraceBuilder::finish(File& out, const Progress& progress)
     Time& origin = m_catalog.run.originUnixNs;
     if (m_eventCount > 0 && (origin <= 0 || m_earliest < origin))
         origin = m_earliest;
-    compact(*snapshot(), out, origin, m_granularity, progress);
+    const std::shared_ptr<const Trace> segments = snapshot();
+    m_dictionary.clear(); // The scratch trace has it all now.
+    compact(*segments, out, origin, m_granularity, progress);
 }
 
 } // namespace warpline

@@ -17,8 +17,11 @@ enum class SectionType : std::uint32_t {
     Index = 5, ///< Derived from a segment. One of another version is ignored and rebuilt.
 };
 
-/// The version of every section type that this release writes.
-constexpr std::uint32_t sectionVersion = 1;
+/// The version of a section that this release writes and reads; 0 for a type that it does not know.
+constexpr std::uint32_t versionOf(SectionType type)
+{
+    return type <= SectionType::Index ? 1 : 0;
+}
 
 struct Section {
     SectionType type = SectionType::Unknown;
@@ -106,6 +109,12 @@ void fields(auto& field, Is<LaneTiles> auto& lane)
 void fields(auto& field, Is<Segment> auto& segment)
 {
     field(1, segment.lanes);
+}
+
+void fields(auto& field, Is<TotalsPage> auto& page)
+{
+    field(1, page.kind);
+    field(2, page.extent);
 }
 
 void fields(auto& field, Is<DeviceBusy> auto& device)

@@ -9,7 +9,7 @@ constexpr std::size_t entriesPerPage = 2048;
 
 Section essentialSection(SectionType type, std::uint32_t first = 0)
 {
-    return {.type = type, .version = sectionVersion, .essential = true, .first = first};
+    return {.type = type, .version = versionOf(type), .essential = true, .first = first};
 }
 
 } // namespace
@@ -54,7 +54,8 @@ void TraceWriter::addSegment(const Segment& segment)
 
 void TraceWriter::indexLastSegment(const SegmentIndex& index)
 {
-    addSection({.type = SectionType::Index, .version = sectionVersion, .first = m_segments - 1}, encodeFields(index));
+    addSection({.type = SectionType::Index, .version = versionOf(SectionType::Index), .first = m_segments - 1},
+               encodeFields(index));
 }
 
 void TraceWriter::addSection(Section section, std::string_view payload)
@@ -67,12 +68,12 @@ void TraceWriter::addSection(Section section, std::string_view payload)
     m_directory.sections.push_back(section);
 }
 
-void TraceWriter::commit()
+void appendCommit(File& file, const Directory& directory)
 {
     std::string footer;
-    putFixed(footer, appendFrame(m_file, FrameType::Directory, encodeFields(m_directory)).offset);
+    putFixed(footer, appendFrame(file, FrameType::Directory, encodeFields(directory)).offset);
     footer.append(footerMagic);
-    appendFrame(m_file, FrameType::Footer, footer);
+    appendFrame(file, FrameType::Footer, footer);
 }
 
 } // namespace warpline

@@ -6,6 +6,9 @@
 
 namespace warpline {
 
+/// Makes `directory` the one that readers of `file` use.
+void appendCommit(File& file, const Directory& directory);
+
 /// Appends sections to a trace file. Readers see them from the next commit() on; a file that is cut anywhere reads as
 /// it did at the last commit that it still holds.
 class TraceWriter {
@@ -26,7 +29,7 @@ public:
     /// Any section at all; the functions above use it.
     void addSection(Section section, std::string_view payload);
 
-    void commit();
+    void commit() { appendCommit(m_file, m_directory); }
 
 private:
     template <typename Entry, typename EntryAt>

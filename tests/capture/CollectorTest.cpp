@@ -63,15 +63,14 @@ TEST_F(Collecting, ChildrenAreFollowedAndAForkAddsNothing)
 
 TEST_F(Collecting, SwitchesLeaveOutChildrenAndCalls)
 {
-    record("$0 10; exec $0 3", {"--no-children", "--no-api"});
+    record("$0 10; (sh -c 'sleep 0.3; exec $0 20' $0 &); exec $0 3", {"--no-children", "--no-api"});
     EXPECT_THAT(std::pair(summary().kernels, summary().apiCalls), Pair(3, 0));
 }
 
 TEST_F(Collecting, WorkThatAScriptLeftInTheBackgroundIsWaitedFor)
 {
-    const std::string untilItRecords =
-        "until ls $WARPLINE_COLLECTOR_FOLDER | grep -q -- -; do sleep 0.05; done; sleep 0.2";
-    EXPECT_EQ(record("$0 1 pause 1 & " + untilItRecords + "; exit 3").status, 3);
+
+    EXPECT_EQ(record("(sleep 0.5; $0 1 pause 1) & exit 3").status, 3);
     EXPECT_THAT(std::pair(summary().kernels, summary().complete), Pair(2, true));
 }
 
@@ -105,6 +104,17 @@ TEST_F(Collecting, StoppingClosesTheRecordingInGoodOrder)
     ::kill(recorder.pid(), stopSignal());
     EXPECT_EQ(recorder.wait().status, 143);
     EXPECT_THAT(std::pair(summary().kernels, summary().complete), Pair(25, true));
+}
+
+TEST_F(Collecting, ATimeLimitEndsAProgramWhoseMainThreadHasLeft)
+{
+    EXPECT_EQ(record("exec $0 2 leave-main", {"--time-limit", "0.5"}).status, 143);
+}
+
+TEST_F(Collecting, AProgramThatClosesAllDescriptorsIsStillRecorded)
+{
+    record("exec $0 2 close-all 3");
+    EXPECT_THAT(std::pair(summary().kernels, summary().complete), Pair(5, true));
 }
 
 TEST_F(Collecting, AJournalThatCannotGrowEndsTheRecordingAndNotTheTarget)

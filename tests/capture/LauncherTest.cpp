@@ -67,6 +67,18 @@ TEST_F(Launching, SignalsArePassedOnAndTheTraceIsStillWritten)
     }
 }
 
+TEST_F(Launching, ASignalToTheWholeGroupReachesTheTargetOnce)
+{
+    Child recorder(
+        command({}, shell("trap 'echo hup' HUP; trap 'exit 0' TERM; echo ready; while :; do sleep 0.001; done")),
+        m_setting);
+    ASSERT_TRUE(recorder.prints("ready"));
+    ::kill(-recorder.pid(), SIGHUP);
+    ASSERT_TRUE(recorder.prints("hup"));
+    ::kill(recorder.pid(), SIGTERM); // Passed on only after the first signal has been dealt with.
+    EXPECT_THAT(recorder.wait(), FieldsAre(0, "ready\nhup\n", _));
+}
+
 TEST_F(Launching, ATargetThatHandlesASignalDecidesItsOwnStatus)
 {
     Child recorder(command({}, shell("trap 'exit 5' TERM; echo ready; while :; do sleep 0.05; done")), m_setting);

@@ -6,6 +6,7 @@
 #include "core/store/JournalFolder.h"
 #include "core/store/JournalWriter.h"
 #include "core/store/OutputFile.h"
+#include "core/store/SectionReader.h"
 #include "core/store/TraceWriter.h"
 #include "tests/core/RandomTraces.h"
 #include "tests/support/Sandbox.h"
@@ -176,7 +177,9 @@ TEST_F(Files, AChangedByteIsReportedOrDoesNotMatter)
         bytes[offset] = static_cast<char>(bytes[offset] ^ 0x10);
         std::string found;
         const std::string error = errorFrom([&] { found = everything(*open(bytes)); });
-        ASSERT_TRUE(found == expected || error.starts_with(m_folder / "file")) << offset << ": " << error;
+        const bool wasRebuilt =
+            found.starts_with(report(*trace, "trace", Format::Csv)) && found.find("was rebuilt") != std::string::npos;
+        ASSERT_TRUE(found == expected || wasRebuilt || error.starts_with(m_folder / "file")) << offset << ": " << error;
     }
 }
 
@@ -199,6 +202,25 @@ TEST_F(Files, AnUnknownSectionIsSkippedUnlessItIsEssential)
                 HasSubstr("newer Warpline"));
     EXPECT_THAT(errorOpening(traceWith({.type = SectionType::Segment, .version = 99, .essential = true})),
                 HasSubstr("newer Warpline"));
+}
+
+TEST_F(Files, AnIndexOfAnotherVersionIsRebuiltWithTheSameIdsAndTheFileIsSavedWhole)
+{
+    Sketch sketch;
+    sketchSmallRun(sketch);
+    const TracePointer trace = sketch.finish();
+    writeFile(m_folder / "later.wlt", bytesOf(*trace));
+    Directory directory = findLastCommit(trace->file()).directory;
+    std::ranges::find(directory.sections, SectionType::Index, &Section::type)->version = 2;
+    File file = File::openToAppend(m_folder / "later.wlt");
+    appendCommit(file, directory);
+
+    const TracePointer rebuilt = openTrace(m_folder / "later.wlt");
+    EXPECT_NE(rebuilt->file().path(), m_folder / "later.wlt");
+    for (const Report& each : allReports())
+        EXPECT_EQ(report(*rebuilt, each.name, Format::Json), report(*trace, each.name, Format::Json));
+    saveTraceAs(*rebuilt, m_folder / "later.wlt", m_folder / "copy.wlt", Overwrite::No);
+    EXPECT_EQ(readFile(m_folder / "copy.wlt"), readFile(m_folder / "later.wlt"));
 }
 
 TEST_F(Files, UnknownFieldsAreSkipped)

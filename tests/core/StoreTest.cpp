@@ -268,6 +268,16 @@ TEST(Store, ProcessesThatShareACardAreUnitedAndOtherCardsKeptApart)
     EXPECT_EQ(std::pair(summary.gpus[1].gpu.id, summary.gpus[1].busy), std::pair(1U, Time{100}));
 }
 
+TEST(Store, OnlyWorkMakesADeviceBusy)
+{
+    Sketch sketch;
+    sketch.kernel("k", {0, 10});
+    sketch.kernel("k", {80, 90});
+    sketch.add(Sketch::stream(7), {.kind = EventKind::Range}, "annotation", {0, 200});
+    const GpuUse use = summarize(*sketch.finish()).gpus.at(0);
+    EXPECT_EQ(std::pair(use.busy, use.idle()), std::pair(Time{20}, Time{70}));
+}
+
 TEST(Store, AnEventWithImpossibleTimesIsCountedAsLostAndNowhereElse)
 {
     Sketch sketch;

@@ -227,6 +227,19 @@ TEST_F(OnGpu, WorkSurvivesAnExitWithoutSynchronisingAndAReset)
         EXPECT_EQ(summarize(recordWhole({testFile("endings"), ending})).kernels, 20U) << ending;
 }
 
+TEST_F(OnGpu, AFullQueueLosesNothing)
+{
+    EXPECT_EQ(summarize(recordWhole({testFile("endings"), "flood"})).kernels, 20'020U);
+    EXPECT_THAT(eventsNamed(*m_trace, "Command buffer full"), Not(IsEmpty()));
+}
+
+TEST_F(OnGpu, AskingForUnifiedMemoryDoesNotDisturbAProgramThatHasNone)
+{
+    EXPECT_EQ(countByName(record({testFile("threads")}, {"--unified-memory"}), EventKind::Kernel),
+              kernelsOfThreadsProgram());
+    std::cout << m_outcome.err;
+}
+
 TEST_F(OnGpu, AKilledProgramKeepsItsFinishedWork)
 {
     const Summary summary = summarize(record({testFile("endings"), "kill"}, {}, 137));

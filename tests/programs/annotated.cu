@@ -1,8 +1,10 @@
 // Uses NVTX before CUDA starts, with names, a domain, a colour, a payload, and a range that is never closed.
+// Then a forked child uses it too.
 
 #include "tests/programs/Checked.h"
 
 #include <nvtx3/nvToolsExtCudaRt.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 __global__ void annotated() {}
@@ -30,4 +32,13 @@ int main()
     annotated<<<1, 1, 0, stream>>>();
     check(cudaDeviceSynchronize());
     nvtxDomainRangePop(domain);
+
+    if (fork() == 0) {
+        for (int mark = 0; mark < 50'000; ++mark)
+            nvtxMarkA("in a forked child");
+        _exit(0);
+    }
+    int status = 0;
+    wait(&status);
+    check(status);
 }

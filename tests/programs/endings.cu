@@ -19,6 +19,10 @@ int main(int argc, char** argv)
     if (ending == "unsynchronised")
         return 0;
     check(cudaDeviceSynchronize());
+    for (int launch = 0; ending == "flood" && launch < 20'000; ++launch)
+        spin<<<1, 1>>>(20'000);
+    if (ending == "flood")
+        check(cudaDeviceSynchronize());
     if (ending == "reset")
         check(cudaDeviceReset());
     if (ending == "kill") {

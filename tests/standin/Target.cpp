@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstdio>
 #include <string>
+#include <thread>
 
 int main(int argc, char** argv)
 {
@@ -22,6 +23,12 @@ int main(int argc, char** argv)
             ::sleep(100);
         } else if (step == "pause") {
             ::sleep(1);
+        } else if (step == "leave-main") {
+            std::thread([] { ::sleep(100); }).detach();
+            ::pthread_exit(nullptr);
+        } else if (step == "close-all") {
+            for (int descriptor = 0; descriptor < 1024; ++descriptor)
+                ::close(descriptor);
         } else if (step == "fork") {
             if (::fork() == 0)
                 return 0;

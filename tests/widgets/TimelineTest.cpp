@@ -231,7 +231,8 @@ TEST_F(Timeline, ManyRowsScrollAndAPictureHoldsThemAll)
     EXPECT_THAT(texts(), Not(Contains("k99")));
     const Scene unscrolled = m_view.scene();
     const QPoint last = at("k99", 99'400);
-    wheel({20, 300}, -100);
+    for (int turn = 0; turn < 10; ++turn)
+        wheel({20, 300}, -5);
     EXPECT_THAT(texts(), Contains("k99"));
 
     const TempFolder folder;

@@ -87,7 +87,7 @@ QString Console::text() const
 
 QSize Console::sizeHint() const
 {
-    return {0, fontMetrics().height() * 7};
+    return {0, fontMetrics().height() * 9};
 }
 
 void Console::showPending()

@@ -109,8 +109,8 @@ void BarPainter::drawColumns(QRect lane)
             continue;
         const int left = lane.left() + static_cast<int>(first);
         const int width = std::max(static_cast<int>(end - first), m_metrics.hairline);
-        // A lone column in full colour cannot be mistaken for a busy stretch, and a pale one is easy to miss.
-        const bool isLone = end == first + 1 && isEmpty(first - 1) && isEmpty(end);
+        // A lone mark in full colour cannot be mistaken for a busy stretch, and a pale one is easy to miss.
+        const bool isLone = end - first <= 2 && isEmpty(first - 1) && isEmpty(end);
         const int pale = isLone ? 0 : lane.height() * (busySteps - steps) / busySteps;
         if (pale > 0)
             m_layer.fills.push_back(
