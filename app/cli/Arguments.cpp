@@ -7,6 +7,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <filesystem>
@@ -79,6 +80,15 @@ CLI::Option* addNumber(CLI::App& command, const std::string& name, Number low, N
     return command.add_option_function<std::string>(name, parse, help)->option_text("N");
 }
 
+std::function<std::string(const std::string&)> oneOf(const std::vector<std::string>& names)
+{
+    return [names](const std::string& given) {
+        return std::ranges::count(names, given) > 0
+                   ? ""
+                   : fmt::format("before the file, name one of: {}; not '{}'", fmt::join(names, ", "), given);
+    };
+}
+
 void addFormat(CLI::App& command, Format& format)
 {
     const auto parse = [&format](const std::string& name) {
@@ -144,7 +154,7 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     }
     CLI::App& command = addCommand(app, "report", "Print a table from a trace",
                                    "warpline report TABLE FILE [OPTION...]", footer + reportExamples);
-    command.add_option("TABLE", request.table, "One of the tables below")->required()->check(CLI::IsMember(names));
+    command.add_option("TABLE", request.table, "One of the tables below")->required()->check(oneOf(names));
     command.add_option("FILE", request.file, "A trace, or the .parts folder of an unfinished run")->required();
     addFormat(command, request.output.format);
     addNumber(
@@ -158,7 +168,7 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
     CLI::App& command = addCommand(app, "plot", "Draw a chart from a trace; needs no display",
                                    "warpline plot CHART FILE -o OUT.png [OPTION...]",
                                    "Example:\n  warpline plot timeline run.wlt -o run.png --width 2400");
-    command.add_option("CHART", request.chart, "timeline")->required()->check(CLI::IsMember({"timeline"}));
+    command.add_option("CHART", request.chart, "timeline")->required()->check(oneOf({"timeline"}));
     command.add_option("FILE", request.file, "A trace")->required();
     command.add_option("-o,--output", request.output, "The picture to write")
         ->option_text("OUT.png")
@@ -184,7 +194,8 @@ bool impliesView(const CLI::App& app, const std::vector<std::string>& arguments)
         return false;
     std::error_code ignored;
     if (first.find_first_of("./") == std::string::npos && !std::filesystem::exists(first, ignored))
-        throw CLI::ValidationError(fmt::format("'{}' is neither a command nor a file", first));
+        throw CLI::ValidationError(
+            fmt::format("'{0}' is neither a command nor a file; to profile it, write: warpline -- {0} ...", first));
     return true;
 }
 
@@ -197,6 +208,11 @@ Request parseArguments(std::vector<std::string> arguments)
     const bool hasDashes = dashes != arguments.end();
     const std::vector<std::string> target(hasDashes ? dashes + 1 : dashes, arguments.end());
     arguments.erase(dashes, arguments.end());
+
+    if (!arguments.empty() && arguments.front() == "help") {
+        arguments.erase(arguments.begin());
+        arguments.emplace_back("--help");
+    }
 
     CLI::App app("Warpline shows where a CUDA program's time goes.", "warpline");
     app.formatter(std::make_shared<Usage>("warpline [FILE... | -- PROGRAM [ARG...]]\n       warpline COMMAND ..."));

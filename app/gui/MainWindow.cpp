@@ -120,7 +120,7 @@ void MainWindow::connectActions()
     });
     on(m_actions.quit, [this] { close(); });
     on(m_actions.profile, [this] { askWhatToProfile(); });
-    on(m_actions.runAgain, [this] { startRun(m_lastRun.value_or(m_settings.profile())); });
+    on(m_actions.runAgain, [this] { startRun(m_lastRun.value()); });
     on(m_actions.stop, [this] {
         m_recording->stop();
         showStatus("Stopping…", "The program has a few seconds to end. What was recorded is kept.", "Kill it now",
@@ -173,6 +173,7 @@ void MainWindow::connectFiles()
     connect(&m_files, &TraceFiles::exported, this, [tell](const QString& path) { tell("Exported " + path); });
     connect(&m_files, &TraceFiles::saved, this, [this, tell](const QString& path) {
         setPath(path);
+        showPage(m_pages->currentWidget());
         tell("Saved " + path);
     });
     connect(&m_files, &TraceFiles::writeFailed, this, [this, tell](const QString& message) {
@@ -207,10 +208,10 @@ void MainWindow::startRun(const ProfileSettings& profile)
     m_files.cancelOpening();
     std::string output;
     try {
-        output = newTracePath(profile);
+        m_lastOutput = output = newTracePath(profile);
         m_recording = new RecordProcess(profile, output, this);
     } catch (const Error& error) {
-        endRun(output, ownFailureStatus, plainText(error.what()));
+        endRun(output, plainText(error.what()));
         return;
     }
     const QString where = "The trace will be\n" + plainText(output);
@@ -224,7 +225,7 @@ void MainWindow::startRun(const ProfileSettings& profile)
         m_status->setProgress(fraction);
     });
     connect(m_recording, &RecordProcess::finished, this,
-            [this, output](int status, const QString& error) { endRun(output, status, error); });
+            [this, output](const QString& error) { endRun(output, error); });
 
     statusBar()->clearMessage();
     showStatus("Recording " + plainText(traceStemFor(profile.command)) + "…",
@@ -234,23 +235,30 @@ void MainWindow::startRun(const ProfileSettings& profile)
     m_console->begin(plainText(joinCommand(profile.command)), profile.input.empty());
 }
 
-void MainWindow::endRun(const std::string& output, int status, const QString& error)
+void MainWindow::endRun(const std::string& output, const QString& error)
 {
     if (m_recording)
         std::exchange(m_recording, nullptr)->deleteLater();
     m_console->end();
-    statusBar()->showMessage(error.isEmpty() ? QString("The program ended with status %1").arg(status) : "");
+    statusBar()->clearMessage();
     if (m_closeAfterRun)
         close();
     else if (error.isEmpty())
         open(output);
     else
-        showStatus("The run failed", asSentence(error), "Change the settings…", [this] { askWhatToProfile(); });
+        showStatus("The run failed", asSentence(error), "Change the settings…", [this] {
+            showHome();
+            askWhatToProfile();
+        });
 }
 
 void MainWindow::showTrace(const std::shared_ptr<const OpenedTrace>& opened, const QString& path)
 {
     m_state.setOpened(opened);
+    const std::string ending = opened ? describeEnding(opened->trace->catalog().run) : "";
+    statusBar()->showMessage(ending.empty() ? "" : plainText("The program " + ending));
+    if (path.toStdString() != m_lastOutput)
+        m_consoleDock->hide(); // What it holds belongs to another run.
     setPath(path);
     showHome();
 }
@@ -259,8 +267,7 @@ void MainWindow::setPath(const QString& path)
 {
     m_path = path;
     m_pathLabel->setText(path);
-    setWindowTitle(path.isEmpty() ? "Warpline" : QFileInfo(path).fileName() + " – Warpline");
-    if (!path.isEmpty() && path.toStdString() != pathOf(Part::DemoTrace)) {
+    if (m_state.opened() && !m_state.opened()->rows.empty() && path.toStdString() != pathOf(Part::DemoTrace)) {
         m_settings.addRecentFile(path);
         showRecentFiles();
     }
@@ -306,6 +313,7 @@ void MainWindow::showPage(QWidget* page)
     m_pages->setCurrentWidget(page);
     m_inspectorDock->setVisible(page == m_timeline);
     m_pathLabel->setVisible(page == m_timeline);
+    setWindowTitle(page == m_timeline ? QFileInfo(m_path).fileName() + " – Warpline" : "Warpline");
     updateActions();
 }
 
@@ -333,7 +341,7 @@ void MainWindow::updateActions()
         action->setEnabled(showsTimeline && !m_files.isWriting());
     m_actions.recentMenu->setEnabled(isFree && !m_actions.recentMenu->isEmpty());
     m_actions.closeTrace->setEnabled(isFree && m_pages->currentWidget() != m_welcome);
-    m_actions.runAgain->setEnabled(isFree && (m_lastRun || !m_settings.profile().command.empty()));
+    m_actions.runAgain->setEnabled(isFree && m_lastRun);
     m_actions.profileDemo->setEnabled(isFree && isInstalled(Part::DemoProgram));
     m_actions.stop->setEnabled(!isFree);
 }

@@ -42,7 +42,7 @@ private:
 
     void askWhatToProfile();
     void startRun(const ProfileSettings& profile);
-    void endRun(const std::string& output, int status, const QString& error);
+    void endRun(const std::string& output, const QString& error);
 
     void showTrace(const std::shared_ptr<const OpenedTrace>& opened, const QString& path);
     void setPath(const QString& path);
@@ -61,6 +61,7 @@ private:
     Actions m_actions;
     QString m_path;
     std::optional<ProfileSettings> m_lastRun;
+    std::string m_lastOutput;
     RecordProcess* m_recording = nullptr;
     bool m_closeAfterRun = false;
     std::function<void()> m_onStatusButton;

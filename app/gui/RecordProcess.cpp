@@ -185,12 +185,11 @@ void RecordProcess::finish()
         ++read;
     for (QSocketNotifier* notifier : {&m_terminalReadable, &m_terminalWritable, &m_progressReadable})
         notifier->setEnabled(false);
-    int status = 0;
-    ::waitpid(std::exchange(m_pid, 0), &status, 0);
+    ::waitpid(std::exchange(m_pid, 0), nullptr, 0);
     if (!m_wroteTrace && m_error.isEmpty())
         m_error = "the recorder ended unexpectedly; the console may say why, and a .parts folder beside the trace "
                   "holds what was recorded";
-    Q_EMIT finished(WIFEXITED(status) ? WEXITSTATUS(status) : signalStatusBase + WTERMSIG(status), m_error);
+    Q_EMIT finished(m_error);
 }
 
 } // namespace warpline

@@ -27,7 +27,7 @@ Q_SIGNALS:
     void progressed(quint64 events);
     void saving(double fraction);
     /// `error` is empty if the trace was written.
-    void finished(int status, const QString& error);
+    void finished(const QString& error);
 
 private:
     bool readTerminal();

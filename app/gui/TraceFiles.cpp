@@ -29,11 +29,7 @@ void TraceFiles::askToOpen(const QString& folder)
 {
     QFileDialog* dialog = newFileDialog(m_window, "Open a trace", folder, "Traces (*.wlt *.wlj);;All files (*)");
     dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) {
-        // The dialog cannot choose files and folders alike, so any journal of an unfinished run stands for them all.
-        const QString parent = QFileInfo(path).path();
-        open((path.endsWith(".wlj") && parent.endsWith(".parts") ? parent : path).toStdString());
-    });
+    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) { open(path.toStdString()); });
     dialog->open();
 }
 

@@ -31,7 +31,7 @@ template <typename Value>
 Value readLater(const void* record, LaterField field, std::uint32_t version, Value otherwise)
 {
     if (version >= field.sinceVersion)
-        std::memcpy(&otherwise, static_cast<const char*>(record) + field.offset, sizeof otherwise);
+        std::memcpy(static_cast<void*>(&otherwise), static_cast<const char*>(record) + field.offset, sizeof otherwise);
     return otherwise;
 }
 

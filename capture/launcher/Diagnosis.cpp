@@ -1,6 +1,7 @@
 #include "capture/launcher/Diagnosis.h"
 
 #include "capture/CaptureSettings.h"
+#include "core/analysis/Summary.h"
 #include "core/model/Installation.h"
 
 #include <fmt/format.h>
@@ -123,12 +124,15 @@ Check checkDisplay()
     return check;
 }
 
-std::string explainEmptyRun(const Driver& driver, bool followedChildren)
+std::string explainEmptyRun(const Driver& driver, const Run& run, bool followedChildren)
 {
     for (const Check& check : {checkDriver(driver), checkGpus(driver), checkCollector()}) {
         if (check.verdict == Verdict::Bad)
             return fmt::format("Nothing was recorded: {}. {}", check.finding, check.remedy);
     }
+    if (run.ending != Ending::Exited || run.status != 0)
+        return fmt::format("Nothing was recorded: the program {} before it used CUDA. Its own output may say more.",
+                           describeEnding(run));
     return fmt::format("Nothing was recorded: the program never used CUDA. Check that it reaches its GPU code{}",
                        followedChildren ? ", and that it does not clear the environment of the processes it starts."
                                         : "; if a child process runs that code, record child processes too.");

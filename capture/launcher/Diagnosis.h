@@ -1,6 +1,7 @@
 #pragma once
 
 #include "capture/launcher/Machine.h"
+#include "core/model/Catalog.h"
 
 namespace warpline {
 
@@ -23,6 +24,6 @@ Check checkCounters(CounterAccess access);
 Check checkDisplay();
 
 /// Why a run left no journal, in whole sentences, with the remedy.
-std::string explainEmptyRun(const Driver& driver, bool followedChildren);
+std::string explainEmptyRun(const Driver& driver, const Run& run, bool followedChildren);
 
 } // namespace warpline

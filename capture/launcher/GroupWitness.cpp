@@ -26,8 +26,11 @@ void GroupWitness::start()
     ::sigfillset(&all);
     ::sigprocmask(SIG_SETMASK, &all, nullptr);
     ::dup2(input.get(), STDIN_FILENO);
-    ::dup2(::open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
-    ::dup2(STDOUT_FILENO, STDERR_FILENO);
+    // It must not keep the readers of our own output waiting.
+    if (const int nowhere = ::open("/dev/null", O_WRONLY | O_CLOEXEC); nowhere >= 0) {
+        ::dup2(nowhere, STDOUT_FILENO);
+        ::dup2(nowhere, STDERR_FILENO);
+    }
     ::execl("/bin/cat", "cat", nullptr);
     ::_exit(1);
 }

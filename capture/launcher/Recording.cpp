@@ -33,9 +33,16 @@ constexpr auto terminationGrace = 3s;
 /// Checks that the trace can be written, and makes the folder for the journals.
 std::string preparePartsFolder(const RecordOptions& options)
 {
+    // Out of habit from compilers people write `-o app -- ./app`, and then add the -f that they are told to.
+    std::error_code error;
+    for (const std::string& word : options.target.command) {
+        if (fs::equivalent(options.output, fs::path(options.target.folder) / word, error))
+            throw Error(fmt::format(
+                "-o names the trace to write, but {} is part of the command; choose another name, such as run.wlt",
+                options.output));
+    }
     OutputFile::check(options.output, options.overwrite);
     const std::string folder = fs::absolute(partsFolderOf(options.output));
-    std::error_code error;
     if (fs::create_directory(folder, error))
         return folder;
     if (error)
@@ -267,7 +274,7 @@ private:
             ::setenv("CUDA_VISIBLE_DEVICES", visible->c_str(), 1);
         const Driver driver = probeDriver();
         if (catalog.processes.empty() || driver.state != Driver::State::Ready)
-            catalog.warnings.push_back(explainEmptyRun(driver, m_options.switches.children));
+            catalog.warnings.push_back(explainEmptyRun(driver, m_run, m_options.switches.children));
     }
 
     const RecordOptions& m_options;

@@ -58,9 +58,15 @@ std::string resolveProgram(const TargetSpec& spec)
     if (fs::is_directory(path, ignored))
         throw LaunchError(notExecutableStatus, prefix + "it is a folder; name the program in it");
     if (code == ENOENT && fs::exists(path, ignored))
-        throw LaunchError(notFoundStatus, prefix + "the interpreter that it names is missing; check its first line");
+        throw LaunchError(notFoundStatus, prefix + "the interpreter that it names is missing; check its first line, "
+                                                   "and that it has no Windows line endings");
     if (code == ENOENT || code == ENOTDIR)
-        throw LaunchError(notFoundStatus, prefix + "there is no such file; check the path, or build the program first");
+        throw LaunchError(notFoundStatus, prefix + "there is no such file as " +
+                                              fs::path(path).lexically_normal().native() +
+                                              "; check the path, or build the program first");
+    if (path.ends_with(".cu") || path.ends_with(".cpp"))
+        throw LaunchError(notExecutableStatus,
+                          prefix + "it is source code; compile it first, as in: nvcc -o app " + name);
     if (code == EACCES) {
         throw LaunchError(notExecutableStatus, prefix + "it is not executable; use chmod +x, or put its interpreter "
                                                         "first, as in: python3 train.py");

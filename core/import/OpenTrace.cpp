@@ -4,6 +4,8 @@
 #include "core/store/JournalFolder.h"
 #include "core/store/TraceBuilder.h"
 
+#include <unistd.h>
+
 #include <filesystem>
 
 namespace warpline {
@@ -61,10 +63,15 @@ std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& 
     File file = File::openToRead(path);
     if (hasMagic(file, traceFormat))
         return fromTraceFile(std::move(file), progress);
-    if (hasMagic(file, journalFormat))
-        return fromJournals(path, progress);
+    if (hasMagic(file, journalFormat)) {
+        // A file dialog cannot choose a folder, so any journal of a run stands for them all.
+        const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
+        return fromJournals(folder.extension() == ".parts" ? folder.native() : path, progress);
+    }
+    if (::access(path.c_str(), X_OK) == 0 && (file.read(0, 4) == "\177ELF" || file.read(0, 2) == "#!"))
+        throw Error(path + " is not a trace but a program; to profile it, put two dashes first: warpline -- " + path);
     throw Error(path + (file.size() == 0 ? " is empty" : " is not a trace that Warpline can read") +
-                "; to record one, run: warpline record -- PROGRAM");
+                "; to record a trace, run: warpline record -- PROGRAM");
 }
 
 void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite)

@@ -49,7 +49,7 @@ std::vector<std::string> splitCommand(std::string_view line)
             words.back() += character;
     }
     if (quote != 0)
-        throw Error(std::string("a ") + quote + " is never closed");
+        throw Error(std::string("the quote ") + quote + " is opened and never closed");
     return words;
 }
 

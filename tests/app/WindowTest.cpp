@@ -169,6 +169,8 @@ TEST_F(Window, AMissingProgramIsExplainedAndTheDialogRemembersIt)
     profile("./missing", "a 'b c'");
     EXPECT_TRUE(says("Cannot run ./missing: there is no such file"));
     start();
+    press(Qt::Key_R); // Must not start what an earlier window ran.
+    EXPECT_FALSE(find<StatusPage>().isVisible());
     press(Qt::Key_N);
     EXPECT_THAT(find<ProfileDialog>().settings().command, ElementsAre("./missing", "a", "b c"));
 }

@@ -145,6 +145,7 @@ TEST_F(Collecting, WhenRecordingIsImpossibleTheTargetRunsAndTheCauseIsNamed)
 TEST_F(Collecting, AProgramThatNeverTouchesCudaIsToldSo)
 {
     EXPECT_THAT(record("true").err, HasSubstr("the program never used CUDA"));
+    EXPECT_THAT(record("exit 2", {"-f"}).err, HasSubstr("exited with status 2 before it used CUDA"));
 }
 
 TEST_F(Collecting, DoctorListsTheGpuAndCupti)

@@ -133,7 +133,8 @@ TEST_F(Launching, AProgramThatCannotRunGetsAShellsStatusAndARemedyAndLeavesNoFil
     for (const char* name : {"bare", "orphan"})
         std::filesystem::permissions(m_folder / name, std::filesystem::perms::owner_all);
 
-    EXPECT_THAT(record({}, {"./missing"}), FieldsAre(127, "", HasSubstr("no such file; check the path")));
+    EXPECT_THAT(record({}, {"./missing"}),
+                FieldsAre(127, "", HasSubstr("no such file as " + m_folder / "missing; check the path")));
     EXPECT_THAT(record({}, {"bare"}), FieldsAre(127, "", HasSubstr("write ./bare")));
     EXPECT_THAT(record({}, {"./orphan"}), FieldsAre(127, "", HasSubstr("interpreter")));
     EXPECT_THAT(record({}, {"./plain"}), FieldsAre(126, "", HasSubstr("chmod +x")));
@@ -151,6 +152,8 @@ TEST_F(Launching, AnOutputThatCannotBeWrittenStopsTheRunBeforeItStarts)
     EXPECT_THAT(record({"-o", "no/run.wlt"}, {"echo"}), FieldsAre(125, "", HasSubstr("the folder no does not exist")));
     EXPECT_THAT(record({"-o", "/proc/run.wlt"}, {"echo"}), FieldsAre(125, "", HasSubstr("cannot write /proc/run.wlt")));
     EXPECT_EQ(record({"-f", "-o", "kept.wlt"}, {"./missing"}).status, 127);
+    EXPECT_THAT(record({"-f", "-o", "kept.wlt"}, {"cat", "./kept.wlt"}),
+                FieldsAre(125, "", HasSubstr("part of the command")));
     EXPECT_EQ(readFile(m_folder / "kept.wlt"), "precious");
     EXPECT_EQ(record({"-f", "-o", "kept.wlt"}, {"true"}).status, 0);
     EXPECT_THAT(runIn("kept.wlt").command, ElementsAre("true"));
@@ -188,11 +191,11 @@ TEST_F(Launching, ProgressIsReportedAsJsonLines)
 
 TEST(Diagnosis, AnEmptyRunIsBlamedOnTheFirstThingThatIsMissing)
 {
-    EXPECT_THAT(explainEmptyRun({Driver::State::Missing}, true),
+    EXPECT_THAT(explainEmptyRun({Driver::State::Missing}, {}, true),
                 AllOf(HasSubstr("no NVIDIA driver"), HasSubstr("inside a job")));
-    EXPECT_THAT(explainEmptyRun({Driver::State::Failing, "MISMATCH"}, true),
+    EXPECT_THAT(explainEmptyRun({Driver::State::Failing, "MISMATCH"}, {}, true),
                 AllOf(HasSubstr("MISMATCH"), HasSubstr("nvidia-smi")));
-    EXPECT_THAT(explainEmptyRun({Driver::State::NoGpu}, true), AllOf(HasSubstr("no GPU"), HasSubstr("srun")));
+    EXPECT_THAT(explainEmptyRun({Driver::State::NoGpu}, {}, true), AllOf(HasSubstr("no GPU"), HasSubstr("srun")));
     EXPECT_THAT(checkCupti({}, std::nullopt),
                 FieldsAre(_, _, Check::Verdict::Bad, "not found", HasSubstr("CUDA_HOME")));
 }

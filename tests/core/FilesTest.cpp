@@ -294,6 +294,11 @@ void expectColumnsKept(const std::string& found, const std::string& expected)
         ASSERT_THAT(ours + ",", StartsWith(theirs + ","));
 }
 
+TEST_F(Files, AnyJournalOfARunOpensThemAll)
+{
+    EXPECT_EQ(summarize(*openTrace(WARPLINE_FIXTURES "/format-1/killed.wlt.parts/run.wlj")).kernels, 1080U);
+}
+
 TEST_F(Files, RecordingsInFormatOneStillReadAsTheyDid)
 {
     const std::string folder = WARPLINE_FIXTURES "/format-1/";

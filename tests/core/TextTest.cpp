@@ -68,7 +68,7 @@ TEST(CommandLines, SplitAsAShellDoesButExpandNothing)
 {
     EXPECT_EQ(splitCommand(R"( a  'b c' "d\"e\n" f\ g '' $HOME * )"),
               (std::vector<std::string>{"a", "b c", "d\"e\\n", "f g", "", "$HOME", "*"}));
-    EXPECT_EQ(errorFrom([] { splitCommand("it's"); }), "a ' is never closed");
+    EXPECT_EQ(errorFrom([] { splitCommand("it's"); }), "the quote ' is opened and never closed");
 }
 
 TEST(CommandLines, SplittingUndoesJoining)

@@ -41,7 +41,7 @@ TEST(ConsolePanel, SaysWhenLinesCameTooFastToShow)
 
 ProfileSettings everythingSet()
 {
-    return {{"./my app", "it's", "", "-n=3"},  "/data",  {"A=1", "B=x y"}, "in.txt", 2.5, 1,
+    return {{"./app", "it's", "", "-n=3"},     "/data",  {"A=1", "B=x y"}, "in.txt", 2.5, 1,
             {false, true, false, true, false}, "/traces"};
 }
 
@@ -52,12 +52,23 @@ TEST(ProfileDialogPanel, GivesBackWhatItWasGivenEvenForAGpuThatIsGone)
     EXPECT_EQ(dialog.settings(), everythingSet());
 }
 
+TEST(ProfileDialogPanel, FindsAProgramOrScriptInTheWorkingFolderAndLeavesAnEmptyFolderEmpty)
+{
+    const TempFolder folder;
+    writeFile(folder / "my app", "");
+    writeFile(folder / "train.py", "");
+    EXPECT_THAT(ProfileDialog({{"my app"}, folder.path()}).settings().command, ElementsAre("./my app"));
+    EXPECT_THAT(ProfileDialog({{"train.py", "1"}, folder.path()}).settings().command,
+                ElementsAre("python3", "train.py", "1"));
+    EXPECT_EQ(ProfileDialog({{"ls"}}).settings().folder, "");
+}
+
 TEST(ProfileDialogPanel, EverySettingIsAnOptionOfRecord)
 {
     EXPECT_THAT(everythingSet().recordArguments("/traces/100%.wlt"),
                 ElementsAre("--output=/traces/100%%.wlt", "--folder=/data", "--env=A=1", "--env=B=x y",
                             "--input=/data/in.txt", "--time-limit=2.5", "--gpu=1", "--no-api", "--no-allocations",
-                            "--no-children", "--unified-memory", "--", "./my app", "it's", "", "-n=3"));
+                            "--no-children", "--unified-memory", "--", "./app", "it's", "", "-n=3"));
 }
 
 TEST(ProfileDialogPanel, StaysOpenAndNamesTheFieldThatIsWrong)
@@ -74,6 +85,11 @@ TEST(ProfileDialogPanel, StaysOpenAndNamesTheFieldThatIsWrong)
         return [=](ProfileDialog& dialog) { dialog.findChild<QLineEdit*>(field)->setText(text); };
     };
     EXPECT_THAT(complaintAfter(typing("program", " ")), StartsWith("Program:"));
+    EXPECT_THAT(complaintAfter(typing("program", "python3 train.py")), HasSubstr("the rest under Arguments"));
+    EXPECT_THAT(complaintAfter([](ProfileDialog& dialog) {
+                    dialog.findChild<QPlainTextEdit*>()->setPlainText("PATH=$PATH:/more");
+                }),
+                HasSubstr("not expanded"));
     EXPECT_THAT(complaintAfter(typing("arguments", "\"open")), StartsWith("Arguments:"));
     EXPECT_THAT(complaintAfter(typing("timeLimit", "soon")), StartsWith("Time limit:"));
     EXPECT_THAT(

@@ -190,6 +190,15 @@ TEST_F(Timeline, ClickingATitleFoldsItsRows)
     EXPECT_THAT(texts(), Contains("Stream 13"));
 }
 
+TEST_F(Timeline, TheLineLeadsToTheRowThatHidesAFoldedLaunch)
+{
+    showSmallRun();
+    click({60, at("Thread 100 (main)", 0).y()});
+    click(at("relax", inRelax));
+    EXPECT_THAT(lines(), SizeIs(1));
+    EXPECT_EQ(pixel(at("Thread 100 (main)", 190 * microsecond)), palette::linked);
+}
+
 TEST_F(Timeline, AFourByteCopyInATenMinuteTraceCanBeSeenAndClicked)
 {
     m_sketch.kernel("first", {0, 10});

@@ -14,6 +14,7 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QStandardPaths>
 
 namespace warpline {
 namespace {
@@ -43,6 +44,19 @@ std::vector<std::string> commandIn(const QLineEdit& program, const QLineEdit& ar
     }
 }
 
+/// Makes of what people type for a program what a shell would need: `app` is ./app, and a script gets its Python.
+void completeProgram(std::vector<std::string>& command, const QDir& folder)
+{
+    const QString program = QString::fromStdString(command.front());
+    const QFileInfo file(folder, program);
+    if (!file.exists() && program.contains(' '))
+        throw Error("Program: there is no such file. Give only the program here, and the rest under Arguments.");
+    if (file.isFile() && !file.isExecutable() && file.suffix() == "py")
+        command.insert(command.begin(), "python3");
+    else if (file.isFile() && !program.contains('/') && QStandardPaths::findExecutable(program).isEmpty())
+        command.front().insert(0, "./");
+}
+
 std::vector<std::string> environmentIn(const QPlainTextEdit& field)
 {
     std::vector<std::string> entries;
@@ -52,6 +66,9 @@ std::vector<std::string> environmentIn(const QPlainTextEdit& field)
             continue;
         if (entry.indexOf('=') < 1 || entry.section('=', 0, 0).contains(' '))
             throw Error("Environment: write NAME=VALUE, not '" + entry.toStdString() + "'.");
+        // Taken literally, PATH=$PATH:/more would quietly lose the path.
+        if (const QString name = entry.section('=', 0, 0); entry.contains("$" + name) || entry.contains("${" + name))
+            throw Error("Environment: $" + name.toStdString() + " is not expanded here; write its value out.");
         entries.push_back(entry.toStdString());
     }
     return entries;
@@ -192,11 +209,12 @@ void ProfileDialog::setMachine(const QStringList& gpus, const QStringList& probl
 ProfileSettings ProfileDialog::settings() const
 {
     ProfileSettings settings{.command = commandIn(*m_program, *m_arguments),
-                             .folder = absolute(pathIn(*m_folder)),
+                             .folder = pathIn(*m_folder).empty() ? "" : absolute(pathIn(*m_folder)),
                              .environment = environmentIn(*m_environment),
                              .input = pathIn(*m_input),
                              .timeLimit = secondsIn(*m_timeLimit),
                              .traceFolder = absolute(pathIn(*m_traceFolder))};
+    completeProgram(settings.command, QDir(QString::fromStdString(settings.folder)));
     if (const QVariant gpu = m_gpu->currentData(); gpu.isValid())
         settings.gpu = gpu.toUInt();
     for (std::size_t index = 0; index < allSwitches.size(); ++index)

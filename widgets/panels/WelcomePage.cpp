@@ -40,6 +40,10 @@ WelcomePage::WelcomePage(QWidget* parent)
     column->addWidget(recentTitle);
     column->addWidget(m_noRecent);
     column->addWidget(m_recent);
+    QPalette links = m_recent->palette();
+    links.setColor(QPalette::Text, links.color(QPalette::Link));
+    m_recent->setPalette(links);
+    m_recent->setSpacing(3);
     m_recent->setFrameShape(QFrame::NoFrame);
     m_recent->setTextElideMode(Qt::ElideLeft);
     m_recent->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

@@ -19,7 +19,7 @@ constexpr QRgb copyCall = 0xFFE2C58A;
 constexpr QRgb waitingCall = 0xFFC9A9C9;
 constexpr QRgb otherCall = 0xFFAEB4BD;
 constexpr QRgb failure = 0xFFC62828;
-constexpr QRgb overhead = 0xFFD9776F;
+constexpr QRgb overhead = 0xFF8A8F5C;
 
 /// FNV-1a, which unlike std::hash is the same everywhere.
 std::uint32_t hashOf(std::string_view name)

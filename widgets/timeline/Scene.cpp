@@ -153,6 +153,16 @@ std::optional<QLine> nearView(QPointF from, QPointF to, int width)
     return QLine(clipped(from), clipped(to));
 }
 
+/// A bar that is folded away, or nested too deep to be shown, is marked on the row that hides it.
+int topOfBar(const Scene& scene, const Selection::Bar& bar)
+{
+    const std::vector<Row>& rows = scene.opened->rows;
+    const auto row = static_cast<std::size_t>(std::ranges::find(rows, bar.track, &Row::track) - rows.begin());
+    const PlacedRow& placed = *std::prev(std::ranges::upper_bound(scene.layout->rows(), row, {}, &PlacedRow::row));
+    const int depth = placed.row == row ? std::min(static_cast<int>(bar.depth), placed.lanes - 1) : 0;
+    return scene.topOf(placed) + (depth * scene.metrics.laneHeight);
+}
+
 Layer drawSelection(const Scene& scene)
 {
     Layer layer{barArea(scene)};
@@ -160,18 +170,11 @@ Layer drawSelection(const Scene& scene)
         return layer;
     const Metrics& metrics = scene.metrics;
     const TimeAxis axis = scene.axis();
-    std::map<TrackId, int> trackTops; // Of all unfolded rows, since a line may lead out of view.
-    for (const PlacedRow& placed : scene.layout->rows()) {
-        if (const std::optional<TrackId> track = scene.opened->rows[placed.row].track)
-            trackTops[*track] = scene.topOf(placed);
-    }
 
     std::optional<QPointF> call;
     std::map<std::size_t, QPointF> work;
     for (const Selection::Bar& bar : scene.selection->bars) {
-        if (!trackTops.contains(bar.track) || bar.depth >= RowLayout::mostLanes)
-            continue;
-        const int top = trackTops[bar.track] + (static_cast<int>(bar.depth) * metrics.laneHeight);
+        const int top = topOfBar(scene, bar);
         const int thickness = 2 * metrics.hairline;
         const int left = axis.columnOf(bar.range.start);
         const int width = std::max(axis.columnOf(bar.range.end) - left, metrics.hairline);

@@ -30,6 +30,8 @@ DrawList::Layer noteOnRowsLeftOut(const Scene& scene)
 
 void saveTimelinePng(Scene scene, const std::string& path, Overwrite overwrite)
 {
+    if (!QString::fromStdString(path).endsWith(".png", Qt::CaseInsensitive))
+        throw Error("cannot export " + path + ": the picture is a PNG, so end its name in .png");
     OutputFile output(path, overwrite);
     const int needed = scene.metrics.rulerHeight + scene.layout->height();
     scene.scroll = 0;
