@@ -64,15 +64,15 @@ Cell rateCell(const Subject& of)
     return of.hasBytes() ? cellOf(bytesPerSecond(of.event.amount, of.event.duration())) : Cell();
 }
 
-struct EventColumn {
+struct ColumnOfEvents {
     Column column;
     Cell (*cell)(const Subject&);
 };
 
-const std::vector<EventColumn>& eventColumns()
+const std::vector<ColumnOfEvents>& eventColumns()
 {
     using Of = const Subject&;
-    static const std::vector<EventColumn> columns{
+    static const std::vector<ColumnOfEvents> columns{
         {{"id", "Id", Unit::Number}, [](Of of) { return Cell(of.id); }},
         {{"kind", "Kind"}, [](Of of) { return Cell(std::string(nameOf(of.signature.kind))); }},
         {{"name", "Name", Unit::Name}, [](Of of) { return Cell(of.trace.text(of.signature.name)); }},
@@ -139,7 +139,7 @@ void visitEvents(const Trace& trace, const Table::Visitor& visitor)
     while (const Event* event = cursor.next()) {
         const Subject subject{trace, cursor.id(), *event, trace.signature(event->signature), places[event->track]};
         row.clear();
-        for (const EventColumn& column : eventColumns())
+        for (const ColumnOfEvents& column : eventColumns())
             row.push_back(column.cell(subject));
         if (!visitor(row))
             break;
@@ -152,7 +152,7 @@ Table eventTable(const Trace& trace)
 {
     Table table{.visitRows = [&trace](const Table::Visitor& visitor) { visitEvents(trace, visitor); },
                 .whenEmpty = "No events were recorded."};
-    for (const EventColumn& column : eventColumns())
+    for (const ColumnOfEvents& column : eventColumns())
         table.columns.push_back(column.column);
     return table;
 }

@@ -10,7 +10,7 @@ namespace warpline {
 namespace {
 
 /// Higher levels gain little on timestamps, whose low bits are noise.
-constexpr int level = 1;
+constexpr int compressionLevel = 1;
 
 std::size_t checked(std::size_t result)
 {
@@ -32,7 +32,7 @@ std::string compress(std::span<const std::string_view> parts)
         bound += ZSTD_compressBound(part.size());
     }
     checked(ZSTD_CCtx_reset(context.get(), ZSTD_reset_session_only));
-    checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, level));
+    checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, compressionLevel));
     checked(ZSTD_CCtx_setPledgedSrcSize(context.get(), size));
 
     std::string frame(bound, '\0');

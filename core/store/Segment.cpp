@@ -7,9 +7,9 @@ namespace warpline {
 namespace {
 
 // Events and spans share their first four columns. A start is stored as the pause since the previous end.
-enum Column : std::uint8_t { Pause, Duration, OnTrack, OfSignature, SharedColumns };
+enum SharedColumn : std::uint8_t { Pause, Duration, OnTrack, OfSignature, SharedColumns };
 enum EventColumn : std::uint8_t { Correlation = SharedColumns, Amount, Detail, EventColumns };
-enum SpanColumn : std::uint8_t { Idle = SharedColumns, Count, SpanColumns };
+enum SpanColumn : std::uint8_t { Idle = SharedColumns, Merged, SpanColumns };
 enum TotalColumn : std::uint8_t { TotalTrack, TotalSignature, Calls, Sum, Shortest, Longest, Bytes, TotalColumns };
 
 constexpr std::uint64_t bits(Time time)
@@ -95,7 +95,7 @@ std::string packSpans(std::span<const Span> spans)
     Columns table = packShared(spans, SpanColumns);
     for (std::size_t row = 0; row < spans.size(); ++row) {
         table.at(Idle, row) = bits(spans[row].range().duration() - spans[row].busy);
-        table.at(Count, row) = spans[row].count;
+        table.at(Merged, row) = spans[row].count;
     }
     return table.pack();
 }
@@ -108,7 +108,7 @@ std::vector<Span> unpackSpans(std::string_view packed)
         if (table.at(Idle, row) > table.at(Duration, row))
             throw DamagedData("a tile holds impossible times");
         spans[row].busy = static_cast<Time>(table.at(Duration, row) - table.at(Idle, row));
-        spans[row].count = table.at(Count, row);
+        spans[row].count = table.at(Merged, row);
     }
     return spans;
 }

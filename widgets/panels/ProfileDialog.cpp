@@ -78,7 +78,8 @@ double secondsIn(const QLineEdit& field)
 {
     bool isNumber = false;
     const double seconds = field.text().replace(',', '.').toDouble(&isNumber);
-    if (!field.text().trimmed().isEmpty() && !(isNumber && seconds >= 0.001 && seconds <= 1e9))
+    const bool isUsable = isNumber && seconds >= 0.001 && seconds <= 1e9;
+    if (!field.text().trimmed().isEmpty() && !isUsable)
         throw Error("Time limit: give a number of seconds above zero, or leave it empty.");
     return seconds;
 }

@@ -9,7 +9,7 @@
 
 namespace warpline {
 
-Metrics::Metrics(QFont baseFont, double scale) : font(std::move(baseFont))
+Metrics::Metrics(const QFont& baseFont, double scale) : font(baseFont)
 {
     const auto scaled = [&](double size) { return static_cast<int>(std::lround(size * scale)); };
     font.setPixelSize(scaled(QFontInfo(font).pixelSize()));

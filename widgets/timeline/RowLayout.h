@@ -12,7 +12,7 @@ struct OpenedTrace;
 /// The timeline's sizes in device pixels. They follow the font.
 struct Metrics {
     /// `scale` is device pixels for each of Qt's.
-    Metrics(QFont baseFont, double scale);
+    Metrics(const QFont& baseFont, double scale);
 
     QFont font;
     int hairline = 1;
