@@ -1,4 +1,5 @@
 add_library(warpline_core STATIC
+    analysis/Comparison.cpp
     analysis/Details.cpp
     analysis/EventTable.cpp
     analysis/Occupancy.cpp
@@ -9,9 +10,21 @@ add_library(warpline_core STATIC
     export/Json.cpp
     export/Report.cpp
     export/TableWriter.cpp
+    import/CallbackNames.cpp
+    import/Database.cpp
+    import/Foreign.cpp
+    import/Import.cpp
+    import/Inflating.cpp
+    import/JsonScanner.cpp
+    import/Kineto.cpp
+    import/Merging.cpp
+    import/Nsight.cpp
+    import/Nvprof.cpp
+    import/NvvpSession.cpp
     import/OpenTrace.cpp
     model/Catalog.cpp
     model/CommandLine.cpp
+    model/CuptiValues.cpp
     model/Installation.cpp
     model/Names.cpp
     model/Time.cpp
@@ -38,7 +51,7 @@ add_library(warpline_core STATIC
     store/TraceWriter.cpp
     store/TrackWriter.cpp)
 target_include_directories(warpline_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(warpline_core PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::zstd)
+target_link_libraries(warpline_core PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::zstd SQLite::SQLite3 ZLIB::ZLIB)
 # xxHash is compiled in, so that the collector needs no library in the target's process.
 target_include_directories(warpline_core SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 target_compile_definitions(warpline_core PRIVATE XXH_INLINE_ALL)

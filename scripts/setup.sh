@@ -4,7 +4,8 @@
 
 # shellcheck disable=SC2034  # The lists are for the scripts that source this file.
 {
-    build_packages=(g++ cmake ninja-build ccache pkgconf libcli11-dev libfmt-dev libxxhash-dev libzstd-dev)
+    build_packages=(g++ cmake ninja-build ccache pkgconf libcli11-dev libfmt-dev libxxhash-dev libzstd-dev
+        libsqlite3-dev zlib1g-dev)
     window_packages=(qt6-base-dev qt6-qpa-plugins fonts-dejavu-core)
     test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev nlohmann-json3-dev)
 }
@@ -37,7 +38,8 @@ install_packages() {
     say "they could not be installed. Ask an administrator to run:"
     say "    apt-get install ${missing[*]}"
     say "or, without root, get them from conda-forge and run this script again:"
-    say "    conda create -n warpline -c conda-forge cxx-compiler cmake ninja pkg-config cli11 fmt xxhash zstd qt6-main"
+    say "    conda create -n warpline -c conda-forge cxx-compiler cmake ninja pkg-config cli11 fmt xxhash zstd \\"
+    say "        sqlite zlib qt6-main"
     say "    conda activate warpline"
     say "trying to build with what is here"
 }

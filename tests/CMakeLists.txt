@@ -24,10 +24,13 @@ function(warpline_tests name)
 endfunction()
 
 warpline_tests(core
-    SOURCES core/FilesTest.cpp core/RandomTraces.cpp core/ReportTest.cpp core/StoreTest.cpp core/TextTest.cpp
-    LIBRARIES rapidcheck)
+    SOURCES core/FilesTest.cpp core/ImportTest.cpp core/RandomTraces.cpp core/ReportTest.cpp core/StoreTest.cpp
+        core/SeveralTracesTest.cpp core/TextTest.cpp
+    LIBRARIES rapidcheck SQLite::SQLite3)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp)
-warpline_tests(cli SOURCES app/CommandLineTest.cpp LIBRARIES nlohmann_json::nlohmann_json)
+warpline_tests(cli SOURCES app/CommandLineTest.cpp app/SampleTracesTest.cpp LIBRARIES nlohmann_json::nlohmann_json)
+set(WARPLINE_SAMPLE_TRACES "" CACHE PATH "A folder of other tools' traces, with expected.json and damaged/")
+target_compile_definitions(cli-tests PRIVATE WARPLINE_SAMPLE_TRACES="${WARPLINE_SAMPLE_TRACES}")
 
 add_executable(store-benchmark benchmarks/StoreBenchmark.cpp)
 target_link_libraries(store-benchmark PRIVATE warpline_test_support benchmark::benchmark_main)

@@ -2,7 +2,9 @@
 
 #include "core/export/Escaping.h"
 
-#include <QString>
+#include <QStringList>
+
+#include <vector>
 
 namespace warpline {
 
@@ -16,6 +18,14 @@ inline QString plainText(std::string_view text)
 inline QString htmlText(std::string_view text)
 {
     return plainText(text).toHtmlEscaped();
+}
+
+inline std::vector<std::string> toWords(const QStringList& list)
+{
+    std::vector<std::string> words;
+    for (const QString& word : list)
+        words.push_back(word.toStdString());
+    return words;
 }
 
 } // namespace warpline

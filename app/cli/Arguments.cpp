@@ -101,6 +101,14 @@ void addFormat(CLI::App& command, Format& format)
         ->option_text("FORMAT");
 }
 
+void addTableOptions(CLI::App& command, OutputOptions& output)
+{
+    addFormat(command, output.format);
+    addNumber(
+        command, "--top", std::uint64_t{1}, std::uint64_t{1'000'000'000'000},
+        [&output](std::uint64_t top) { output.top = top; }, "Only the first N rows");
+}
+
 void addForce(CLI::App& command, Overwrite& overwrite)
 {
     command.add_flag_callback(
@@ -153,23 +161,32 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
         names.emplace_back(report.name);
     }
     CLI::App& command = addCommand(app, "report", "Print a table from a trace",
-                                   "warpline report TABLE FILE [OPTION...]", footer + reportExamples);
+                                   "warpline report TABLE FILE... [OPTION...]", footer + reportExamples);
     command.add_option("TABLE", request.table, "One of the tables below")->required()->check(oneOf(names));
-    command.add_option("FILE", request.file, "A trace, or the .parts folder of an unfinished run")->required();
-    addFormat(command, request.output.format);
-    addNumber(
-        command, "--top", std::uint64_t{1}, std::uint64_t{1'000'000'000'000},
-        [&request](std::uint64_t top) { request.output.top = top; }, "Only the first N rows");
+    command.add_option("FILE", request.files, "From Warpline, nvprof, Nsight Systems or PyTorch; several are merged")
+        ->required();
+    addTableOptions(command, request.output);
+    return command;
+}
+
+CLI::App& addDiff(CLI::App& app, DiffRequest& request)
+{
+    CLI::App& command =
+        addCommand(app, "diff", "List what changed between two traces", "warpline diff BEFORE AFTER [OPTION...]",
+                   "Example:\n  warpline diff old.nvvp new.wlt --top 10");
+    command.add_option("BEFORE", request.before, "A trace")->required();
+    command.add_option("AFTER", request.after, "Another, from the same tool or not")->required();
+    addTableOptions(command, request.output);
     return command;
 }
 
 CLI::App& addPlot(CLI::App& app, PlotRequest& request)
 {
     CLI::App& command = addCommand(app, "plot", "Draw a chart from a trace; needs no display",
-                                   "warpline plot CHART FILE -o OUT.png [OPTION...]",
+                                   "warpline plot CHART FILE... -o OUT.png [OPTION...]",
                                    "Example:\n  warpline plot timeline run.wlt -o run.png --width 2400");
     command.add_option("CHART", request.chart, "timeline")->required()->check(oneOf({"timeline"}));
-    command.add_option("FILE", request.file, "A trace")->required();
+    command.add_option("FILE", request.files, "Traces; several are merged")->required();
     command.add_option("-o,--output", request.output, "The picture to write")
         ->option_text("OUT.png")
         ->required()
@@ -224,11 +241,13 @@ Request parseArguments(std::vector<std::string> arguments)
     CLI::App& viewCommand =
         addCommand(app, "view", "Open the window; the default", "warpline [view] [FILE... | -- PROGRAM [ARG...]]",
                    "Examples:\n  warpline run.wlt\n  warpline -- python3 train.py");
-    viewCommand.add_option("FILE", view.files, "Traces to open");
+    viewCommand.add_option("FILE", view.files, "Traces to open; several are merged");
     RecordRequest record{.options = {.target = {.command = target}}};
     const CLI::App& recordCommand = *addRecord(app, record).prefix_command();
     ReportRequest report;
     const CLI::App& reportCommand = addReport(app, report);
+    DiffRequest diff;
+    const CLI::App& diffCommand = addDiff(app, diff);
     PlotRequest plot;
     const CLI::App& plotCommand = addPlot(app, plot);
     DoctorRequest doctor;
@@ -262,6 +281,8 @@ Request parseArguments(std::vector<std::string> arguments)
         return view;
     if (reportCommand)
         return report;
+    if (diffCommand)
+        return diff;
     if (plotCommand)
         return plot;
     return doctor;

@@ -11,7 +11,8 @@ struct Answered {
     int status = 0;
 };
 
-using Request = std::variant<Answered, RecordRequest, ReportRequest, PlotRequest, ViewRequest, DoctorRequest>;
+using Request =
+    std::variant<Answered, RecordRequest, ReportRequest, DiffRequest, PlotRequest, ViewRequest, DoctorRequest>;
 
 /// `arguments` is without the program's name.
 Request parseArguments(std::vector<std::string> arguments);

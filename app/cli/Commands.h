@@ -17,13 +17,19 @@ struct RecordRequest {
 
 struct ReportRequest {
     std::string table;
-    std::string file;
+    std::vector<std::string> files;
+    OutputOptions output;
+};
+
+struct DiffRequest {
+    std::string before;
+    std::string after;
     OutputOptions output;
 };
 
 struct PlotRequest {
     std::string chart;
-    std::string file;
+    std::vector<std::string> files;
     std::string output;
     Overwrite overwrite = Overwrite::No;
     int width = 1600;
@@ -40,6 +46,7 @@ struct DoctorRequest {
 
 int run(const RecordRequest& request);
 int run(const ReportRequest& request);
+int run(const DiffRequest& request);
 int run(const PlotRequest& request);
 int run(const ViewRequest& request);
 int run(const DoctorRequest& request);

@@ -1,5 +1,6 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
+#include "core/analysis/Comparison.h"
 #include "core/analysis/Summary.h"
 #include "core/export/Report.h"
 #include "core/import/OpenTrace.h"
@@ -10,7 +11,7 @@ namespace warpline {
 
 int run(const ReportRequest& request)
 {
-    const std::shared_ptr<const Trace> trace = openTrace(request.file);
+    const std::shared_ptr<const Trace> trace = openTraces(request.files);
     OutputOptions output = request.output;
     output.width = terminalWidth();
     reportNamed(request.table).write(std::cout, *trace, output);
@@ -20,6 +21,21 @@ int run(const ReportRequest& request)
         for (const std::string& warning : summarize(*trace).warnings)
             say(warning);
     }
+    return 0;
+}
+
+int run(const DiffRequest& request)
+{
+    const std::shared_ptr<const Trace> before = openTrace(request.before);
+    const std::shared_ptr<const Trace> after = openTrace(request.after);
+    OutputOptions output = request.output;
+    output.width = terminalWidth();
+    writeTable(std::cout, comparisonTable(*before, *after), output);
+    finishOutput();
+    for (const std::string& warning : summarize(*before).warnings)
+        say(request.before + ": " + warning);
+    for (const std::string& warning : summarize(*after).warnings)
+        say(request.after + ": " + warning);
     return 0;
 }
 

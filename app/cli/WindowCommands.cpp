@@ -37,9 +37,10 @@ int run(const ViewRequest& request)
 
 int run(const PlotRequest& request)
 {
-    becomeWindow({"--plot", request.file, request.output, std::to_string(request.width),
-                  request.overwrite == Overwrite::Yes ? "replace" : "keep"},
-                 false);
+    std::vector<std::string> arguments{"--plot", request.output, std::to_string(request.width),
+                                       request.overwrite == Overwrite::Yes ? "replace" : "keep"};
+    arguments.insert(arguments.end(), request.files.begin(), request.files.end());
+    becomeWindow(std::move(arguments), false);
 }
 
 } // namespace warpline

@@ -23,6 +23,7 @@
 #include <QLabel>
 #include <QMenu>
 #include <QMessageBox>
+#include <QRegularExpression>
 #include <QScreen>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -131,7 +132,7 @@ void MainWindow::connectActions()
     on(m_actions.fitWork, [this] { m_state.showWork(); });
     on(m_actions.fitAll, [this] { m_state.showAll(); });
     on(m_actions.deselect, [this] { m_state.clearSelection(); });
-    on(m_actions.openDemo, [this] { open(pathOf(Part::DemoTrace)); });
+    on(m_actions.openDemo, [this] { open({pathOf(Part::DemoTrace)}); });
     on(m_actions.profileDemo, [this] { profile({pathOf(Part::DemoProgram)}); });
     on(m_actions.about, [this] {
         QMessageBox::about(this, "About Warpline",
@@ -143,7 +144,7 @@ void MainWindow::connectActions()
     connect(m_welcome, &WelcomePage::profileChosen, m_actions.profile, &QAction::trigger);
     connect(m_welcome, &WelcomePage::openChosen, m_actions.open, &QAction::trigger);
     connect(m_welcome, &WelcomePage::demoChosen, m_actions.openDemo, &QAction::trigger);
-    connect(m_welcome, &WelcomePage::recentChosen, this, [this](const QString& path) { open(path.toStdString()); });
+    connect(m_welcome, &WelcomePage::recentChosen, this, [this](const QString& path) { open({path.toStdString()}); });
     connect(m_status, &StatusPage::buttonClicked, this, [this] {
         const std::function<void()> react = m_onStatusButton; // A copy, since reacting replaces it.
         react();
@@ -244,7 +245,7 @@ void MainWindow::endRun(const std::string& output, const QString& error)
     if (m_closeAfterRun)
         close();
     else if (error.isEmpty())
-        open(output);
+        open({output});
     else
         showStatus("The run failed", asSentence(error), "Change the settings…", [this] {
             showHome();
@@ -267,7 +268,8 @@ void MainWindow::setPath(const QString& path)
 {
     m_path = path;
     m_pathLabel->setText(path);
-    if (m_state.opened() && !m_state.opened()->rows.empty() && path.toStdString() != pathOf(Part::DemoTrace)) {
+    if (m_state.opened() && !m_state.opened()->rows.empty() && QFileInfo::exists(path) &&
+        path.toStdString() != pathOf(Part::DemoTrace)) {
         m_settings.addRecentFile(path);
         showRecentFiles();
     }
@@ -324,7 +326,7 @@ void MainWindow::showRecentFiles()
     m_actions.recentMenu->clear();
     for (const QString& path : paths)
         m_actions.recentMenu->addAction(QString(path).replace("&", "&&"), this,
-                                        [this, path] { open(path.toStdString()); });
+                                        [this, path] { open({path.toStdString()}); });
     updateActions();
 }
 
@@ -350,7 +352,7 @@ void MainWindow::updateActions()
 QString MainWindow::suggestedName() const
 {
     const QFileInfo file(m_path);
-    const QString name = file.fileName().section(".wl", 0, 0);
+    const QString name = file.fileName().section(QRegularExpression(R"(\.(wl|json|nvvp|sql)| and \d+ more$)"), 0, 0);
     return m_path.toStdString() == pathOf(Part::DemoTrace) ? QDir::current().filePath(name) : file.dir().filePath(name);
 }
 

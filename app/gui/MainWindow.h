@@ -26,7 +26,8 @@ public:
     explicit MainWindow(const QString& settingsPath);
     ~MainWindow() override;
 
-    void open(const std::string& path) { m_files.open(path); }
+    /// Several files are merged.
+    void open(const std::vector<std::string>& paths) { m_files.open(paths); }
     /// Profiles a command in the current folder, without asking anything.
     void profile(const std::vector<std::string>& command);
 

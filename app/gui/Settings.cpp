@@ -18,14 +18,6 @@ QStringList toQt(const std::vector<std::string>& words)
     return list;
 }
 
-std::vector<std::string> fromQt(const QStringList& list)
-{
-    std::vector<std::string> words;
-    for (const QString& word : list)
-        words.push_back(word.toStdString());
-    return words;
-}
-
 QString keyOf(const SwitchInfo& info)
 {
     return "record/" + plainText(info.key);
@@ -41,9 +33,9 @@ QString Settings::usualPath()
 ProfileSettings Settings::profile() const
 {
     const auto text = [&](const char* key) { return m_store.value(key).toString().toStdString(); };
-    ProfileSettings profile{.command = fromQt(m_store.value("profile/command").toStringList()),
+    ProfileSettings profile{.command = toWords(m_store.value("profile/command").toStringList()),
                             .folder = text("profile/folder"),
-                            .environment = fromQt(m_store.value("profile/environment").toStringList()),
+                            .environment = toWords(m_store.value("profile/environment").toStringList()),
                             .input = text("profile/input"),
                             .timeLimit = m_store.value("profile/time-limit").toDouble(),
                             .traceFolder = text("profile/trace-folder")};

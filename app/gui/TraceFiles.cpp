@@ -2,6 +2,7 @@
 
 #include "core/import/OpenTrace.h"
 #include "widgets/OpenedTrace.h"
+#include "widgets/Text.h"
 #include "widgets/timeline/TimelineImage.h"
 
 #include <QFileDialog>
@@ -27,19 +28,22 @@ TraceFiles::TraceFiles(QWidget& window) : m_window(window)
 
 void TraceFiles::askToOpen(const QString& folder)
 {
-    QFileDialog* dialog = newFileDialog(m_window, "Open a trace", folder, "Traces (*.wlt *.wlj);;All files (*)");
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) { open(path.toStdString()); });
+    QFileDialog* dialog = newFileDialog(
+        m_window, "Open a trace", folder,
+        "Traces (*.wlt *.wlj *.nvvp *.nvprof *.prof *.sql *.sqlite *.json *.gz *.nsys-rep);;All files (*)");
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& chosen) { open(toWords(chosen)); });
     dialog->open();
 }
 
-void TraceFiles::open(const std::string& path)
+void TraceFiles::open(const std::vector<std::string>& paths)
 {
-    const QString absolute = QFileInfo(QString::fromStdString(path)).absoluteFilePath();
+    const QString absolute = QFileInfo(QString::fromStdString(paths.front())).absoluteFilePath() +
+                             (paths.size() > 1 ? QString(" and %1 more").arg(paths.size() - 1) : "");
     Q_EMIT opening(absolute);
     m_opening.run(
-        [path](const LatestJob::Checkpoint& checkpoint) {
-            return std::make_shared<const OpenedTrace>(openTrace(path, checkpoint));
+        [paths](const LatestJob::Checkpoint& checkpoint) {
+            return std::make_shared<const OpenedTrace>(openTraces(paths, checkpoint));
         },
         [this, absolute](const std::shared_ptr<const OpenedTrace>& trace) { Q_EMIT opened(trace, absolute); });
 }

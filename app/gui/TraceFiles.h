@@ -19,7 +19,7 @@ public:
     explicit TraceFiles(QWidget& window);
 
     void askToOpen(const QString& folder);
-    void open(const std::string& path);
+    void open(const std::vector<std::string>& paths);
     void cancelOpening() { m_opening.cancel(); }
 
     void askToSave(const std::shared_ptr<const OpenedTrace>& opened, const QString& openedFrom,
@@ -31,6 +31,7 @@ public:
 Q_SIGNALS:
     void opening(const QString& path);
     void progressed(double fraction);
+    /// For several files, `path` describes them and names none.
     void opened(const std::shared_ptr<const warpline::OpenedTrace>& trace, const QString& path);
     void openFailed(const QString& message);
     void writing(const QString& path);

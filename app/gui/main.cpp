@@ -2,7 +2,7 @@
 //
 //     warpline-gui [FILE...]
 //     warpline-gui -- PROGRAM [ARG...]
-//     warpline-gui --plot FILE OUTPUT WIDTH replace|keep
+//     warpline-gui --plot OUTPUT WIDTH replace|keep FILE...
 
 #include "app/gui/MainWindow.h"
 #include "core/import/OpenTrace.h"
@@ -16,7 +16,6 @@
 #include <QIcon>
 
 #include <iostream>
-#include <list>
 
 namespace warpline {
 namespace {
@@ -40,14 +39,14 @@ private:
     int m_count;
 };
 
-int plot(const std::string& file, const std::string& output, int width, Overwrite overwrite)
+int plot(const Arguments& files, const std::string& output, int width, Overwrite overwrite)
 {
     OutputFile::check(output, overwrite);
-    const auto opened = std::make_shared<const OpenedTrace>(openTrace(file));
+    const auto opened = std::make_shared<const OpenedTrace>(openTraces(files));
     for (const std::string& warning : opened->summary.warnings)
         std::cerr << "warpline: " << printable(warning) << '\n';
     if (opened->rows.empty())
-        throw Error(file + " has no events to draw");
+        throw Error("the trace has no events to draw");
 
     // A desktop's theme would connect to its display, and make the picture depend on who draws it.
     QGuiApplication::setDesktopSettingsAware(false);
@@ -70,19 +69,12 @@ int view(const Arguments& words)
     const QApplication application(arguments.count(), arguments.pointers());
     QApplication::setWindowIcon(QIcon(":/warpline.png"));
 
-    std::list<MainWindow> windows;
-    const auto newWindow = [&]() -> MainWindow& {
-        windows.emplace_back(Settings::usualPath()).show();
-        return windows.back();
-    };
-    if (words.size() > 1 && words.front() == "--") {
-        newWindow().profile({words.begin() + 1, words.end()});
-    } else {
-        for (const std::string& file : words)
-            newWindow().open(file);
-    }
-    if (windows.empty())
-        newWindow();
+    MainWindow window(Settings::usualPath());
+    window.show();
+    if (words.size() > 1 && words.front() == "--")
+        window.profile({words.begin() + 1, words.end()});
+    else if (!words.empty())
+        window.open(words);
     return QApplication::exec();
 }
 
@@ -99,9 +91,9 @@ int main(int argc, char** argv)
     });
     try {
         const Arguments words(argv + 1, argv + argc);
-        if (words.size() == 5 && words[0] == "--plot")
-            return plot(words[1], words[2], std::stoi(words[3]),
-                        words[4] == "replace" ? Overwrite::Yes : Overwrite::No);
+        if (words.size() >= 5 && words[0] == "--plot")
+            return plot({words.begin() + 4, words.end()}, words[1], std::stoi(words[2]),
+                        words[3] == "replace" ? Overwrite::Yes : Overwrite::No);
         return view(words);
     } catch (const std::exception& error) {
         std::cerr << "warpline: " << printable(error.what()) << '\n';

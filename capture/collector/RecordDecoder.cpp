@@ -2,6 +2,7 @@
 
 #include "capture/collector/CallNames.h"
 #include "capture/collector/Records.h"
+#include "core/model/CuptiValues.h"
 #include "core/model/Names.h"
 
 #include <cstdlib>
@@ -174,15 +175,15 @@ void RecordDecoder::decodeMemory(const CUpti_ActivityMemory3& memory)
 
 void RecordDecoder::decodeUnifiedMemory(const CUpti_ActivityUnifiedMemoryCounter2& counter)
 {
-    Signature signature = signatureOf(counter);
-    const auto kind = static_cast<UnifiedMemoryKind>(signature.subtype);
-    signature.name = m_journal.intern(nameOf(kind));
-    const bool isInstant = kind == UnifiedMemoryKind::CpuFault || kind == UnifiedMemoryKind::Thrashing ||
-                           kind == UnifiedMemoryKind::RemoteMap;
-    // The value of a CPU fault is a program counter, not an amount.
-    add({.kind = TrackKind::UnifiedMemory, .device = deviceOf(counter), .subtype = signature.subtype}, signature,
-        counter.start, isInstant ? counter.start : counter.end,
-        {.amount = kind == UnifiedMemoryKind::CpuFault ? 0 : counter.value, .detail = counter.address});
+    UnifiedMemoryEvent made = unifiedMemoryEvent({counter.counterKind,
+                                                  counter.value,
+                                                  {static_cast<Time>(counter.start), static_cast<Time>(counter.end)},
+                                                  counter.address,
+                                                  counter.srcId,
+                                                  counter.dstId,
+                                                  counter.flags});
+    made.signature.name = m_journal.intern(standardName(made.signature));
+    add(made.track, made.signature, counter.start, static_cast<std::uint64_t>(made.event.end), made.event);
 }
 
 void RecordDecoder::decodeSynchronization(const CUpti_ActivitySynchronization& sync)
@@ -212,7 +213,7 @@ void RecordDecoder::decodeOverhead(const CUpti_ActivityOverhead& overhead)
         overhead.objectKind == CUPTI_ACTIVITY_OBJECT_THREAD ? overhead.objectId.pt.threadId : 0;
     if (thread != 0 && (m_host.isOurThread(thread) || m_host.isDeliveringThread(thread)))
         return;
-    const OverheadKind kind = overheadKindOf(overhead);
+    const OverheadKind kind = overheadKindOfCupti(overhead.overheadKind);
     add({.kind = TrackKind::Overhead},
         {.kind = EventKind::Overhead,
          .name = m_journal.intern(nameOf(kind)),
@@ -265,14 +266,10 @@ void RecordDecoder::decodeStream(const CUpti_ActivityStream& stream)
 {
     Stream described{.context = stream.contextId,
                      .id = stream.streamId,
-                     .kind = StreamKind::Blocking,
+                     .kind = streamKindOfFlag(stream.flag),
                      .priority = static_cast<std::int32_t>(stream.priority)};
     const bool isProgramsOwn = m_host.programCreatedStream(stream.streamId);
-    if (stream.flag == CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NULL) {
-        described.kind = StreamKind::LegacyDefault;
-    } else if (stream.flag == CUPTI_ACTIVITY_STREAM_CREATE_FLAG_NON_BLOCKING) {
-        described.kind = StreamKind::NonBlocking;
-    } else if (!isProgramsOwn) {
+    if (described.kind == StreamKind::Blocking && !isProgramsOwn) {
         // CUPTI has no flag for a per-thread default stream. It is a blocking one that appears of itself.
         described.kind = StreamKind::PerThreadDefault;
         m_implicitStreams.push_back(described);

@@ -1,5 +1,7 @@
 #include "capture/collector/Records.h"
 
+#include "core/model/CuptiValues.h"
+
 namespace warpline {
 namespace {
 
@@ -41,20 +43,6 @@ Signature copySignature(const auto& copy)
                         .graph = copy.graphId};
     signature.set(Flag::Asynchronous, isSet(copy.flags, CUPTI_ACTIVITY_FLAG_MEMCPY_ASYNC));
     return signature;
-}
-
-/// As nvidia-smi prints it.
-std::string uuidText(std::string_view prefix, const CUuuid& uuid)
-{
-    constexpr std::string_view digits = "0123456789abcdef";
-    std::string text(prefix);
-    for (std::size_t index = 0; index < sizeof uuid.bytes; ++index) {
-        const auto byte = static_cast<unsigned char>(uuid.bytes[index]);
-        if (index == 0 || index == 4 || index == 6 || index == 8 || index == 10)
-            text += '-';
-        text += {digits[byte / 16], digits[byte % 16]};
-    }
-    return text;
 }
 
 } // namespace
@@ -112,37 +100,12 @@ Signature signatureOf(const CUpti_ActivityMemory3& memory)
     return signature;
 }
 
-Signature signatureOf(const CUpti_ActivityUnifiedMemoryCounter2& counter)
-{
-    Signature signature{.kind = EventKind::Migration, .subtype = counter.counterKind, .cause = counter.flags};
-    switch (static_cast<UnifiedMemoryKind>(counter.counterKind)) {
-    case UnifiedMemoryKind::HostToDevice:
-    case UnifiedMemoryKind::DeviceToHost: break;
-    case UnifiedMemoryKind::DeviceToDevice:
-        signature.sourceDevice = counter.srcId;
-        signature.destinationDevice = counter.dstId;
-        break;
-    default: signature.kind = EventKind::PageFault;
-    }
-    return signature;
-}
-
-std::uint32_t deviceOf(const CUpti_ActivityUnifiedMemoryCounter2& counter)
-{
-    switch (static_cast<UnifiedMemoryKind>(counter.counterKind)) {
-    case UnifiedMemoryKind::HostToDevice:
-    case UnifiedMemoryKind::DeviceToDevice: return counter.dstId;
-    case UnifiedMemoryKind::DeviceToHost:
-    case UnifiedMemoryKind::GpuFault: return counter.srcId;
-    default: return 0; // The others name no device, or a mask of processors.
-    }
-}
-
 Device deviceOf(const CUpti_ActivityDevice4& device)
 {
     constexpr std::uint64_t bytesPerKilobyte = 1000;
     return {.ordinal = device.id,
-            .uuid = device.isMigEnabled != 0 ? uuidText("MIG", device.migUuid) : uuidText("GPU", device.uuid),
+            .uuid = device.isMigEnabled != 0 ? uuidText("MIG", {device.migUuid.bytes, sizeof device.migUuid})
+                                             : uuidText("GPU", {device.uuid.bytes, sizeof device.uuid}),
             .name = device.name ? device.name : "",
             .memoryBytes = device.globalMemorySize,
             .memoryBytesPerSecond = device.globalMemoryBandwidth * bytesPerKilobyte,
@@ -174,17 +137,6 @@ std::optional<Label> labelOf(const CUpti_ActivityName& name)
     case CUPTI_ACTIVITY_OBJECT_STREAM: return label(Labelled::Stream, name.objectId.dcs.streamId);
     default: return std::nullopt;
     }
-}
-
-OverheadKind overheadKindOf(const CUpti_ActivityOverhead& overhead)
-{
-    // After the compiler, CUPTI counts its kinds in the upper half of the word, in the model's order. Older headers
-    // lack the names of the later ones.
-    const std::uint32_t number = overhead.overheadKind;
-    if (number == CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER)
-        return OverheadKind::Compiler;
-    const auto kind = static_cast<OverheadKind>((number >> 16) + 1);
-    return kind > OverheadKind::Compiler && kind <= OverheadKind::UnifiedMemorySetup ? kind : OverheadKind::Unknown;
 }
 
 RangeStage stageOf(const CUpti_ActivityMarker2& marker)

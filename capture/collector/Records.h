@@ -23,14 +23,9 @@ Signature signatureOf(const CUpti_ActivityMemcpy5& copy);
 Signature signatureOf(const CUpti_ActivityMemcpyPtoP4& copy);
 Signature signatureOf(const CUpti_ActivityMemset4& memset);
 Signature signatureOf(const CUpti_ActivityMemory3& memory);
-Signature signatureOf(const CUpti_ActivityUnifiedMemoryCounter2& counter);
-
-/// The device that a migration or fault is shown under.
-std::uint32_t deviceOf(const CUpti_ActivityUnifiedMemoryCounter2& counter);
 
 Device deviceOf(const CUpti_ActivityDevice4& device);
 std::optional<Label> labelOf(const CUpti_ActivityName& name);
-OverheadKind overheadKindOf(const CUpti_ActivityOverhead& overhead);
 RangeStage stageOf(const CUpti_ActivityMarker2& marker);
 RangePart attributesOf(const CUpti_ActivityMarkerData& data);
 

@@ -3,6 +3,7 @@
 #include "capture/CaptureSettings.h"
 #include "capture/launcher/ProcessTree.h"
 #include "capture/launcher/Target.h"
+#include "core/model/CommandLine.h"
 
 #include <dlfcn.h>
 #include <fmt/format.h>

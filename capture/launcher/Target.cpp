@@ -174,16 +174,4 @@ std::string findOnPath(const std::string& name, std::string_view searchPath, con
     return {};
 }
 
-std::vector<std::string> splitList(std::string_view list, char separator)
-{
-    std::vector<std::string> parts(1);
-    for (const char character : list) {
-        if (character == separator)
-            parts.emplace_back();
-        else
-            parts.back() += character;
-    }
-    return parts;
-}
-
 } // namespace warpline

@@ -49,7 +49,4 @@ std::optional<std::string> variableFor(const std::vector<std::string>& additions
 /// count from `base`.
 std::string findOnPath(const std::string& name, std::string_view searchPath, const std::string& base = {});
 
-/// The parts of `list`, empty ones included.
-std::vector<std::string> splitList(std::string_view list, char separator);
-
 } // namespace warpline

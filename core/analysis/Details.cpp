@@ -32,6 +32,8 @@ KindWords wordsFor(EventKind kind)
     case EventKind::Range:
         return {"NVTX range", "This bar is the CPU's time between the range's start and end. GPU work launched inside "
                               "it may run later."};
+    case EventKind::Operator:
+        return {"Operator", "This bar is the CPU's time in it. GPU work launched inside it may run later."};
     case EventKind::Mark: return {"NVTX mark", "The program marked this moment on the CPU."};
     case EventKind::Overhead:
         return {"Overhead", "This bar is CPU time that the profiler or the driver took from the program's thread."};
@@ -103,15 +105,21 @@ private:
     void addKernel()
     {
         const LaunchConfig& launch = m_signature.launch;
+        if (launch.block.volume() == 0)
+            return;
         begin("Configuration");
         add("Grid", formatDim3(launch.grid));
         add("Block", formatDim3(launch.block));
         if (launch.cluster.volume() > 1)
             add("Cluster", formatDim3(launch.cluster));
         add("Registers", fmt::format("{} per thread", launch.registersPerThread));
-        add("Shared memory",
-            fmt::format("{} static, {} dynamic", formatBytes(launch.staticShared), formatBytes(launch.dynamicShared)));
-        add("Local memory", formatBytes(launch.localPerThread) + " per thread");
+        if (m_signature.has(Flag::SharedMemorySummed)) {
+            add("Shared memory", formatBytes(launch.staticShared));
+        } else {
+            add("Shared memory", fmt::format("{} static, {} dynamic", formatBytes(launch.staticShared),
+                                             formatBytes(launch.dynamicShared)));
+            add("Local memory", formatBytes(launch.localPerThread) + " per thread");
+        }
         if (m_signature.has(Flag::Cooperative))
             add("Cooperative", "yes");
 
@@ -159,8 +167,10 @@ private:
     {
         begin("Call");
         const std::string& result = m_trace.text(m_signature.resultName);
-        add(hasFailed(m_signature) ? "Failed with" : "Returned",
-            result.empty() ? std::to_string(m_signature.result) : fmt::format("{} ({})", result, m_signature.result));
+        if (!m_signature.has(Flag::ResultUnknown))
+            add(hasFailed(m_signature) ? "Failed with" : "Returned",
+                result.empty() ? std::to_string(m_signature.result)
+                               : fmt::format("{} ({})", result, m_signature.result));
         if (m_signature.has(Flag::PerThreadStream))
             add("Default stream", "per thread");
         if (m_launch.work.empty())
@@ -229,7 +239,7 @@ private:
         if (const std::uint64_t thread = m_signature.kind == EventKind::Overhead ? m_event.detail : m_track.thread)
             add("Thread", threadTitle(m_trace, m_track.process, thread));
         const Process& process = catalog.processes[m_track.process];
-        add("Process", fmt::format("{} ({})", process.name, process.pid));
+        add("Process", titleOf(process));
         add("Event id", std::to_string(idOf(m_trace, m_event)));
     }
 

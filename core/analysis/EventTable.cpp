@@ -34,6 +34,10 @@ struct Subject {
         return is(EventKind::Copy) || is(EventKind::Memset) || is(EventKind::Migration) || is(EventKind::Allocation) ||
                is(EventKind::Release);
     }
+    Cell ofKernelsMemory(std::uint32_t value) const
+    {
+        return signature.has(Flag::SharedMemorySummed) ? Cell() : ofKernel(value);
+    }
     Cell ofKernel(std::uint32_t value) const
     {
         return signature.launch.block.volume() > 0 ? Cell(std::uint64_t{value}) : Cell();
@@ -87,7 +91,11 @@ const std::vector<ColumnOfEvents>& eventColumns()
         {{"stream_kind"}, [](Of of) { return of.place.streamKind; }},
         {{"correlation", "Correlation", Unit::Number}, [](Of of) { return unlessZero(of.event.correlation); }},
         {{"result"},
-         [](Of of) { return isCall(of.signature.kind) ? Cell(std::uint64_t{of.signature.result}) : Cell(); }},
+         [](Of of) {
+             return isCall(of.signature.kind) && !of.signature.has(Flag::ResultUnknown)
+                        ? Cell(std::uint64_t{of.signature.result})
+                        : Cell();
+         }},
         {{"bytes", "Size", Unit::Bytes}, [](Of of) { return of.hasBytes() ? Cell(of.event.amount) : Cell(); }},
         {{"bytes_per_s"}, rateCell},
         {{"source_memory"}, [](Of of) { return wordFor(of.signature.source); }},
@@ -99,9 +107,9 @@ const std::vector<ColumnOfEvents>& eventColumns()
         {{"block_y"}, [](Of of) { return of.ofKernel(of.signature.launch.block.y); }},
         {{"block_z"}, [](Of of) { return of.ofKernel(of.signature.launch.block.z); }},
         {{"registers"}, [](Of of) { return of.ofKernel(of.signature.launch.registersPerThread); }},
-        {{"static_shared_bytes"}, [](Of of) { return of.ofKernel(of.signature.launch.staticShared); }},
-        {{"dynamic_shared_bytes"}, [](Of of) { return of.ofKernel(of.signature.launch.dynamicShared); }},
-        {{"local_bytes_per_thread"}, [](Of of) { return of.ofKernel(of.signature.launch.localPerThread); }},
+        {{"static_shared_bytes"}, [](Of of) { return of.ofKernelsMemory(of.signature.launch.staticShared); }},
+        {{"dynamic_shared_bytes"}, [](Of of) { return of.ofKernelsMemory(of.signature.launch.dynamicShared); }},
+        {{"local_bytes_per_thread"}, [](Of of) { return of.ofKernelsMemory(of.signature.launch.localPerThread); }},
         {{"occupancy_theoretical_pct"}, occupancyCell},
         {{"graph"}, [](Of of) { return unlessZero(of.signature.graph); }},
     };

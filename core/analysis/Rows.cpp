@@ -70,18 +70,25 @@ private:
         return m_catalog.processes.size() > 1 ? fmt::format(", process {}", m_catalog.processes[process].pid) : "";
     }
 
+    std::string onHost(const std::string& host) const
+    {
+        const bool isTheOnlyHost =
+            std::ranges::all_of(m_catalog.processes, [&](const Process& each) { return each.host == host; });
+        return isTheOnlyHost || host.empty() ? "" : " on " + host;
+    }
+
     void addProcess(std::uint32_t index)
     {
         const Process& process = m_catalog.processes[index];
         const std::size_t heading = m_rows.size();
-        add(0, fmt::format("Process {} ({})", process.name, process.pid));
+        add(0, "Process " + titleOf(process) + onHost(process.host));
         const auto own = tracksWhere(m_tracks, [&](const Track& track) { return track.process == index; });
 
         std::map<std::pair<bool, std::uint64_t>, std::vector<TrackId>> threads; // The main thread comes first.
         for (const TrackId id : own) {
             const Track& track = trackAt(id);
             if (track.kind == TrackKind::RuntimeApi || track.kind == TrackKind::DriverApi ||
-                track.kind == TrackKind::Nvtx)
+                track.kind == TrackKind::Nvtx || track.kind == TrackKind::Operators)
                 threads[{track.thread != process.pid, track.thread}].push_back(id);
         }
         for (const auto& [key, tracks] : threads) {
@@ -96,6 +103,8 @@ private:
 
     std::string threadTrackTitle(const Track& track) const
     {
+        if (track.kind == TrackKind::Operators)
+            return m_trace.text(track.name);
         if (track.kind == TrackKind::Nvtx)
             return track.name == 0 ? "NVTX" : "NVTX: " + m_trace.text(track.name);
         return track.kind == TrackKind::RuntimeApi ? "Runtime API" : "Driver API";
@@ -111,7 +120,8 @@ private:
         });
 
         const std::size_t heading = m_rows.size();
-        add(0, labelled(titleOf(gpu), m_catalog.labelOf(gpu.device.process, Labelled::Device, gpu.device.ordinal)));
+        add(0, labelled(titleOf(gpu) + onHost(gpu.host),
+                        m_catalog.labelOf(gpu.device.process, Labelled::Device, gpu.device.ordinal)));
         std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<TrackId>> contexts;
         for (const TrackId id : own) {
             const Track& track = trackAt(id);

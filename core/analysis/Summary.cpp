@@ -57,7 +57,8 @@ void noteEnding(const Catalog& catalog, Summary& summary)
     if (catalog.run.ending > Ending::Exited)
         summary.warnings.push_back(fmt::format("The program {}.", describeEnding(catalog.run)));
     const auto unfinished = std::ranges::find(catalog.processes, false, &Process::complete);
-    summary.complete = unfinished == catalog.processes.end() && catalog.run.ending != Ending::Signalled;
+    summary.complete =
+        unfinished == catalog.processes.end() && catalog.run.ending != Ending::Signalled && !catalog.run.cutShort;
     if (unfinished == catalog.processes.end())
         return;
     const auto others =
@@ -73,7 +74,7 @@ Summary summarize(const Trace& trace)
 {
     const Catalog& catalog = trace.catalog();
     Summary summary{.warnings = catalog.warnings};
-    if (trace.eventCount() == 0 && summary.warnings.empty())
+    if (trace.eventCount() == 0 && (summary.warnings.empty() || catalog.run.ending == Ending::Unknown))
         summary.warnings.emplace_back("The trace is empty: no CUDA activity was recorded.");
     countEvents(trace, summary);
     noteEnding(catalog, summary);
@@ -103,6 +104,13 @@ std::string describeEnding(const Run& run)
 std::string titleOf(const Gpu& gpu)
 {
     return fmt::format("GPU {}{}{}", gpu.id, gpu.device.name.empty() ? "" : ": ", gpu.device.name);
+}
+
+std::string titleOf(const Process& process)
+{
+    if (process.pid == 0)
+        return process.name.empty() ? "(unknown)" : process.name;
+    return process.name.empty() ? std::to_string(process.pid) : fmt::format("{} ({})", process.name, process.pid);
 }
 
 } // namespace warpline

@@ -36,6 +36,8 @@ Summary summarize(const Trace& trace);
 /// "exited with status 0", "was killed by signal 11 (Segmentation fault)"; empty if it is not known.
 std::string describeEnding(const Run& run);
 
+/// "app (1234)", or as much of that as is known.
+std::string titleOf(const Process& process);
 /// "GPU 0: NVIDIA H100"
 std::string titleOf(const Gpu& gpu);
 

@@ -14,7 +14,7 @@ struct NamedTotal {
     EventKind kind = EventKind::Unknown;
     std::string domain;
     Total total;
-    std::uint64_t failed = 0;
+    std::optional<std::uint64_t> failed;
 };
 
 std::vector<NamedTotal> totalsByName(const Trace& trace, std::initializer_list<EventKind> kinds)
@@ -29,7 +29,8 @@ std::vector<NamedTotal> totalsByName(const Trace& trace, std::initializer_list<E
             if (named.total.count == 0)
                 named = {.name = name, .kind = kind, .domain = domain};
             named.total.add(total);
-            named.failed += hasFailed(signature) ? total.count : 0;
+            if (!signature.has(Flag::ResultUnknown))
+                named.failed = named.failed.value_or(0) + (hasFailed(signature) ? total.count : 0);
         }
     }
 
@@ -91,7 +92,7 @@ Table apiTable(const Trace& trace)
     return totalsTable(trace, {EventKind::RuntimeCall, EventKind::DriverCall}, "No API calls were recorded.",
                        {{"api", "", Unit::Text}, {"failed", "Failed", Unit::Count}}, [](const NamedTotal& named) {
                            return Table::Row{std::string(named.kind == EventKind::RuntimeCall ? "runtime" : "driver"),
-                                             named.failed};
+                                             cellOf(named.failed)};
                        });
 }
 

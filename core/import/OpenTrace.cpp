@@ -1,5 +1,8 @@
 #include "core/import/OpenTrace.h"
 
+#include "core/import/Foreign.h"
+#include "core/import/Import.h"
+#include "core/import/Merging.h"
 #include "core/store/Compaction.h"
 #include "core/store/JournalFolder.h"
 #include "core/store/TraceBuilder.h"
@@ -7,6 +10,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <set>
 
 namespace warpline {
 namespace {
@@ -14,27 +18,41 @@ namespace {
 /// The share of the time that goes into reading a source; the rest goes into compaction.
 constexpr double readingShare = 0.5;
 
+/// Builds a trace in a scratch file from what `read` adds. Null if that returns false.
+std::shared_ptr<const Trace> buildFrom(const std::function<bool(Import&)>& read, const Progress& progress)
+{
+    const auto reportAs = [&](double start, double share) -> Progress {
+        return [=](double fraction) {
+            if (progress)
+                progress(start + (share * fraction));
+        };
+    };
+    TraceBuilder builder(scratchFolder());
+    Import import(builder, reportAs(0, readingShare));
+    if (!read(import))
+        return nullptr;
+    import.finish();
+    File built = File::createScratch(scratchFolder());
+    builder.finish(built, reportAs(readingShare, 1 - readingShare));
+    return std::make_shared<const Trace>(std::move(built));
+}
+
 std::shared_ptr<const Trace> fromJournals(const std::string& path, const Progress& progress)
 {
-    const auto report = [&](double fraction) {
-        if (progress)
-            progress(fraction);
-    };
     double totalBytes = 1;
     for (const std::string& journal : journalsIn(path))
         totalBytes += static_cast<double>(File::openToRead(journal).size());
-
-    TraceBuilder builder(scratchFolder());
-    JournalFolder journals(path, builder);
-    // A run that is still going could keep us reading for ever.
-    for (double bytesRead = 0, bytes = 1; bytes > 0 && bytesRead < totalBytes; bytesRead += bytes) {
-        report(readingShare * bytesRead / totalBytes);
-        bytes = static_cast<double>(journals.read());
-    }
-    journals.finish();
-    File built = File::createScratch(scratchFolder());
-    builder.finish(built, [&](double fraction) { report(readingShare + ((1 - readingShare) * fraction)); });
-    return std::make_shared<const Trace>(std::move(built));
+    const auto read = [&](Import& import) {
+        JournalFolder journals(path, import.builder());
+        // A run that is still going could keep us reading for ever.
+        for (double bytesRead = 0, bytes = 1; bytes > 0 && bytesRead < totalBytes; bytesRead += bytes) {
+            import.report(bytesRead / totalBytes);
+            bytes = static_cast<double>(journals.read());
+        }
+        journals.finish();
+        return true;
+    };
+    return buildFrom(read, progress);
 }
 
 std::shared_ptr<const Trace> fromTraceFile(File file, const Progress& progress)
@@ -68,10 +86,46 @@ std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& 
         const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
         return fromJournals(folder.extension() == ".parts" ? folder.native() : path, progress);
     }
+    if (auto imported = buildFrom([&](Import& import) { return readForeignFile(file, import); }, progress))
+        return imported;
     if (::access(path.c_str(), X_OK) == 0 && (file.read(0, 4) == "\177ELF" || file.read(0, 2) == "#!"))
         throw Error(path + " is not a trace but a program; to profile it, put two dashes first: warpline -- " + path);
     throw Error(path + (file.size() == 0 ? " is empty" : " is not a trace that Warpline can read") +
                 "; to record a trace, run: warpline record -- PROGRAM");
+}
+
+std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, const Progress& progress)
+{
+    if (paths.size() == 1)
+        return openTrace(paths.front(), progress);
+    const auto read = [&](Import& import) {
+        std::set<std::filesystem::path> seen;
+        std::vector<std::pair<std::string, std::shared_ptr<const Trace>>> withoutClock;
+        Time& origin = import.catalog().run.originUnixNs;
+        for (const std::string& path : paths) {
+            const auto done = static_cast<double>(seen.size());
+            std::shared_ptr<const Trace> trace =
+                openTrace(path, [&](double part) { import.report((done + part) / static_cast<double>(paths.size())); });
+            if (!seen.insert(std::filesystem::canonical(path)).second)
+                throw Error(path + " is named twice, which would count all its events twice");
+            const std::string name = std::filesystem::path(path).filename();
+            if (const Time own = trace->catalog().run.originUnixNs; own > 0 && own <= timeLimit) {
+                origin = origin == 0 ? own : std::min(origin, own);
+                mergeInto(import, *trace, name, own);
+            } else {
+                withoutClock.emplace_back(name, std::move(trace));
+            }
+        }
+        for (const auto& [name, trace] : withoutClock) {
+            import.catalog().warnings.push_back(name +
+                                                " has no wall clock, so it is shown as starting with the others.");
+            mergeInto(import, *trace, name, origin);
+        }
+        if (origin == 0)
+            import.setClock(std::nullopt);
+        return true;
+    };
+    return buildFrom(read, progress);
 }
 
 void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite)

@@ -6,9 +6,12 @@
 
 namespace warpline {
 
-/// Opens anything that Warpline reads, recognised by its content: a trace, a journal, or a run's folder of journals.
+/// Opens anything that Warpline reads, recognised by its content: a trace, a run's journals, or another tool's file.
 /// What is not an indexed trace already is built into one in a scratch file; `path` itself is never changed.
 std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& progress = {});
+
+/// The same for the ranks of a job: several files become one trace, on one clock.
+std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, const Progress& progress = {});
 
 /// Saves an open trace as a .wlt. One that came from a .wlt is copied byte for byte, with whatever a later release has
 /// put in it.

@@ -22,10 +22,11 @@ struct Run {
     std::string folder;
     std::vector<std::string> environment; ///< NAME=VALUE, only what the user set for this run.
     std::string recorder;                 ///< Name and version of the program that made the recording.
-    Time originUnixNs = 0;
+    Time originUnixNs = 0;                ///< 0 if unknown.
     Time endUnixNs = 0;
     Ending ending = Ending::Unknown;
     std::uint32_t status = 0;
+    bool cutShort = false; ///< The file that this was imported from lacks a part.
 
     bool operator==(const Run&) const = default;
 };

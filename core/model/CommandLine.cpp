@@ -63,4 +63,16 @@ std::vector<char*> pointersTo(std::vector<std::string>& words)
     return pointers;
 }
 
+std::vector<std::string> splitList(std::string_view list, char separator)
+{
+    std::vector<std::string> parts(1);
+    for (const char character : list) {
+        if (character == separator)
+            parts.emplace_back();
+        else
+            parts.back() += character;
+    }
+    return parts;
+}
+
 } // namespace warpline

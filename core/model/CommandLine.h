@@ -16,4 +16,7 @@ std::vector<std::string> splitCommand(std::string_view line);
 /// The list that the exec functions take. It points into `words`.
 std::vector<char*> pointersTo(std::vector<std::string>& words);
 
+/// The parts of `list`, empty ones included.
+std::vector<std::string> splitList(std::string_view list, char separator);
+
 } // namespace warpline

@@ -31,6 +31,7 @@ enum class EventKind : std::uint32_t {
     Release = 13,
     Migration = 14,
     PageFault = 15, ///< Also thrashing, throttling and remote mapping; the subtype tells.
+    Operator = 16,  ///< A framework's operator, or a Python function.
 };
 
 enum class CopyDirection : std::uint32_t {
@@ -92,9 +93,11 @@ enum class Flag : std::uint32_t {
     Cooperative = 1U << 3,
     HasColor = 1U << 4,
     HasCarveout = 1U << 5,
-    IntegerPayload = 1U << 6,  ///< `Event::detail` is an NVTX payload, signed.
-    UnsignedPayload = 1U << 7, ///< The same, unsigned.
-    RealPayload = 1U << 8,     ///< The same, the bits of a double.
+    IntegerPayload = 1U << 6,      ///< `Event::detail` is an NVTX payload, signed.
+    UnsignedPayload = 1U << 7,     ///< The same, unsigned.
+    RealPayload = 1U << 8,         ///< The same, the bits of a double.
+    ResultUnknown = 1U << 9,       ///< A call from a source that keeps no return codes.
+    SharedMemorySummed = 1U << 10, ///< `staticShared` includes the dynamic part, and local memory is unknown.
 };
 
 struct Dim3 {

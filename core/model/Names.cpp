@@ -17,13 +17,19 @@ std::string_view pick(Enum value, std::initializer_list<std::string_view> names)
     return std::data(names)[index < names.size() ? index : 0];
 }
 
+bool isVersion(std::string_view suffix)
+{
+    return suffix.size() > 1 && suffix.front() == 'v' &&
+           suffix.find_first_not_of("0123456789", 1) == std::string_view::npos;
+}
+
 } // namespace
 
 std::string_view nameOf(EventKind kind)
 {
-    return pick(kind,
-                {"unknown", "runtime-call", "driver-call", "kernel", "copy", "memset", "graph", "range", "mark",
-                 "overhead", "synchronization", "event-record", "allocation", "release", "migration", "page-fault"});
+    return pick(kind, {"unknown", "runtime-call", "driver-call", "kernel", "copy", "memset", "graph", "range", "mark",
+                       "overhead", "synchronization", "event-record", "allocation", "release", "migration",
+                       "page-fault", "operator"});
 }
 
 std::string_view nameOf(CopyDirection direction)
@@ -100,6 +106,31 @@ std::string_view bareName(std::string_view name)
     const std::string_view head = name.substr(0, end);
     const std::string_view bare = head.substr(head.find_last_of(": ") + 1);
     return bare.empty() ? name : bare;
+}
+
+CallName parseCallName(std::string_view callbackName)
+{
+    CallName call{callbackName};
+    for (std::size_t cut = call.name.rfind('_'); cut != std::string_view::npos; cut = call.name.rfind('_')) {
+        const std::string_view suffix = call.name.substr(cut + 1);
+        if (suffix == "ptsz" || suffix == "ptds")
+            call.perThreadStream = true;
+        else if (!isVersion(suffix))
+            break;
+        call.name = call.name.substr(0, cut);
+    }
+    return call;
+}
+
+std::string standardName(const Signature& signature)
+{
+    switch (signature.kind) {
+    case EventKind::Copy: return copyName(static_cast<CopyDirection>(signature.subtype));
+    case EventKind::Memset: return "Memset";
+    case EventKind::Synchronization: return std::string(nameOf(static_cast<SyncKind>(signature.subtype)));
+    case EventKind::Overhead: return std::string(nameOf(static_cast<OverheadKind>(signature.subtype)));
+    default: return std::string(nameOf(static_cast<UnifiedMemoryKind>(signature.subtype)));
+    }
 }
 
 } // namespace warpline

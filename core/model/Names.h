@@ -29,4 +29,15 @@ std::string demangle(const std::string& symbol);
 /// A function's name without return type, namespaces, template arguments and parameters, for places with little room.
 std::string_view bareName(std::string_view name);
 
+struct CallName {
+    std::string_view name;
+    bool perThreadStream = false;
+};
+
+/// The name that a programmer wrote: `cudaMemcpy` for CUPTI's `cudaMemcpy_ptds_v7000`.
+CallName parseCallName(std::string_view callbackName);
+
+/// What a copy, memset, migration, fault, synchronisation or overhead is called, from its kind and subtype.
+std::string standardName(const Signature& signature);
+
 } // namespace warpline

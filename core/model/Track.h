@@ -18,6 +18,8 @@ enum class TrackKind : std::uint32_t {
     Memory = 7,          ///< process, device
     UnifiedMemory = 8,   ///< process, device, subtype
 
+    Operators = 9, ///< process, thread, name (the row's title)
+
     // Views hold the work of a context's streams a second time, grouped another way. They belong to the index.
     Compute = 64,    ///< process, device, context
     KernelName = 65, ///< process, device, context, name

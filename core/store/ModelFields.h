@@ -77,6 +77,7 @@ void fields(auto& field, Is<Run> auto& run)
     field(6, run.endUnixNs);
     field(7, run.ending);
     field(8, run.status);
+    field(9, run.cutShort);
 }
 
 void fields(auto& field, Is<Process> auto& process)

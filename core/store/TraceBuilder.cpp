@@ -93,9 +93,10 @@ std::shared_ptr<const Trace> TraceBuilder::snapshot()
 
 void TraceBuilder::finish(File& out, const Progress& progress)
 {
-    Time& origin = m_catalog.run.originUnixNs;
+    Time origin = m_catalog.run.originUnixNs;
     if (m_eventCount > 0 && (origin <= 0 || m_earliest < origin))
         origin = m_earliest;
+    m_catalog.run.originUnixNs = m_clock ? *m_clock + origin : 0;
     const std::shared_ptr<const Trace> segments = snapshot();
     m_dictionary.clear(); // The scratch trace has it all now.
     compact(*segments, out, origin, m_granularity, progress);

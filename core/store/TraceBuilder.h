@@ -27,13 +27,16 @@ public:
     Catalog& catalog() { return m_catalog; }
     Dictionary& dictionary() { return m_dictionary; }
 
-    /// Times count from the Unix epoch. An event with impossible times is counted as lost.
+    /// Times count from the Unix epoch, unless setClock() says otherwise. An event with impossible times is counted as
+    /// lost.
     void add(const Event& event);
     /// Losses of one kind in one process are summed for each second.
     void addLoss(const Loss& loss);
+    /// For a source whose times do not count from the Unix epoch: what they count from, if that is known.
+    void setClock(std::optional<Time> unixNsAtZero) { m_clock = unixNsAtZero; }
     std::uint64_t eventCount() const { return m_eventCount; }
 
-    /// All that was added so far, with no index and with times from the Unix epoch. It stays valid and unchanged as
+    /// All that was added so far, with no index and with times as they were given. It stays valid and unchanged as
     /// the builder goes on.
     std::shared_ptr<const Trace> snapshot();
 
@@ -53,6 +56,7 @@ private:
     std::size_t m_pendingCount = 0;
     std::uint64_t m_eventCount = 0;
     Time m_earliest = timeLimit;
+    std::optional<Time> m_clock = 0;
 };
 
 } // namespace warpline

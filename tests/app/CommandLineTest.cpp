@@ -20,7 +20,7 @@ json demoReport(const std::string& table)
 
 TEST(CommandLine, HelpHasExamplesAndTheVersionIsPrinted)
 {
-    for (const char* command : {"view", "record", "report", "plot"})
+    for (const char* command : {"view", "record", "report", "diff", "plot"})
         EXPECT_THAT(runWarpline({command, "--help"}), FieldsAre(0, HasSubstr("Example"), "")) << command;
     EXPECT_THAT(runWarpline({"--help"}), FieldsAre(0, AllOf(HasSubstr("Examples"), HasSubstr("doctor")), ""));
     EXPECT_THAT(runWarpline({"--version"}), FieldsAre(0, "warpline " + std::string(version()) + "\n", ""));
@@ -89,6 +89,19 @@ TEST(CommandLine, TheShippedRecordingHoldsWhatTheDemoDoes)
     for (const json& row : demoReport("kernels"))
         kernelTime += row["total_ns"].get<std::int64_t>();
     EXPECT_EQ(summary["kernel_ns"], kernelTime);
+}
+
+TEST(CommandLine, DiffComparesTwoFilesAndReportMergesThem)
+{
+    const std::string other = WARPLINE_FIXTURES "/format-1/mixed.wlt";
+    const json rows = json::parse(runWarpline({"diff", pathOf(Part::DemoTrace), other, "--format", "json"}).out);
+    const auto nudge = std::ranges::find_if(rows, [](const json& row) { return row["name"] == "nudge(float*)"; });
+    ASSERT_NE(nudge, rows.end());
+    EXPECT_EQ(nudge->at("change_calls"), -400);
+    EXPECT_EQ(
+        json::parse(
+            runWarpline({"report", "summary", pathOf(Part::DemoTrace), other, "--format", "json"}).out)["kernels"],
+        466);
 }
 
 TEST(CommandLine, DoctorCoversEachNeedAndItsStatusSaysWhetherRecordingWorks)

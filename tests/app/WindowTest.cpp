@@ -118,7 +118,7 @@ TEST_F(Window, TheWelcomePageOpensTheDemoAndKeysMoveTheView)
 
 TEST_F(Window, SaveAsAndExportWriteFilesAndTheCopyIsARecentTraceNextTime)
 {
-    m_window->open(pathOf(Part::DemoTrace));
+    m_window->open({pathOf(Part::DemoTrace)});
     ASSERT_TRUE(shows("demo.wlt"));
     press(Qt::Key_S);
     chooseFile(m_folder / "copy");
@@ -138,9 +138,20 @@ TEST_F(Window, SaveAsAndExportWriteFilesAndTheCopyIsARecentTraceNextTime)
     EXPECT_TRUE(shows("copy.wlt"));
 }
 
+TEST_F(Window, SeveralFilesOpenAsOneAndSaveAsOne)
+{
+    const std::string other = WARPLINE_FIXTURES "/format-1/mixed.wlt";
+    m_window->open({pathOf(Part::DemoTrace), other});
+    ASSERT_TRUE(shows("demo.wlt and 1 more"));
+    press(Qt::Key_S);
+    chooseFile(m_folder / "both");
+    ASSERT_TRUE(shows("both.wlt"));
+    EXPECT_EQ(summarize(*openTrace(m_folder / "both.wlt")).kernels, 466U);
+}
+
 TEST_F(Window, AFileThatIsNoTraceIsExplainedAndTheOpenOneIsKept)
 {
-    m_window->open(pathOf(Part::DemoTrace));
+    m_window->open({pathOf(Part::DemoTrace)});
     ASSERT_TRUE(shows("demo.wlt"));
     writeFile(m_folder / "notes.wlt", "notes");
     press(Qt::Key_O);

@@ -3,7 +3,6 @@
 #include "capture/collector/RecordDecoder.h"
 
 #include "capture/collector/BufferPool.h"
-#include "capture/collector/Records.h"
 #include "core/analysis/Summary.h"
 #include "core/import/OpenTrace.h"
 #include "core/store/Queries.h"

@@ -30,7 +30,7 @@ WelcomePage::WelcomePage(QWidget* parent)
     };
     addChoice("profile", "Profile a program…", "Any CUDA program or Python script, as it is.",
               &WelcomePage::profileChosen);
-    addChoice("open", "Open a trace…", "One that was recorded here or on another machine.", &WelcomePage::openChosen);
+    addChoice("open", "Open a trace…", "From Warpline, nvprof, Nsight Systems or PyTorch.", &WelcomePage::openChosen);
     addChoice("demo", "Look at the demo", "A recording of a small program with typical faults.",
               &WelcomePage::demoChosen);
 

@@ -61,6 +61,7 @@ QRgb colorOf(const Signature& signature, std::string_view name)
     switch (signature.kind) {
     case EventKind::Kernel:
     case EventKind::GraphLaunch: return kernelColors[hashOf(name) % kernelColors.size()];
+    case EventKind::Operator:
     case EventKind::Range:
         return signature.has(Flag::HasColor) ? signature.color | opaque
                                              : rangeColors[hashOf(name) % rangeColors.size()];

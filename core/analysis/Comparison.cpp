@@ -1,0 +1,80 @@
+#include "core/analysis/Comparison.h"
+
+#include "core/analysis/Summary.h"
+#include "core/model/Units.h"
+#include "core/store/Trace.h"
+
+#include <array>
+#include <map>
+
+namespace warpline {
+namespace {
+
+struct Change {
+    std::string kind;
+    std::string name;
+    std::array<Total, 2> totals; ///< Before and after.
+
+    Time time() const { return totals[1].time - totals[0].time; }
+};
+
+/// Demanglers differ in their spaces: `f(float *, A<B<int>>)` is `f(float*, A<B<int> >)`.
+std::string withoutSpaces(std::string name)
+{
+    std::erase(name, ' ');
+    return name;
+}
+
+std::vector<Change> changesBetween(const std::array<const Trace*, 2>& traces)
+{
+    const std::map<EventKind, std::string> kinds{{EventKind::Kernel, "kernel"},   {EventKind::Copy, "copy"},
+                                                 {EventKind::Memset, "memset"},   {EventKind::GraphLaunch, "graph"},
+                                                 {EventKind::RuntimeCall, "api"}, {EventKind::DriverCall, "api"}};
+    std::map<std::pair<std::string, std::string>, Change> byName;
+    const auto changeOf = [&](const std::string& kind, const std::string& name) -> Change& {
+        return byName.try_emplace({kind, withoutSpaces(name)}, Change{kind, name}).first->second;
+    };
+    for (std::size_t side = 0; side < traces.size(); ++side) {
+        const Trace& trace = *traces[side];
+        for (const auto& [kind, word] : kinds) {
+            for (const Total& total : trace.totals(kind))
+                changeOf(word, trace.text(trace.signature(total.signature).name)).totals[side].add(total);
+        }
+        for (const GpuUse& use : summarize(trace).gpus) {
+            changeOf("gpu", "busy").totals[side].add({.time = use.busy});
+            changeOf("gpu", "idle").totals[side].add({.time = use.idle()});
+        }
+    }
+    std::vector<Change> changes;
+    changes.reserve(byName.size());
+    for (auto& [key, change] : byName)
+        changes.push_back(std::move(change));
+    std::ranges::stable_sort(changes, std::greater(), [](const Change& change) { return std::abs(change.time()); });
+    return changes;
+}
+
+} // namespace
+
+Table comparisonTable(const Trace& before, const Trace& after)
+{
+    std::vector<Table::Row> rows;
+    for (const Change& change : changesBetween({&before, &after})) {
+        const auto& [old, now] = change.totals;
+        const auto calls = [&](auto count) { return change.kind == "gpu" ? Cell() : Cell(count); };
+        rows.push_back({change.kind, change.name, old.time, now.time, change.time(),
+                        cellOf(percentOf(change.time(), old.time)), calls(old.count), calls(now.count),
+                        calls(static_cast<std::int64_t>(now.count - old.count))});
+    }
+    return Table::of({{"kind", "Kind"},
+                      {"name", "Name", Unit::Name},
+                      {"before_ns", "Before", Unit::Duration},
+                      {"after_ns", "After", Unit::Duration},
+                      {"change_ns", "Change", Unit::Duration},
+                      {"change_pct", "%", Unit::Percent},
+                      {"before_calls", "Calls before", Unit::Count},
+                      {"after_calls", "After", Unit::Count},
+                      {"change_calls"}},
+                     std::move(rows), "Neither trace has any calls or work.");
+}
+
+} // namespace warpline

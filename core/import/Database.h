@@ -1,0 +1,85 @@
+#pragma once
+
+#include "core/model/Event.h"
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace warpline {
+
+class Import;
+
+/// The current row of a table. A column that the table lacks reads as NULL, and NULL as zero or empty.
+class DatabaseRow {
+public:
+    explicit DatabaseRow(sqlite3_stmt* statement) : m_statement(statement) {}
+
+    // `column` must be a string literal: its position is remembered by address.
+    bool has(const char* column) const;
+    std::int64_t integer(const char* column) const;
+    /// For unsigned 32-bit fields, which these tools store signed.
+    std::uint32_t word(const char* column) const { return static_cast<std::uint32_t>(integer(column)); }
+    std::uint64_t amount(const char* column) const { return static_cast<std::uint64_t>(integer(column)); }
+    /// Text or a blob, valid until the next row.
+    std::string_view bytes(const char* column) const;
+
+private:
+    int positionOf(const char* column) const;
+
+    sqlite3_stmt* m_statement;
+    mutable std::vector<std::pair<const char*, int>> m_positions;
+    mutable std::size_t m_next = 0; ///< Each row is asked for the same columns in the same order.
+};
+
+/// Another tool's SQLite file, trusted with nothing. It is opened read-only and without locks, and only the stored
+/// columns of ordinary tables are read, so no view, trigger or expression in it is ever run.
+class Database {
+public:
+    static bool recognises(std::string_view firstBytes);
+    static Database open(const std::string& path, Import& import);
+    /// `name` is for messages.
+    static Database fromMemory(std::string_view image, const std::string& name, Import& import);
+
+    bool hasTable(const std::string& name) const { return m_tables.contains(name); }
+    /// Does nothing if there is no such table. If it is damaged, the rows before the damage are visited and a warning
+    /// is left.
+    void forEachRow(const std::string& table, const std::function<void(const DatabaseRow&)>& visit);
+
+    /// The text of each row of a table of strings, by its id.
+    class Strings {
+    public:
+        Strings(Database& database, const std::string& table, const char* idColumn);
+        /// Empty for an id that is not there.
+        const std::string& operator[](std::int64_t id) const;
+
+    private:
+        std::unordered_map<std::int64_t, std::string> m_texts;
+    };
+
+private:
+    using Connection = std::unique_ptr<sqlite3, int (*)(sqlite3*)>;
+
+    Database(Connection connection, std::string name, std::uint64_t size, Import& import);
+    /// Returns whether it got through all rows.
+    bool query(const std::string& sql, const std::function<void(const DatabaseRow&)>& visit);
+
+    Connection m_connection;
+    std::string m_name;
+    std::uint64_t m_size;
+    Import& m_import;
+    std::set<std::string> m_tables;
+    std::uint64_t m_rowsRead = 0;
+};
+
+/// The launch configuration, under the column names that nvprof and Nsight Systems share.
+LaunchConfig launchConfigOf(const DatabaseRow& kernel);
+
+} // namespace warpline

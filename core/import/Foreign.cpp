@@ -1,0 +1,70 @@
+#include "core/import/Foreign.h"
+
+#include "core/import/Inflating.h"
+#include "core/import/Kineto.h"
+#include "core/import/Nsight.h"
+#include "core/import/Nvprof.h"
+#include "core/model/CommandLine.h"
+#include "core/model/Error.h"
+
+#include <array>
+
+namespace warpline {
+namespace {
+
+void readDatabase(const File& file, Import& import)
+{
+    Database database = Database::open(file.path(), import);
+    if (isNvprofDatabase(database))
+        readNvprofDatabase(database, import);
+    else if (isNsightExport(database))
+        readNsightExport(database, import);
+    else
+        throw Error(file.path() + " is an SQLite database, but not one that nvprof or `nsys export` wrote");
+}
+
+bool isNsightReport(std::string_view firstBytes)
+{
+    return firstBytes.starts_with("NVIDIA Tegra Profiler Report");
+}
+
+void refuseNsightReport(const File& file, Import& /*import*/)
+{
+    throw Error(file.path() + " is in Nsight Systems' closed format; convert it first, and open the .sqlite file: " +
+                joinCommand({"nsys", "export", "--type=sqlite", file.path()}));
+}
+
+struct Reader {
+    bool (*recognises)(std::string_view firstBytes);
+    void (*read)(const File& file, Import& import);
+    bool takesGzip = false;
+};
+
+constexpr std::array readers{
+    Reader{Database::recognises, readDatabase},
+    Reader{isKinetoTrace, readKinetoTrace, true},
+    Reader{isNvvpSession, readNvvpSession},
+    Reader{isNsightReport, refuseNsightReport},
+};
+
+} // namespace
+
+bool readForeignFile(const File& file, Import& import)
+{
+    constexpr std::size_t bytesThatTell = 4096;
+    std::string firstBytes;
+    Inflating(file).appendTo(firstBytes, bytesThatTell);
+    for (const Reader& reader : readers) {
+        if (!reader.recognises(firstBytes))
+            continue;
+        if (!reader.takesGzip && firstBytes != file.read(0, bytesThatTell))
+            throw Error(file.path() + " is packed; unpack it first with gunzip");
+        reader.read(file, import);
+        return true;
+    }
+    if (file.path().ends_with(".nsys-rep") || file.path().ends_with(".qdrep"))
+        refuseNsightReport(file, import);
+    return false;
+}
+
+} // namespace warpline

@@ -1,0 +1,65 @@
+#include "core/import/Import.h"
+
+#include "core/model/Names.h"
+#include "core/model/Units.h"
+
+namespace warpline {
+
+void Import::report(double fraction) const
+{
+    if (m_progress)
+        m_progress(std::clamp(fraction, 0.0, 1.0));
+}
+
+std::uint32_t Import::process(std::uint64_t key, std::uint32_t pid)
+{
+    const auto [entry, isNew] = m_processes.try_emplace(key, static_cast<std::uint32_t>(catalog().processes.size()));
+    if (isNew)
+        catalog().processes.push_back({.pid = pid, .complete = true});
+    return entry->second;
+}
+
+void Import::add(const Track& track, const Signature& signature, TimeRange range, Event rest)
+{
+    if (range.start <= 0) {
+        m_builder.addLoss({.process = track.process, .kind = LossKind::Untimed, .count = 1});
+        return;
+    }
+    rest.start = range.start;
+    rest.end = range.end;
+    rest.track = m_builder.dictionary().intern(track);
+    rest.signature = m_builder.dictionary().intern(signature);
+    m_builder.add(rest);
+}
+
+void Import::addCall(Track thread, std::string_view name, bool isDriver, std::optional<std::uint32_t> result,
+                     TimeRange range, std::uint64_t correlation)
+{
+    const CallName call = parseCallName(name);
+    Signature signature{.kind = isDriver ? EventKind::DriverCall : EventKind::RuntimeCall,
+                        .name = intern(call.name),
+                        .result = result.value_or(0)};
+    signature.set(Flag::ResultUnknown, !result);
+    signature.set(Flag::PerThreadStream, call.perThreadStream);
+    thread.kind = isDriver ? TrackKind::DriverApi : TrackKind::RuntimeApi;
+    add(thread, signature, range, {.correlation = correlation});
+}
+
+Signature Import::named(Signature signature)
+{
+    signature.name = intern(standardName(signature));
+    return signature;
+}
+
+void Import::finish()
+{
+    for (const auto& [what, count] : m_notes)
+        catalog().warnings.push_back(formatCount(count, "record", "records") + " of the file " + what + ".");
+}
+
+bool isDriverCall(std::string_view name)
+{
+    return name.size() > 2 && name.starts_with("cu") && name[2] >= 'A' && name[2] <= 'Z';
+}
+
+} // namespace warpline

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/store/TraceBuilder.h"
+
+#include <map>
+
+namespace warpline {
+
+/// What every reader of another tool's files needs on top of the builder.
+class Import {
+public:
+    /// `progress` hears how much of the source has been read.
+    Import(TraceBuilder& builder, Progress progress) : m_builder(builder), m_progress(std::move(progress)) {}
+
+    TraceBuilder& builder() { return m_builder; }
+    Catalog& catalog() { return m_builder.catalog(); }
+    StringId intern(std::string_view text) { return m_builder.dictionary().intern(text); }
+    void setClock(std::optional<Time> unixNsAtZero) { m_builder.setClock(unixNsAtZero); }
+    void report(double fraction) const;
+
+    /// The index of the process that the source knows by `key`; it is added if it is new.
+    std::uint32_t process(std::uint64_t key, std::uint32_t pid);
+
+    /// All these sources write a start of zero for "not measured". Such an event is counted as lost.
+    void add(const Track& track, const Signature& signature, TimeRange range, Event rest = {});
+    void addCall(Track thread, std::string_view name, bool isDriver, std::optional<std::uint32_t> result,
+                 TimeRange range, std::uint64_t correlation);
+    /// Gives a copy, memset, migration, fault or synchronisation the name that a recording would.
+    Signature named(Signature signature);
+
+    /// Counts one case of something that was repaired or left out. `what` goes on from "3 records of the file ".
+    void note(std::string_view what) { ++m_notes[std::string(what)]; }
+    /// Turns the notes into warnings.
+    void finish();
+
+private:
+    TraceBuilder& m_builder;
+    Progress m_progress;
+    std::map<std::uint64_t, std::uint32_t> m_processes;
+    std::map<std::string, std::uint64_t> m_notes;
+};
+
+/// Whether a call's name is the driver's, `cuLaunchKernel`, and not the runtime's, `cudaLaunchKernel`.
+bool isDriverCall(std::string_view name);
+
+} // namespace warpline

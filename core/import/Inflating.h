@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/store/File.h"
+
+#include <memory>
+
+struct z_stream_s;
+
+namespace warpline {
+
+/// Reads a file from its start, unpacking it if it is gzip.
+class Inflating {
+public:
+    explicit Inflating(const File& file);
+    Inflating(const Inflating&) = delete;
+    Inflating& operator=(const Inflating&) = delete;
+    ~Inflating();
+
+    /// Appends up to `size` bytes and returns how many; fewer only at the end.
+    std::size_t appendTo(std::string& out, std::size_t size);
+    /// Whether the end came from damage to the packing.
+    bool isDamaged() const { return m_isDamaged; }
+    double fractionRead() const;
+
+private:
+    const File& m_file;
+    std::uint64_t m_offset = 0;
+    std::unique_ptr<z_stream_s> m_stream; ///< Null for a plain file.
+    std::string m_packed;
+    bool m_isBetweenMembers = false;
+    bool m_isDamaged = false;
+};
+
+} // namespace warpline

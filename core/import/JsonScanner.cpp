@@ -1,0 +1,248 @@
+#include "core/import/JsonScanner.h"
+
+#include "core/export/Escaping.h"
+
+#include <charconv>
+
+namespace warpline {
+namespace {
+
+bool isJsonSpace(char character)
+{
+    return character == ' ' || character == '\n' || character == '\r' || character == '\t';
+}
+
+void appendUtf8(std::string& out, std::uint32_t code)
+{
+    const int continuations = (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
+    const std::uint32_t lead = continuations == 0 ? 0 : 0xFF80U >> continuations;
+    out += static_cast<char>(lead | (code >> (6 * continuations)));
+    for (int rest = continuations - 1; rest >= 0; --rest)
+        out += static_cast<char>(0x80 | ((code >> (6 * rest)) & 0x3F));
+}
+
+/// The value of the `\uXXXX` that `text` begins with.
+std::optional<std::uint32_t> codeUnit(std::string_view text)
+{
+    std::uint32_t unit = 0;
+    if (text.size() < 6 || !text.starts_with("\\u") ||
+        std::from_chars(&text[2], &text[2] + 4, unit, 16).ptr != &text[2] + 4)
+        return std::nullopt;
+    return unit;
+}
+
+/// False if `raw` has a backslash that starts no escape.
+bool unescape(std::string_view raw, std::string& out)
+{
+    constexpr std::string_view letters = "\"\\/bfnrt";
+    constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
+    out.clear();
+    for (std::size_t at = 0; at < raw.size(); ++at) {
+        if (raw[at] != '\\') {
+            out += raw[at];
+        } else if (const std::optional<std::uint32_t> unit = codeUnit(raw.substr(at))) {
+            const std::uint32_t low = codeUnit(raw.substr(at + 6)).value_or(0);
+            const bool isPair = *unit >> 10 == 0x36 && low >> 10 == 0x37;
+            appendUtf8(out, isPair ? 0x10000 + ((*unit & 0x3FF) << 10) + (low & 0x3FF) : *unit);
+            at += isPair ? 11 : 5;
+        } else if (const std::size_t letter = at + 1 < raw.size() ? letters.find(raw[++at]) : std::string_view::npos;
+                   letter != std::string_view::npos) {
+            out += meanings[letter];
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+void JsonScanner::refill()
+{
+    m_buffer.erase(0, std::exchange(m_at, 0));
+    m_sourceEnded = m_source.appendTo(m_buffer, 4 * longestToken) == 0;
+}
+
+/// Also makes sure that the buffer holds the whole of the next token.
+char JsonScanner::peek()
+{
+    for (;;) {
+        m_at = skipSpace(m_at);
+        if (m_sourceEnded || m_buffer.size() - m_at > longestToken)
+            return m_buffer[m_at];
+        refill();
+    }
+}
+
+std::size_t JsonScanner::skipSpace(std::size_t from) const
+{
+    while (isJsonSpace(m_buffer[from])) // A string ends in a null, which is no space.
+        ++from;
+    return from;
+}
+
+bool JsonScanner::take(char wanted)
+{
+    const bool found = peek() == wanted;
+    m_at += found ? 1 : 0;
+    return found;
+}
+
+void JsonScanner::expect(char wanted)
+{
+    if (!take(wanted))
+        throw Fault();
+}
+
+std::optional<std::string_view> JsonScanner::nextKey()
+{
+    take(',');
+    if (take('}'))
+        return std::nullopt;
+    if (peek() != '"')
+        throw Fault();
+    const std::string_view key = quoted(true);
+    m_at = skipSpace(m_at) + 1; // quoted() has seen the colon.
+    m_inArray = false;
+    return key;
+}
+
+bool JsonScanner::nextElement()
+{
+    take(',');
+    m_inArray = true;
+    return !take(']');
+}
+
+std::string_view JsonScanner::scalar()
+{
+    const char first = peek();
+    if (first != '{' && first != '[')
+        return first == '"' ? quoted(false) : bareWord();
+    skipValue();
+    return {};
+}
+
+void JsonScanner::skipValue(int depth)
+{
+    if (depth > deepestNesting)
+        throw Fault();
+    if (take('{')) {
+        while (nextKey())
+            skipValue(depth + 1);
+    } else if (take('[')) {
+        while (nextElement())
+            skipValue(depth + 1);
+    } else {
+        scalar();
+    }
+}
+
+std::string_view JsonScanner::bareWord()
+{
+    const std::size_t start = m_at;
+    std::size_t end = start;
+    for (char next = m_buffer[end]; next != ',' && next != '}' && next != ']' && next != '\n' && next != '\0';)
+        next = m_buffer[++end];
+    if (end == start || end == m_buffer.size())
+        throw Fault();
+    m_at = end;
+    while (isJsonSpace(m_buffer[end - 1]))
+        --end;
+    return std::string_view(m_buffer).substr(start, end - start);
+}
+
+/// A quote ends its string only if what follows could come next in JSON.
+bool JsonScanner::endsString(std::size_t quote, bool isKey) const
+{
+    const std::size_t next = skipSpace(quote + 1);
+    const char follower = m_buffer[next];
+    if (isKey || (follower != ',' && follower != '}' && follower != ']'))
+        return isKey && follower == ':';
+    const std::size_t afterNext = skipSpace(next + 1);
+    const char beyond = m_buffer[afterNext];
+    if (follower != ',')
+        return beyond == ',' || beyond == '}' || beyond == ']' || afterNext == m_buffer.size();
+    return m_inArray || beyond == '"' || beyond == '}' || afterNext == m_buffer.size();
+}
+
+std::string_view JsonScanner::quoted(bool isKey)
+{
+    const std::string_view rest = std::string_view(m_buffer).substr(m_at + 1, longestToken);
+    bool hasEscapes = false;
+    bool hasOddBytes = false;
+    for (std::size_t end = 0; end < rest.size(); ++end) {
+        const char character = rest[end];
+        hasOddBytes |= static_cast<signed char>(character) < ' ';
+        if (character == '\\') {
+            hasEscapes = true;
+            ++end;
+        }
+        if (character != '"')
+            continue;
+        if (!endsString(m_at + 1 + end, isKey)) {
+            if (isKey)
+                break;
+            m_repaired = true;
+            continue;
+        }
+        m_at += end + 2;
+        const std::string_view raw = rest.substr(0, end);
+        m_repaired = m_repaired || (hasOddBytes && printable(raw) != raw);
+        if (!hasEscapes)
+            return raw;
+        // One stray backslash means that the writer escaped none: `C:\new\Users` has no newline in it.
+        const bool isEscaped = unescape(raw, m_unescaped);
+        m_repaired = m_repaired || !isEscaped;
+        return isEscaped ? m_unescaped : raw;
+    }
+    throw Fault();
+}
+
+bool JsonScanner::skipToNextEvent()
+{
+    for (; !atEnd(); ++m_at) {
+        if (m_buffer[m_at] != '{')
+            continue;
+        const std::string_view following = std::string_view(m_buffer).substr(skipSpace(m_at + 1));
+        if (following.starts_with("\"ph\"") || following.starts_with("\"name\"") || following.starts_with("\"cat\""))
+            return true;
+    }
+    return false;
+}
+
+std::optional<Time> parseMicroseconds(std::string_view text)
+{
+    const bool isNegative = text.starts_with('-');
+    text.remove_prefix(isNegative ? 1 : 0);
+    const std::size_t mark = std::min(text.find_first_of("eE"), text.size());
+    int exponent = 0;
+    if (mark < text.size()) {
+        const std::string_view power = text.substr(text.substr(mark + 1).starts_with('+') ? mark + 2 : mark + 1);
+        const auto [end, error] = std::from_chars(power.begin(), power.end(), exponent);
+        if (error != std::errc() || end != power.end() || exponent > 30 || exponent < -400)
+            return std::nullopt;
+    }
+    const std::string_view digits = text.substr(0, mark);
+    const std::size_t point = std::min(digits.find('.'), digits.size());
+    // How many digits lie before the point once the unit is nanoseconds. The one after them rounds.
+    std::int64_t wanted = static_cast<std::int64_t>(point) + 3 + exponent;
+    Time value = 0;
+    for (std::size_t at = 0; at < digits.size() || wanted > 0; ++at) {
+        const char digit = at < digits.size() ? digits[at] : '0';
+        if (at == point && at < digits.size())
+            continue;
+        if (digit < '0' || digit > '9' || (wanted > 0 && value >= timeLimit / 10))
+            return std::nullopt;
+        if (wanted > 0)
+            value = (value * 10) + (digit - '0');
+        else if (wanted == 0 && digit >= '5')
+            ++value;
+        --wanted;
+    }
+    if (digits.empty())
+        return std::nullopt;
+    return isNegative ? -value : value;
+}
+
+} // namespace warpline

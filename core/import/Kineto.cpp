@@ -1,0 +1,394 @@
+#include "core/import/Kineto.h"
+
+#include "core/import/Import.h"
+#include "core/import/JsonScanner.h"
+#include "core/model/Error.h"
+#include "core/model/Names.h"
+
+#include <array>
+#include <charconv>
+#include <set>
+
+namespace warpline {
+namespace {
+
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+constexpr std::uint64_t eventsPerKinetoReport = 1U << 14;
+/// September 2001. Without a base, smaller times cannot count from the Unix epoch.
+constexpr Time earliestWallClock = 1'000'000'000 * second;
+
+/// The first number in a text, so "stream 7" is 7. Zero if there is none or it is negative.
+std::uint64_t numberWithin(std::string_view text)
+{
+    std::uint64_t value = 0;
+    text.remove_prefix(std::min(text.find_first_of("-0123456789"), text.size()));
+    std::from_chars(text.begin(), text.end(), value);
+    return value;
+}
+
+std::uint32_t wordWithin(std::string_view text)
+{
+    return static_cast<std::uint32_t>(numberWithin(text));
+}
+
+/// Direction and memory kinds are only in the name: "Memcpy HtoD (Pageable -> Device)", "Memset (Device)".
+Signature transferNamed(EventKind kind, std::string_view name)
+{
+    const auto memoryIn = [](std::string_view part) {
+        constexpr std::array<std::string_view, 8> words{"?",     "Pageable", "Pinned",        "Device",
+                                                        "Array", "Managed",  "Device Static", "Managed Static"};
+        std::uint32_t index = words.size() - 1;
+        while (index > 0 && part.find(words[index]) == std::string_view::npos)
+            --index;
+        return static_cast<MemoryKind>(index);
+    };
+    const std::size_t arrow = name.find("->");
+    if (kind == EventKind::Memset)
+        return {.kind = kind, .destination = memoryIn(name)};
+    Signature signature{.kind = kind};
+    for (auto direction = static_cast<std::uint32_t>(CopyDirection::PeerToPeer); direction > 0; --direction) {
+        if (name.find(nameOf(static_cast<CopyDirection>(direction))) != std::string_view::npos)
+            signature.subtype = direction;
+    }
+    if (arrow != std::string_view::npos) {
+        signature.source = memoryIn(name.substr(0, arrow));
+        signature.destination = memoryIn(name.substr(arrow));
+    }
+    return signature;
+}
+
+/// The files do not have this limit, but the compute capability fixes it.
+std::uint32_t blocksPerSmOf(const DeviceLimits& limits)
+{
+    const std::uint32_t capability = (limits.computeMajor * 10) + limits.computeMinor;
+    if (capability < 50 || capability == 75 || capability == 86 || capability == 87)
+        return 16;
+    return capability == 89 || capability == 101 || capability >= 110 ? 24 : 32;
+}
+
+/// The members of one event that matter here.
+struct TraceEvent {
+    std::string phase;
+    std::string category;
+    std::string name;
+    std::string givenName; ///< args.name
+    std::uint64_t pid = 0;
+    std::uint64_t tid = 0;
+    std::optional<Time> start;
+    std::optional<Time> duration;
+    std::optional<std::uint32_t> device;
+    std::optional<std::uint32_t> stream;
+    std::uint32_t context = 0;
+    std::uint32_t graph = 0;
+    Event rest;
+    LaunchConfig launch;
+
+    TimeRange range() const { return start && duration ? TimeRange{*start, *start + *duration} : TimeRange(); }
+};
+
+/// A file holds one process. The "pid" of GPU events is their device.
+class KinetoReader {
+public:
+    KinetoReader(const File& file, Import& import)
+        : m_path(file.path()), m_source(file), m_json(m_source), m_import(import)
+    {
+    }
+
+    void read()
+    {
+        m_import.process(0, 0);
+        for (const char byte : byteOrderMark)
+            m_json.take(byte);
+        bool isWhole = false;
+        try {
+            isWhole = m_json.peek() == '[' ? readEvents() : readContainer();
+        } catch (const JsonScanner::Fault&) {
+            // The damage is outside the events, which may still follow it.
+            isWhole = !m_sawEvents && m_json.skipToNextEvent() && readElements();
+            m_import.note("outside its events could not be read");
+        }
+        if (!m_sawEvents)
+            throw Error(m_path +
+                        " is JSON, but has no traceEvents; write it with torch.profiler's export_chrome_trace");
+        finish(isWhole && !m_source.isDamaged());
+    }
+
+private:
+    bool readContainer()
+    {
+        m_json.expect('{');
+        while (const std::optional<std::string_view> key = m_json.nextKey()) {
+            if (key == "traceEvents") {
+                if (!readEvents())
+                    return false;
+            } else if (key == "baseTimeNanoseconds") {
+                m_base = static_cast<Time>(std::min<std::uint64_t>(numberWithin(m_json.scalar()), timeLimit));
+            } else if ((key == "deviceProperties" || key == "computeProperties") && m_json.take('[')) {
+                while (m_json.nextElement())
+                    readDevice();
+            } else {
+                m_json.skipValue();
+            }
+        }
+        return true;
+    }
+
+    /// These two return whether they reached the closing bracket.
+    bool readEvents()
+    {
+        m_json.expect('[');
+        return readElements();
+    }
+
+    bool readElements()
+    {
+        m_sawEvents = true;
+        for (std::uint64_t count = 1; m_json.nextElement(); ++count) {
+            if (m_json.atEnd())
+                return false;
+            try {
+                m_json.takeRepaired();
+                parseEvent();
+                // A missing quote can make one string of several members, and then the event is not what was written.
+                if (const bool isGarbled = m_event.phase.size() != 1 || m_event.category.find('"') != std::string::npos;
+                    m_json.takeRepaired())
+                    m_import.note(isGarbled ? "could not be read"
+                                            : "had text that is not valid JSON, and it was repaired");
+                addEvent();
+            } catch (const JsonScanner::Fault&) {
+                m_import.note("could not be read");
+                if (!m_json.skipToNextEvent())
+                    return false;
+            }
+            if (count % eventsPerKinetoReport == 0)
+                m_import.report(m_source.fractionRead());
+        }
+        return true;
+    }
+
+    void parseEvent()
+    {
+        // Assigning keeps the strings' storage.
+        static const TraceEvent blank;
+        m_event = blank;
+        m_json.expect('{');
+        while (const std::optional<std::string_view> key = m_json.nextKey()) {
+            if (key == "ph")
+                m_event.phase = m_json.scalar();
+            else if (key == "cat")
+                m_event.category = m_json.scalar();
+            else if (key == "name")
+                m_event.name = m_json.scalar();
+            else if (key == "pid")
+                m_event.pid = numberWithin(m_json.scalar());
+            else if (key == "tid")
+                m_event.tid = numberWithin(m_json.scalar());
+            else if (key == "ts")
+                m_event.start = parseMicroseconds(m_json.scalar());
+            else if (key == "dur")
+                m_event.duration = parseMicroseconds(m_json.scalar());
+            else if (key == "args" && m_json.take('{'))
+                parseArguments();
+            else
+                m_json.skipValue();
+        }
+    }
+
+    void parseArguments()
+    {
+        while (const std::optional<std::string_view> key = m_json.nextKey()) {
+            if (key == "correlation")
+                m_event.rest.correlation = numberWithin(m_json.scalar());
+            else if (key == "device")
+                m_event.device = wordWithin(m_json.scalar());
+            else if (key == "context")
+                m_event.context = wordWithin(m_json.scalar());
+            else if (key == "stream")
+                m_event.stream = wordWithin(m_json.scalar());
+            else if (key == "bytes")
+                m_event.rest.amount = numberWithin(m_json.scalar());
+            else if (key == "grid")
+                m_event.launch.grid = parseDim3();
+            else if (key == "block")
+                m_event.launch.block = parseDim3();
+            else if (key == "registers per thread")
+                m_event.launch.registersPerThread = wordWithin(m_json.scalar());
+            else if (key == "shared memory")
+                m_event.launch.staticShared = wordWithin(m_json.scalar());
+            else if (key == "graph id")
+                m_event.graph = wordWithin(m_json.scalar());
+            else if (key == "graph node id")
+                m_event.rest.detail = numberWithin(m_json.scalar());
+            else if (key == "name")
+                m_event.givenName = m_json.scalar();
+            else
+                m_json.skipValue();
+        }
+    }
+
+    Dim3 parseDim3()
+    {
+        if (!m_json.take('[')) {
+            m_json.skipValue();
+            return {};
+        }
+        std::array<std::uint32_t, 4> sizes{1, 1, 1};
+        for (std::size_t index = 0; m_json.nextElement(); index = std::min(index + 1, sizes.size() - 1))
+            sizes[index] = wordWithin(m_json.scalar());
+        return {sizes[0], sizes[1], sizes[2]};
+    }
+
+    void addEvent()
+    {
+        const std::string& category = m_event.category;
+        if (m_event.phase == "M" && (m_event.name == "thread_name" || m_event.name == "process_name"))
+            m_names[{m_event.pid, m_event.name == "thread_name" ? m_event.tid : processName}] = m_event.givenName;
+        if (m_event.phase != "X")
+            return;
+        if (m_event.start > 0)
+            m_latest = std::max(m_latest, *m_event.start);
+
+        if (category == "kernel" || category == "Kernel") {
+            Signature signature{
+                .kind = EventKind::Kernel, .name = m_import.intern(m_event.name), .launch = m_event.launch};
+            signature.set(Flag::SharedMemorySummed);
+            addWork(signature);
+        } else if (category == "gpu_memcpy" || category == "Memcpy") {
+            addWork(m_import.named(transferNamed(EventKind::Copy, m_event.name)));
+        } else if (category == "gpu_memset" || category == "Memset") {
+            addWork(m_import.named(transferNamed(EventKind::Memset, m_event.name)));
+        } else if (category == "cuda_runtime" || category == "Runtime" || category == "cuda_driver") {
+            m_import.addCall(threadTrack(TrackKind::RuntimeApi), m_event.name, isDriverCall(m_event.name), std::nullopt,
+                             m_event.range(), m_event.rest.correlation);
+        } else if (category == "cpu_op" || category == "Operator") {
+            addOnThread(TrackKind::Operators, EventKind::Operator, "Operators");
+        } else if (category == "python_function") {
+            addOnThread(TrackKind::Operators, EventKind::Operator, "Python");
+        } else if (category == "user_annotation") {
+            addOnThread(TrackKind::Nvtx, EventKind::Range, "annotations");
+        } else if (category == "overhead") {
+            m_import.add({.kind = TrackKind::Overhead},
+                         {.kind = EventKind::Overhead, .name = m_import.intern(m_event.name)}, m_event.range());
+        } else if (category == "cuda_sync") {
+            addSynchronization();
+        } else if (category != "Trace" && category != "gpu_user_annotation") {
+            m_import.note("had a category that Warpline does not show (" + category.substr(0, 40) + ")");
+        }
+    }
+
+    void addWork(Signature signature)
+    {
+        signature.graph = m_event.graph;
+        m_import.add({.kind = TrackKind::Stream,
+                      .device = m_event.device.value_or(static_cast<std::uint32_t>(m_event.pid)),
+                      .context = m_event.context,
+                      .stream = m_event.stream.value_or(static_cast<std::uint32_t>(m_event.tid))},
+                     signature, m_event.range(), m_event.rest);
+    }
+
+    Track threadTrack(TrackKind kind)
+    {
+        m_threads.emplace(m_event.pid, m_event.tid);
+        return {.kind = kind, .thread = m_event.tid};
+    }
+
+    void addOnThread(TrackKind trackKind, EventKind kind, std::string_view row)
+    {
+        Track track = threadTrack(trackKind);
+        track.name = m_import.intern(row);
+        m_import.add(track, {.kind = kind, .name = m_import.intern(m_event.name)}, m_event.range());
+    }
+
+    void addSynchronization()
+    {
+        constexpr std::array<std::string_view, 5> names{"", "Event Sync", "Stream Wait Event", "Stream Sync",
+                                                        "Context Sync"};
+        const auto kind =
+            static_cast<std::uint32_t>(std::ranges::find(names, m_event.name) - names.begin()) % names.size();
+        const std::uint32_t stream = m_event.stream.value_or(0);
+        m_import.add(
+            {.kind = TrackKind::Synchronization, .context = m_event.context, .stream = stream == ~0U ? 0 : stream},
+            m_import.named({.kind = EventKind::Synchronization, .subtype = static_cast<std::uint32_t>(kind)}),
+            m_event.range(), {.correlation = m_event.rest.correlation});
+    }
+
+    void readDevice()
+    {
+        std::map<std::string, std::string> members;
+        m_json.expect('{');
+        while (const std::optional<std::string_view> key = m_json.nextKey()) {
+            std::string& member = members[std::string(*key)];
+            member = m_json.scalar();
+        }
+        const auto word = [&](const char* key) { return wordWithin(members[key]); };
+        DeviceLimits limits{word("computeMajor"),
+                            word("computeMinor"),
+                            word("numSms"),
+                            word("warpSize"),
+                            word("maxThreadsPerMultiprocessor") / std::max(word("warpSize"), 1U),
+                            0,
+                            word("regsPerMultiprocessor"),
+                            word("sharedMemPerMultiprocessor"),
+                            word("maxThreadsPerBlock"),
+                            word("regsPerBlock"),
+                            word("sharedMemPerBlock"),
+                            word("sharedMemPerBlockOptin")};
+        limits.blocksPerSm = blocksPerSmOf(limits);
+        m_import.catalog().devices.push_back({.ordinal = word("id"),
+                                              .name = members["name"],
+                                              .memoryBytes = numberWithin(members["totalGlobalMem"]),
+                                              .limits = limits});
+    }
+
+    void finish(bool isWhole)
+    {
+        Catalog& catalog = m_import.catalog();
+        catalog.run.recorder = "PyTorch profiler";
+        catalog.run.cutShort = !isWhole;
+        if (!isWhole)
+            catalog.warnings.emplace_back("The file is cut short; what came after that point is missing.");
+        // Some files have a base and yet count from the epoch.
+        m_import.setClock(m_latest >= earliestWallClock ? std::optional<Time>(0) : m_base);
+        for (const auto& [pid, tid] : m_threads) {
+            catalog.processes[0].pid = static_cast<std::uint32_t>(pid);
+            catalog.processes[0].name = m_names[{pid, processName}];
+            // "thread 25772 (python)"
+            const std::string& name = m_names[{pid, tid}];
+            const std::size_t open = name.find('(');
+            if (open != std::string::npos && name.ends_with(')') && tid != pid)
+                catalog.labels.push_back({0, Labelled::Thread, tid, name.substr(open + 1, name.size() - open - 2)});
+        }
+    }
+
+    static constexpr std::uint64_t processName = ~std::uint64_t{0}; ///< In place of a thread.
+
+    std::string m_path;
+    Inflating m_source;
+    JsonScanner m_json;
+    Import& m_import;
+    TraceEvent m_event;
+    bool m_sawEvents = false;
+    std::optional<Time> m_base;
+    Time m_latest = 0;
+    std::set<std::pair<std::uint64_t, std::uint64_t>> m_threads;
+    std::map<std::pair<std::uint64_t, std::uint64_t>, std::string> m_names;
+};
+
+} // namespace
+
+bool isKinetoTrace(std::string_view firstBytes)
+{
+    firstBytes.remove_prefix(firstBytes.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+    const std::size_t first = firstBytes.find_first_not_of(" \t\r\n");
+    const std::size_t following =
+        first == std::string_view::npos ? first : firstBytes.find_first_not_of(" \t\r\n", first + 1);
+    return following != std::string_view::npos && ((firstBytes[first] == '{' && firstBytes[following] == '"') ||
+                                                   (firstBytes[first] == '[' && firstBytes[following] == '{'));
+}
+
+void readKinetoTrace(const File& file, Import& import)
+{
+    KinetoReader(file, import).read();
+}
+
+} // namespace warpline

@@ -1,0 +1,272 @@
+// nvprof's tables are CUPTI's records, column for field, so the model's numbering applies as it is.
+
+#include "core/import/Nvprof.h"
+
+#include "core/import/CallbackNames.h"
+#include "core/import/Import.h"
+#include "core/model/CommandLine.h"
+#include "core/model/CuptiValues.h"
+#include "core/model/Names.h"
+#include "core/store/Bytes.h"
+#include "core/store/RangeJoiner.h"
+
+namespace warpline {
+namespace {
+
+enum NvprofObject : std::int64_t { OfProcess = 1, OfThread = 2, OfDevice = 3, OfContext = 4, OfStream = 5 };
+
+/// An objectId is 32-bit words: process and thread, or device, context and stream.
+std::uint32_t objectWord(const DatabaseRow& row, std::size_t index)
+{
+    const std::string_view id = row.bytes("objectId");
+    const std::size_t offset = index * sizeof(std::uint32_t);
+    return id.size() < offset + sizeof(std::uint32_t) ? 0 : ByteReader(id.substr(offset)).fixed<std::uint32_t>();
+}
+
+/// A file holds one process.
+class NvprofReader {
+public:
+    NvprofReader(Database& database, Import& import)
+        : m_database(database), m_import(import), m_strings(database, "StringTable", "_id_"), m_ranges(import.builder())
+    {
+    }
+
+    void read()
+    {
+        m_import.process(0, 0);
+        each("NAME", &NvprofReader::readName);
+        each("DEVICE", &NvprofReader::readDevice);
+        each("STREAM", &NvprofReader::readStream);
+        each("CONTEXT", &NvprofReader::readContext);
+        each("RUNTIME", &NvprofReader::readRuntimeCall);
+        each("DRIVER", &NvprofReader::readDriverCall);
+        each("CONCURRENT_KERNEL", &NvprofReader::readKernel);
+        each("KERNEL", &NvprofReader::readKernel);
+        each("MEMCPY", &NvprofReader::readCopy);
+        each("MEMCPY2", &NvprofReader::readCopy);
+        each("MEMSET", &NvprofReader::readMemset);
+        each("SYNCHRONIZATION", &NvprofReader::readSynchronization);
+        each("OVERHEAD", &NvprofReader::readOverhead);
+        each("UNIFIED_MEMORY_COUNTER", &NvprofReader::readUnifiedMemory);
+        each("MARKER_DATA", &NvprofReader::readMarkerData);
+        each("MARKER", &NvprofReader::readMarker);
+        m_ranges.finish(m_lastTime);
+        each("CDP_KERNEL", &NvprofReader::readKernel);
+    }
+
+private:
+    void each(const std::string& kind, void (NvprofReader::*readRow)(const DatabaseRow&))
+    {
+        m_database.forEachRow("CUPTI_ACTIVITY_KIND_" + kind, [&](const DatabaseRow& row) { (this->*readRow)(row); });
+    }
+
+    /// Id 0 holds a placeholder.
+    const std::string& text(const DatabaseRow& row, const char* column) const
+    {
+        return m_strings[row.integer(column) == 0 ? -1 : row.integer(column)];
+    }
+
+    TimeRange rangeOf(const DatabaseRow& row)
+    {
+        const TimeRange range{row.integer("start"), row.integer("end")};
+        if (range.isValid())
+            m_lastTime = std::max(m_lastTime, range.end);
+        return range;
+    }
+
+    void addWork(const DatabaseRow& row, Signature signature)
+    {
+        const std::uint32_t runtimeCall = row.word("runtimeCorrelationId");
+        signature.graph = row.word("graphId");
+        m_import.add({.kind = TrackKind::Stream,
+                      .device = row.word("deviceId"),
+                      .context = row.word("contextId"),
+                      .stream = row.word("streamId")},
+                     signature, rangeOf(row),
+                     {.correlation = runtimeCall != 0 ? runtimeCall : row.word("correlationId"),
+                      .amount = row.amount("bytes"),
+                      .detail = row.amount("graphNodeId")});
+    }
+
+    void readName(const DatabaseRow& row)
+    {
+        Catalog& catalog = m_import.catalog();
+        const std::string& name = text(row, "name");
+        switch (row.integer("objectKind")) {
+        case OfProcess: {
+            const std::string program = name.substr(0, name.find(' '));
+            catalog.processes[0].pid = objectWord(row, 0);
+            catalog.processes[0].name = program.substr(program.rfind('/') + 1);
+            catalog.run.command = splitList(name, ' ');
+            break;
+        }
+        case OfThread: catalog.labels.push_back({0, Labelled::Thread, objectWord(row, 1), name}); break;
+        case OfDevice: catalog.labels.push_back({0, Labelled::Device, objectWord(row, 0), name}); break;
+        case OfContext: catalog.labels.push_back({0, Labelled::Context, objectWord(row, 1), name}); break;
+        case OfStream: catalog.labels.push_back({0, Labelled::Stream, objectWord(row, 2), name}); break;
+        default: break;
+        }
+    }
+
+    void readDevice(const DatabaseRow& row)
+    {
+        constexpr std::uint64_t bytesPerKilobyte = 1000;
+        if (row.has("isCudaVisible") && row.integer("isCudaVisible") == 0)
+            return;
+        m_import.catalog().devices.push_back(
+            {0,
+             row.word("id"),
+             uuidText("GPU", row.bytes("uuid")),
+             text(row, "name"),
+             row.amount("globalMemorySize"),
+             row.amount("globalMemoryBandwidth") * bytesPerKilobyte,
+             row.word("l2CacheSize"),
+             row.word("coreClockRate"),
+             row.word("numMemcpyEngines"),
+             {row.word("computeCapabilityMajor"), row.word("computeCapabilityMinor"), row.word("numMultiprocessors"),
+              row.word("numThreadsPerWarp"), row.word("maxWarpsPerMultiprocessor"),
+              row.word("maxBlocksPerMultiprocessor"), row.word("maxRegistersPerMultiprocessor"),
+              row.word("maxSharedMemoryPerMultiprocessor"), row.word("maxThreadsPerBlock"),
+              row.word("maxRegistersPerBlock"), row.word("maxSharedMemoryPerBlock")}});
+    }
+
+    void readStream(const DatabaseRow& row)
+    {
+        m_import.catalog().streams.push_back({0, row.word("contextId"), row.word("streamId"),
+                                              streamKindOfFlag(row.word("flag")),
+                                              static_cast<std::int32_t>(row.word("priority"))});
+    }
+
+    void readContext(const DatabaseRow& row)
+    {
+        m_import.catalog().streams.push_back(
+            {0, row.word("contextId"), row.word("nullStreamId"), StreamKind::LegacyDefault});
+    }
+
+    void readCall(const DatabaseRow& row, bool isDriver)
+    {
+        m_import.catalog().processes[0].pid = row.word("processId");
+        m_import.addCall({.thread = row.word("threadId")}, callbackName(isDriver, row.word("cbid")), isDriver,
+                         row.word("returnValue"), rangeOf(row), row.word("correlationId"));
+    }
+    void readRuntimeCall(const DatabaseRow& row) { readCall(row, false); }
+    void readDriverCall(const DatabaseRow& row) { readCall(row, true); }
+
+    void readKernel(const DatabaseRow& row)
+    {
+        const std::string& symbol = text(row, "name");
+        const auto [names, isNew] = m_kernelNames.try_emplace(row.integer("name"));
+        if (isNew)
+            names->second = {m_import.intern(symbol.empty() ? "unnamed kernel" : demangle(symbol)),
+                             m_import.intern(symbol)};
+        Signature signature{.kind = EventKind::Kernel,
+                            .name = names->second.first,
+                            .symbol = names->second.second,
+                            .launch = launchConfigOf(row)};
+        if (row.integer("isSharedMemoryCarveoutRequested") != 0 && row.word("sharedMemoryCarveoutRequested") <= 100) {
+            signature.set(Flag::HasCarveout);
+            signature.launch.carveoutPercent = row.word("sharedMemoryCarveoutRequested");
+        }
+        signature.set(Flag::Cooperative, row.integer("launchType") != 0);
+        addWork(row, signature);
+    }
+
+    void readCopy(const DatabaseRow& row)
+    {
+        Signature signature{.kind = EventKind::Copy,
+                            .subtype = row.word("copyKind"),
+                            .source = static_cast<MemoryKind>(row.word("srcKind")),
+                            .destination = static_cast<MemoryKind>(row.word("dstKind")),
+                            .sourceDevice = row.word("srcDeviceId"),
+                            .destinationDevice = row.word("dstDeviceId")};
+        signature.set(Flag::Asynchronous, row.word("flags") % 2 == 1);
+        addWork(row, m_import.named(signature));
+    }
+
+    void readMemset(const DatabaseRow& row)
+    {
+        addWork(row, m_import.named({.kind = EventKind::Memset,
+                                     .destination = static_cast<MemoryKind>(row.word("memoryKind")),
+                                     .fill = row.word("value")}));
+    }
+
+    void readSynchronization(const DatabaseRow& row)
+    {
+        const auto known = [&](const char* column) {
+            return static_cast<std::int32_t>(row.word(column)) == -1 ? 0 : row.word(column);
+        };
+        m_import.add({.kind = TrackKind::Synchronization, .context = known("contextId"), .stream = known("streamId")},
+                     m_import.named({.kind = EventKind::Synchronization, .subtype = row.word("type")}), rangeOf(row),
+                     {.correlation = row.word("correlationId"), .detail = known("cudaEventId")});
+    }
+
+    void readOverhead(const DatabaseRow& row)
+    {
+        const auto kind = static_cast<std::uint32_t>(overheadKindOfCupti(row.word("overheadKind")));
+        m_import.add({.kind = TrackKind::Overhead}, m_import.named({.kind = EventKind::Overhead, .subtype = kind}),
+                     rangeOf(row), {.detail = row.integer("objectKind") == OfThread ? objectWord(row, 1) : 0});
+    }
+
+    void readUnifiedMemory(const DatabaseRow& row)
+    {
+        const UnifiedMemoryEvent made =
+            unifiedMemoryEvent({row.word("counterKind"), row.amount("value"), rangeOf(row), row.amount("address"),
+                                row.word("srcId"), row.word("dstId"), row.word("flags")});
+        m_import.add(made.track, m_import.named(made.signature), made.event.range(), made.event);
+    }
+
+    void readMarkerData(const DatabaseRow& row)
+    {
+        constexpr std::uint32_t hasArgb = 2;
+        const bool hasColor = (row.word("flags") & hasArgb) != 0;
+        m_ranges.add({.id = row.word("id"),
+                      .stage = RangeStage::Attributes,
+                      .flags = hasColor ? static_cast<std::uint32_t>(Flag::HasColor) : 0,
+                      .color = hasColor ? row.word("color") : 0,
+                      .category = row.word("category")});
+    }
+
+    void readMarker(const DatabaseRow& row)
+    {
+        constexpr std::uint32_t starts = 2;
+        constexpr std::uint32_t ends = 4;
+        RangePart part{.id = row.word("id"), .stage = RangeStage::Instant, .time = row.integer("timestamp")};
+        if (part.time <= 0 || part.time > timeLimit) {
+            m_import.builder().addLoss({.kind = LossKind::Untimed, .count = 1});
+            return;
+        }
+        m_lastTime = std::max(m_lastTime, part.time);
+        if ((row.word("flags") & ends) != 0) {
+            part.stage = RangeStage::End;
+        } else {
+            part.stage = (row.word("flags") & starts) != 0 ? RangeStage::Start : RangeStage::Instant;
+            part.name = m_import.intern(text(row, "name"));
+            part.track = m_import.builder().dictionary().intern(Track{
+                .kind = TrackKind::Nvtx, .thread = objectWord(row, 1), .name = m_import.intern(text(row, "domain"))});
+        }
+        m_ranges.add(part);
+        m_ranges.settle();
+    }
+
+    Database& m_database;
+    Import& m_import;
+    Database::Strings m_strings;
+    RangeJoiner m_ranges;
+    Time m_lastTime = 0;
+    std::unordered_map<std::int64_t, std::pair<StringId, StringId>> m_kernelNames; ///< Demangled and mangled.
+};
+
+} // namespace
+
+bool isNvprofDatabase(const Database& database)
+{
+    return database.hasTable("StringTable");
+}
+
+void readNvprofDatabase(Database& database, Import& import)
+{
+    import.catalog().run.recorder = "nvprof";
+    NvprofReader(database, import).read();
+}
+
+} // namespace warpline

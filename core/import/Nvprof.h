@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/import/Database.h"
+
+namespace warpline {
+
+class File;
+
+/// What `nvprof -o` writes.
+bool isNvprofDatabase(const Database& database);
+void readNvprofDatabase(Database& database, Import& import);
+
+/// What the Visual Profiler saves: XML around such a database.
+bool isNvvpSession(std::string_view firstBytes);
+void readNvvpSession(const File& file, Import& import);
+
+} // namespace warpline

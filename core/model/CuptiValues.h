@@ -1,0 +1,36 @@
+#pragma once
+
+// What CUPTI's numbers mean in the model. Recordings and other tools' files both hold them.
+
+#include "core/model/Catalog.h"
+
+#include <string_view>
+
+namespace warpline {
+
+/// Sixteen bytes as nvidia-smi prints them, after "GPU" or "MIG". Empty for any other number of bytes.
+std::string uuidText(std::string_view prefix, std::string_view bytes);
+
+StreamKind streamKindOfFlag(std::uint32_t flag);
+OverheadKind overheadKindOfCupti(std::uint32_t number);
+
+struct UnifiedMemoryCounter {
+    std::uint32_t kind = 0;
+    std::uint64_t value = 0;
+    TimeRange range;
+    std::uint64_t address = 0;
+    std::uint32_t source = 0;
+    std::uint32_t destination = 0;
+    std::uint32_t flags = 0;
+};
+
+/// Still without a name and ids.
+struct UnifiedMemoryEvent {
+    Track track;
+    Signature signature;
+    Event event;
+};
+
+UnifiedMemoryEvent unifiedMemoryEvent(const UnifiedMemoryCounter& counter);
+
+} // namespace warpline

@@ -1,0 +1,49 @@
+// Other people's real traces, which cannot be part of the project. WARPLINE_SAMPLE_TRACES names their folder.
+
+#include "tests/support/Sandbox.h"
+
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+
+namespace warpline::test {
+namespace {
+
+/// Calls `check` with the summary of each file that `folder`/expected.json lists, and its entry there.
+void checkSamples(const std::string& folder, void (*check)(nlohmann::json& summary, const nlohmann::json& expected))
+{
+    if (!std::filesystem::exists(folder + "expected.json"))
+        GTEST_SKIP() << "there are no sample traces; set the CMake option WARPLINE_SAMPLE_TRACES";
+    const auto samples = nlohmann::json::parse(readFile(folder + "expected.json"));
+    ASSERT_FALSE(samples.empty());
+    for (const auto& sample : samples.items()) {
+        SCOPED_TRACE(sample.key());
+        const Outcome outcome = runWarpline({"report", "summary", folder + sample.key(), "--format", "json"});
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+        auto summary = nlohmann::json::parse(outcome.out);
+        check(summary, sample.value());
+    }
+}
+
+TEST(SampleTraces, RealFilesGiveTheirKnownSummaries)
+{
+    checkSamples(WARPLINE_SAMPLE_TRACES "/", [](nlohmann::json& summary, const nlohmann::json& expected) {
+        for (nlohmann::json& device : summary["devices"])
+            device = {{"busy_ns", device["busy_ns"]}, {"idle_ns", device["idle_ns"]}};
+        for (const auto& figure : expected.items())
+            EXPECT_EQ(summary[figure.key()], figure.value()) << figure.key();
+    });
+}
+
+TEST(SampleTraces, DamagedFilesGiveWhatCanBeRecoveredAndWarn)
+{
+    checkSamples(WARPLINE_SAMPLE_TRACES "/damaged/", [](nlohmann::json& summary, const nlohmann::json& expected) {
+        EXPECT_EQ(summary["kernels"], expected["kernels"]);
+        EXPECT_EQ(summary["kernel_ns"], expected["kernel_ns"]);
+        EXPECT_EQ(!summary["warnings"].empty(), expected["must_warn"]) << summary["warnings"];
+    });
+}
+
+} // namespace
+} // namespace warpline::test
