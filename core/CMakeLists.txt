@@ -6,9 +6,12 @@ add_library(warpline_core STATIC
     analysis/Rows.cpp
     analysis/Summary.cpp
     analysis/TotalsTables.cpp
+    export/ChromeJson.cpp
+    export/Conversion.cpp
     export/Escaping.cpp
     export/Json.cpp
     export/Report.cpp
+    export/Sqlite.cpp
     export/TableWriter.cpp
     import/CallbackNames.cpp
     import/Database.cpp

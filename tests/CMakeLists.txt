@@ -28,7 +28,8 @@ warpline_tests(core
         core/SeveralTracesTest.cpp core/TextTest.cpp
     LIBRARIES rapidcheck SQLite::SQLite3)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp)
-warpline_tests(cli SOURCES app/CommandLineTest.cpp app/SampleTracesTest.cpp LIBRARIES nlohmann_json::nlohmann_json)
+warpline_tests(cli SOURCES app/CommandLineTest.cpp app/ConvertTest.cpp app/SampleTracesTest.cpp
+    LIBRARIES nlohmann_json::nlohmann_json SQLite::SQLite3)
 set(WARPLINE_SAMPLE_TRACES "" CACHE PATH "A folder of other tools' traces, with expected.json and damaged/")
 target_compile_definitions(cli-tests PRIVATE WARPLINE_SAMPLE_TRACES="${WARPLINE_SAMPLE_TRACES}")
 

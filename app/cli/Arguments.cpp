@@ -1,6 +1,7 @@
 #include "app/cli/Arguments.h"
 
 #include "app/cli/Terminal.h"
+#include "core/export/Conversion.h"
 #include "core/export/Report.h"
 #include "core/model/Installation.h"
 #include "core/model/RecordProtocol.h"
@@ -180,6 +181,29 @@ CLI::App& addDiff(CLI::App& app, DiffRequest& request)
     return command;
 }
 
+CLI::App& addConvert(CLI::App& app, ConvertRequest& request)
+{
+    CLI::App& command = addCommand(
+        app, "convert", "Write traces in another format", "warpline convert FILE... -o OUT.wlt|json|sqlite [-f]",
+        "Examples:\n  warpline convert rank*.json.gz -o job.wlt   opens at once from then on\n"
+        "  warpline convert run.wlt -o run.json        Chrome's trace format");
+    command.add_option("FILE", request.files, "Traces; several are merged")->required();
+    const auto checkSuffix = [](const std::string& path) -> std::string {
+        try {
+            formatOfName(path);
+            return {};
+        } catch (const Error& error) {
+            return error.what();
+        }
+    };
+    command.add_option("-o,--output", request.output, "Its suffix picks the format")
+        ->option_text("OUT")
+        ->required()
+        ->check(checkSuffix);
+    addForce(command, request.overwrite);
+    return command;
+}
+
 CLI::App& addPlot(CLI::App& app, PlotRequest& request)
 {
     CLI::App& command = addCommand(app, "plot", "Draw a chart from a trace; needs no display",
@@ -248,6 +272,8 @@ Request parseArguments(std::vector<std::string> arguments)
     const CLI::App& reportCommand = addReport(app, report);
     DiffRequest diff;
     const CLI::App& diffCommand = addDiff(app, diff);
+    ConvertRequest convert;
+    const CLI::App& convertCommand = addConvert(app, convert);
     PlotRequest plot;
     const CLI::App& plotCommand = addPlot(app, plot);
     DoctorRequest doctor;
@@ -283,6 +309,8 @@ Request parseArguments(std::vector<std::string> arguments)
         return report;
     if (diffCommand)
         return diff;
+    if (convertCommand)
+        return convert;
     if (plotCommand)
         return plot;
     return doctor;

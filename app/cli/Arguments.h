@@ -11,8 +11,8 @@ struct Answered {
     int status = 0;
 };
 
-using Request =
-    std::variant<Answered, RecordRequest, ReportRequest, DiffRequest, PlotRequest, ViewRequest, DoctorRequest>;
+using Request = std::variant<Answered, RecordRequest, ReportRequest, DiffRequest, ConvertRequest, PlotRequest,
+                             ViewRequest, DoctorRequest>;
 
 /// `arguments` is without the program's name.
 Request parseArguments(std::vector<std::string> arguments);

@@ -27,6 +27,12 @@ struct DiffRequest {
     OutputOptions output;
 };
 
+struct ConvertRequest {
+    std::vector<std::string> files;
+    std::string output;
+    Overwrite overwrite = Overwrite::No;
+};
+
 struct PlotRequest {
     std::string chart;
     std::vector<std::string> files;
@@ -47,6 +53,7 @@ struct DoctorRequest {
 int run(const RecordRequest& request);
 int run(const ReportRequest& request);
 int run(const DiffRequest& request);
+int run(const ConvertRequest& request);
 int run(const PlotRequest& request);
 int run(const ViewRequest& request);
 int run(const DoctorRequest& request);

@@ -173,7 +173,8 @@ void MainWindow::connectFiles()
     connect(&m_files, &TraceFiles::writing, this, [tell](const QString& path) { tell("Writing " + path + "…"); });
     connect(&m_files, &TraceFiles::exported, this, [tell](const QString& path) { tell("Exported " + path); });
     connect(&m_files, &TraceFiles::saved, this, [this, tell](const QString& path) {
-        setPath(path);
+        if (path.endsWith(".wlt")) // The other formats are exports.
+            setPath(path);
         showPage(m_pages->currentWidget());
         tell("Saved " + path);
     });

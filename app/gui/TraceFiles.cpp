@@ -1,5 +1,6 @@
 #include "app/gui/TraceFiles.h"
 
+#include "core/export/Conversion.h"
 #include "core/import/OpenTrace.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
@@ -52,7 +53,7 @@ void TraceFiles::askToSave(const std::shared_ptr<const OpenedTrace>& opened, con
                            const QString& suggestion)
 {
     askToWrite(
-        "Save the trace as", "Traces (*.wlt)", suggestion + ".wlt",
+        "Save the trace as", "Warpline trace (*.wlt);;Chrome JSON (*.json);;SQLite (*.sqlite)", suggestion + ".wlt",
         [=](const std::string& path) { saveTraceAs(*opened->trace, openedFrom.toStdString(), path, Overwrite::Yes); },
         &TraceFiles::saved);
 }
@@ -71,6 +72,8 @@ void TraceFiles::askToWrite(const QString& title, const QString& filter, const Q
     QFileDialog* dialog = newFileDialog(m_window, title, suggestion, filter);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());
+    connect(dialog, &QFileDialog::filterSelected, dialog,
+            [dialog](const QString& chosen) { dialog->setDefaultSuffix(chosen.section('.', -1).chopped(1)); });
     connect(dialog, &QFileDialog::fileSelected, this, [this, write = std::move(write), done](const QString& path) {
         m_writing.follow(
             [write, path](const LatestJob::Checkpoint& /*checkpoint*/) {

@@ -18,6 +18,21 @@ std::string labelled(const std::string& title, const std::string& label)
     return label.empty() ? title : fmt::format("{} ({})", title, label);
 }
 
+std::string kindTitle(const Trace& trace, const Track& track)
+{
+    switch (track.kind) {
+    case TrackKind::RuntimeApi: return "Runtime API";
+    case TrackKind::DriverApi: return "Driver API";
+    case TrackKind::Nvtx: return track.name == 0 ? "NVTX" : "NVTX: " + trace.text(track.name);
+    case TrackKind::Overhead: return "Profiling overhead";
+    case TrackKind::Stream: return streamTitle(trace, track);
+    case TrackKind::Synchronization: return "Synchronisation";
+    case TrackKind::Memory: return "Allocations";
+    case TrackKind::UnifiedMemory: return std::string(nameOf(static_cast<UnifiedMemoryKind>(track.subtype)));
+    default: return trace.text(track.name);
+    }
+}
+
 class RowList {
 public:
     explicit RowList(const Trace& trace) : m_trace(trace), m_catalog(trace.catalog())
@@ -94,20 +109,11 @@ private:
         for (const auto& [key, tracks] : threads) {
             add(1, threadTitle(m_trace, index, key.second));
             for (const TrackId id : tracks)
-                add(2, threadTrackTitle(trackAt(id)), id);
+                add(2, kindTitle(m_trace, trackAt(id)), id);
         }
         for (const TrackId id : ofKind(own, TrackKind::Overhead))
-            add(1, "Profiling overhead", id);
+            add(1, kindTitle(m_trace, trackAt(id)), id);
         dropIfChildless(heading);
-    }
-
-    std::string threadTrackTitle(const Track& track) const
-    {
-        if (track.kind == TrackKind::Operators)
-            return m_trace.text(track.name);
-        if (track.kind == TrackKind::Nvtx)
-            return track.name == 0 ? "NVTX" : "NVTX: " + m_trace.text(track.name);
-        return track.kind == TrackKind::RuntimeApi ? "Runtime API" : "Driver API";
     }
 
     void addGpu(const Gpu& gpu)
@@ -125,11 +131,8 @@ private:
         std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<TrackId>> contexts;
         for (const TrackId id : own) {
             const Track& track = trackAt(id);
-            if (track.kind == TrackKind::Memory)
-                add(1, "Allocations" + ofProcess(track.process), id);
-            else if (track.kind == TrackKind::UnifiedMemory)
-                add(1, std::string(nameOf(static_cast<UnifiedMemoryKind>(track.subtype))) + ofProcess(track.process),
-                    id);
+            if (track.kind == TrackKind::Memory || track.kind == TrackKind::UnifiedMemory)
+                add(1, kindTitle(m_trace, track) + ofProcess(track.process), id);
             else
                 contexts[{track.process, track.context}].push_back(id);
         }
@@ -198,6 +201,11 @@ std::string threadTitle(const Trace& trace, std::uint32_t process, std::uint64_t
     if (label.empty() && thread == trace.catalog().processes[process].pid)
         label = "main";
     return labelled(fmt::format("Thread {}", thread), label);
+}
+
+std::string trackTitle(const Trace& trace, const Track& track)
+{
+    return (track.thread == 0 ? "" : threadTitle(trace, track.process, track.thread) + ": ") + kindTitle(trace, track);
 }
 
 } // namespace warpline

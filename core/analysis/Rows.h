@@ -26,4 +26,7 @@ std::vector<Row> timelineRows(const Trace& trace);
 std::string streamTitle(const Trace& trace, const Track& track);
 std::string threadTitle(const Trace& trace, std::uint32_t process, std::uint64_t thread);
 
+/// For a track shown without the rows above it: "Thread 12 (main): Runtime API".
+std::string trackTitle(const Trace& trace, const Track& track);
+
 } // namespace warpline

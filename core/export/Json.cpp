@@ -59,4 +59,12 @@ std::string JsonObject::lines() const
     return fmt::format("{{\n  {}\n}}", fmt::join(m_members, ",\n  "));
 }
 
+JsonObject jsonRow(const Table& table, const Table::Row& row)
+{
+    JsonObject object;
+    for (std::size_t column = 0; column < row.size(); ++column)
+        object.add(table.columns[column].key, row[column]);
+    return object;
+}
+
 } // namespace warpline

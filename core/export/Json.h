@@ -29,4 +29,6 @@ private:
     std::vector<std::string> m_members;
 };
 
+JsonObject jsonRow(const Table& table, const Table::Row& row);
+
 } // namespace warpline

@@ -48,19 +48,14 @@ Figures figuresOf(const Summary& summary, const Run& run)
             {"signal", statusIf(Ending::Signalled)}};
 }
 
-std::vector<JsonObject> devicesAsJson(const Summary& summary)
+std::vector<JsonObject> jsonRows(const Table& table)
 {
-    std::vector<JsonObject> devices;
-    for (const GpuUse& use : summary.gpus) {
-        devices.emplace_back()
-            .add("id", std::uint64_t{use.gpu.id})
-            .addIfKnown("host", use.gpu.host)
-            .addIfKnown("uuid", use.gpu.device.uuid)
-            .addIfKnown("name", use.gpu.device.name)
-            .add("busy_ns", use.busy)
-            .add("idle_ns", use.idle());
-    }
-    return devices;
+    std::vector<JsonObject> objects;
+    table.visitRows([&](const Table::Row& row) {
+        objects.push_back(jsonRow(table, row));
+        return true;
+    });
+    return objects;
 }
 
 void writeSummaryJson(std::ostream& out, const Summary& summary, const Catalog& catalog)
@@ -69,30 +64,8 @@ void writeSummaryJson(std::ostream& out, const Summary& summary, const Catalog& 
     for (const auto& [key, value] : figuresOf(summary, catalog.run))
         object.add(key, value);
     object.addTexts("command", catalog.run.command).addIfKnown("folder", catalog.run.folder);
-    object.addTexts("warnings", summary.warnings).addObjects("devices", devicesAsJson(summary));
+    object.addTexts("warnings", summary.warnings).addObjects("devices", jsonRows(devicesTable(summary)));
     out << object.lines() << '\n';
-}
-
-void writeSummaryCsv(std::ostream& out, const Summary& summary, const Catalog& catalog)
-{
-    Time busy = 0;
-    Time idle = 0;
-    for (const GpuUse& use : summary.gpus) {
-        busy += use.busy;
-        idle += use.idle();
-    }
-    Figures figures = figuresOf(summary, catalog.run);
-    figures.insert(figures.end(), {{"warnings", fmt::format("{}", fmt::join(summary.warnings, " | "))},
-                                   {"device_count", std::uint64_t{summary.gpus.size()}},
-                                   {"busy_ns", busy},
-                                   {"idle_ns", idle}});
-    std::vector<Column> columns;
-    Table::Row row;
-    for (const auto& [key, value] : figures) {
-        columns.push_back({key});
-        row.push_back(value);
-    }
-    writeTable(out, Table::of(columns, {row}), {.format = Format::Csv});
 }
 
 void writeSummaryText(std::ostream& out, const Trace& trace, const Summary& summary, OutputOptions options)
@@ -126,7 +99,7 @@ void writeSummary(std::ostream& out, const Trace& trace, const OutputOptions& op
     const Summary summary = summarize(trace);
     switch (options.format) {
     case Format::Table: writeSummaryText(out, trace, summary, options); break;
-    case Format::Csv: writeSummaryCsv(out, summary, trace.catalog()); break;
+    case Format::Csv: writeTable(out, summaryTable(summary, trace.catalog().run), options); break;
     case Format::Json: writeSummaryJson(out, summary, trace.catalog()); break;
     }
 }
@@ -159,6 +132,39 @@ const Report& reportNamed(std::string_view name)
     if (report == reports.end())
         throw Error("there is no report called " + std::string(name));
     return *report;
+}
+
+Table summaryTable(const Summary& summary, const Run& run)
+{
+    Time busy = 0;
+    Time idle = 0;
+    for (const GpuUse& use : summary.gpus) {
+        busy += use.busy;
+        idle += use.idle();
+    }
+    Figures figures = figuresOf(summary, run);
+    figures.insert(figures.end(), {{"warnings", fmt::format("{}", fmt::join(summary.warnings, " | "))},
+                                   {"device_count", std::uint64_t{summary.gpus.size()}},
+                                   {"busy_ns", busy},
+                                   {"idle_ns", idle}});
+    std::vector<Column> columns;
+    Table::Row row;
+    for (const auto& [key, value] : figures) {
+        columns.push_back({key});
+        row.push_back(value);
+    }
+    return Table::of(columns, {row});
+}
+
+Table devicesTable(const Summary& summary)
+{
+    const auto ifKnown = [](const std::string& text) { return text.empty() ? Cell() : Cell(text); };
+    std::vector<Table::Row> rows;
+    rows.reserve(summary.gpus.size());
+    for (const GpuUse& use : summary.gpus)
+        rows.push_back({std::uint64_t{use.gpu.id}, ifKnown(use.gpu.host), ifKnown(use.gpu.device.uuid),
+                        ifKnown(use.gpu.device.name), use.busy, use.idle()});
+    return Table::of({{"id"}, {"host"}, {"uuid"}, {"name"}, {"busy_ns"}, {"idle_ns"}}, std::move(rows));
 }
 
 } // namespace warpline

@@ -7,6 +7,8 @@
 namespace warpline {
 
 class Trace;
+struct Run;
+struct Summary;
 
 /// Something that `warpline report` prints.
 struct Report {
@@ -18,5 +20,9 @@ struct Report {
 std::span<const Report> allReports();
 /// Throws if there is none of that name.
 const Report& reportNamed(std::string_view name);
+
+/// The summary as one row, and its devices.
+Table summaryTable(const Summary& summary, const Run& run);
+Table devicesTable(const Summary& summary);
 
 } // namespace warpline

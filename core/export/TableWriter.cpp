@@ -65,10 +65,7 @@ void writeJson(std::ostream& out, const Table& table, const OutputOptions& optio
     bool isFirst = true;
     out << '[';
     forEachRow(out, table, options, [&](const Table::Row& row) {
-        JsonObject object;
-        for (std::size_t column = 0; column < row.size(); ++column)
-            object.add(table.columns[column].key, row[column]);
-        out << (isFirst ? "\n  " : ",\n  ") << object.text();
+        out << (isFirst ? "\n  " : ",\n  ") << jsonRow(table, row).text();
         isFirst = false;
     });
     out << (isFirst ? "]\n" : "\n]\n");

@@ -1,5 +1,6 @@
 #include "core/import/Foreign.h"
 
+#include "core/import/Import.h"
 #include "core/import/Inflating.h"
 #include "core/import/Kineto.h"
 #include "core/import/Nsight.h"
@@ -19,6 +20,8 @@ void readDatabase(const File& file, Import& import)
         readNvprofDatabase(database, import);
     else if (isNsightExport(database))
         readNsightExport(database, import);
+    else if (database.hasTable("summary") && database.hasTable("events"))
+        refuseOwnExport(file.path());
     else
         throw Error(file.path() + " is an SQLite database, but not one that nvprof or `nsys export` wrote");
 }

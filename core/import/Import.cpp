@@ -1,5 +1,6 @@
 #include "core/import/Import.h"
 
+#include "core/model/Error.h"
 #include "core/model/Names.h"
 #include "core/model/Units.h"
 
@@ -60,6 +61,11 @@ void Import::finish()
 bool isDriverCall(std::string_view name)
 {
     return name.size() > 2 && name.starts_with("cu") && name[2] >= 'A' && name[2] <= 'Z';
+}
+
+void refuseOwnExport(const std::string& path)
+{
+    throw Error(path + " is an export for other tools; open the trace that it was made from");
 }
 
 } // namespace warpline

@@ -43,4 +43,7 @@ private:
 /// Whether a call's name is the driver's, `cuLaunchKernel`, and not the runtime's, `cudaLaunchKernel`.
 bool isDriverCall(std::string_view name);
 
+/// Exports hold less than a trace, and are not read back.
+[[noreturn]] void refuseOwnExport(const std::string& path);
+
 } // namespace warpline

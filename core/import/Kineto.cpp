@@ -121,6 +121,8 @@ private:
             if (key == "traceEvents") {
                 if (!readEvents())
                     return false;
+            } else if (key == "exportedByWarpline") {
+                refuseOwnExport(m_path);
             } else if (key == "baseTimeNanoseconds") {
                 m_base = static_cast<Time>(std::min<std::uint64_t>(numberWithin(m_json.scalar()), timeLimit));
             } else if ((key == "deviceProperties" || key == "computeProperties") && m_json.take('[')) {

@@ -128,16 +128,4 @@ std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, c
     return buildFrom(read, progress);
 }
 
-void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite)
-{
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(openedFrom, ignored)) {
-        if (const File original = File::openToRead(openedFrom); hasMagic(original, traceFormat)) {
-            saveCopy(original, path, overwrite);
-            return;
-        }
-    }
-    saveCopy(trace.file(), path, overwrite);
-}
-
 } // namespace warpline

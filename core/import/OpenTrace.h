@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/store/OutputFile.h"
 #include "core/store/Progress.h"
 #include "core/store/Trace.h"
 
@@ -12,9 +11,5 @@ std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& 
 
 /// The same for the ranks of a job: several files become one trace, on one clock.
 std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, const Progress& progress = {});
-
-/// Saves an open trace as a .wlt. One that came from a .wlt is copied byte for byte, with whatever a later release has
-/// put in it.
-void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite);
 
 } // namespace warpline

@@ -74,15 +74,6 @@ void OutputFile::publish()
         failToWrite(m_path, errno);
 }
 
-void saveCopy(const File& source, const std::string& path, Overwrite overwrite)
-{
-    constexpr std::size_t chunk = 4U << 20;
-    OutputFile output(path, overwrite);
-    for (std::uint64_t offset = 0; offset < source.size(); offset += chunk)
-        output.file().append(source.read(offset, chunk));
-    output.publish();
-}
-
 std::string traceStemFor(const std::vector<std::string>& command)
 {
     constexpr std::size_t longestStem = 64;

@@ -22,6 +22,8 @@ public:
     static void check(const std::string& path, Overwrite overwrite) { const OutputFile trial(path, overwrite); }
 
     File& file() { return m_file; }
+    /// For a library that must open the file itself.
+    const std::string& hiddenPath() const { return m_hiddenPath; }
     void publish();
 
 private:
@@ -32,9 +34,6 @@ private:
     std::string m_hiddenPath;
     File m_file;
 };
-
-/// Copies an open file, which need not have a name any more.
-void saveCopy(const File& source, const std::string& path, Overwrite overwrite);
 
 /// What to call the traces of a command: "app" for ./app, but "train" for python3 train.py.
 std::string traceStemFor(const std::vector<std::string>& command);

@@ -1,6 +1,7 @@
 // Journals and traces as files: cut short, damaged, from other releases, and written safely.
 
 #include "core/analysis/Summary.h"
+#include "core/export/Conversion.h"
 #include "core/export/Report.h"
 #include "core/import/OpenTrace.h"
 #include "core/store/JournalFolder.h"

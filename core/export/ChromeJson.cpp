@@ -1,0 +1,141 @@
+#include "core/analysis/Rows.h"
+#include "core/analysis/Summary.h"
+#include "core/export/Conversion.h"
+#include "core/export/Escaping.h"
+#include "core/model/Names.h"
+#include "core/store/Trace.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+namespace warpline {
+namespace {
+
+constexpr std::size_t bytesPerWrite = 1U << 20;
+
+/// Exactly, which a double could not.
+std::string asMicroseconds(Time time)
+{
+    return fmt::format("{}{}.{:03}", time < 0 ? "-" : "", std::abs(time) / microsecond, std::abs(time) % microsecond);
+}
+
+/// Each process and each GPU becomes a "process", and each lane a "thread". Events on one thread must nest, and those
+/// of a lane never overlap.
+class ChromeWriter {
+public:
+    ChromeWriter(const Trace& trace, File& out) : m_trace(trace), m_out(out) {}
+
+    void write()
+    {
+        const Catalog& catalog = m_trace.catalog();
+        m_text = R"({"exportedByWarpline": true, "displayTimeUnit": "ns", )";
+        if (catalog.run.originUnixNs != 0)
+            m_text += fmt::format(R"("baseTimeNanoseconds": {}, )", catalog.run.originUnixNs);
+        m_text += R"("traceEvents": [)";
+
+        std::vector<std::size_t> owners;
+        owners.reserve(catalog.tracks.size());
+        for (const Track& track : catalog.tracks)
+            owners.push_back(track.process + 1);
+        std::size_t owner = 0;
+        for (const Process& process : catalog.processes)
+            putName("process_name", ++owner, 0, titleOf(process));
+        for (const Gpu& gpu : uniteDevices(catalog)) {
+            putName("process_name", ++owner, 0, titleOf(gpu));
+            for (const TrackId track : gpu.tracks)
+                owners[track] = owner;
+        }
+        m_thread = owner;
+        // Work first, to learn which calls launched any.
+        for (const bool isStream : {true, false}) {
+            for (TrackId track = 0; track < owners.size(); ++track) {
+                if ((catalog.tracks[track].kind == TrackKind::Stream) == isStream)
+                    writeTrack(m_trace.tracks()[track], owners[track]);
+            }
+        }
+        m_out.append(m_text + "\n]}\n");
+    }
+
+private:
+    void put(const std::string& object)
+    {
+        m_text += std::exchange(m_isFirst, false) ? "\n" : ",\n";
+        m_text += object;
+        if (m_text.size() > bytesPerWrite)
+            m_out.append(std::exchange(m_text, {}));
+    }
+
+    void putName(std::string_view what, std::size_t owner, std::size_t thread, const std::string& name)
+    {
+        put(fmt::format(R"({{"ph": "M", "name": "{}", "pid": {}, "tid": {}, "args": {{"name": {}}}}})", what, owner,
+                        thread, jsonString(name)));
+    }
+
+    void writeTrack(const TraceTrack& track, std::size_t owner)
+    {
+        for (const TraceLane& lane : track.lanes) {
+            putName("thread_name", owner, ++m_thread,
+                    trackTitle(m_trace, track.track) +
+                        (lane.depth == 0 ? "" : fmt::format(", level {}", lane.depth + 1)));
+            for (const Block& block : lane.blocks) {
+                for (const Event& event : m_trace.readEvents(lane, block))
+                    writeEvent(event, fmt::format(R"("pid": {}, "tid": {}, "ts": {})", owner, m_thread,
+                                                  asMicroseconds(event.start)));
+            }
+        }
+    }
+
+    void writeEvent(const Event& event, const std::string& place)
+    {
+        const Signature& signature = m_trace.signature(event.signature);
+        std::string arguments = fmt::format(R"("correlation": {})", event.correlation);
+        if (event.amount > 0 && signature.kind != EventKind::PageFault)
+            arguments += fmt::format(R"(, "bytes": {})", event.amount);
+        if (const LaunchConfig& launch = signature.launch; launch.block.volume() > 0) {
+            arguments += fmt::format(
+                R"(, "grid": [{}, {}, {}], "block": [{}, {}, {}], "registers per thread": {}, "shared memory": {})",
+                launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x, launch.block.y, launch.block.z,
+                launch.registersPerThread, launch.staticShared + launch.dynamicShared);
+        }
+        put(fmt::format(R"({{"ph": "X", "cat": "{}", "name": {}, {}, "dur": {}, "args": {{{}}}}})",
+                        nameOf(signature.kind), jsonString(m_trace.nameOf(event)), place,
+                        asMicroseconds(event.duration()), arguments));
+
+        const std::pair launch(m_trace.trackOf(event).process, event.correlation);
+        const auto putFlow = [&](std::string_view phase, std::uint64_t id) {
+            put(fmt::format(R"({{"ph": {}, "cat": "launch", "name": "launch", "id": {}, {}}})", phase, id, place));
+        };
+        // A flow has one end, so a graph's launch gets one for each of its nodes.
+        if (isWork(signature.kind) && event.correlation != 0) {
+            m_flows.emplace_back(launch, m_flows.size() + 1);
+            putFlow(R"("f", "bp": "e")", m_flows.size());
+        } else if (isCall(signature.kind)) {
+            if (!std::exchange(m_flowsAreSorted, true))
+                std::ranges::sort(m_flows);
+            for (Flow& flow : std::ranges::equal_range(m_flows, launch, {}, &Flow::first)) {
+                if (flow.second != 0)
+                    putFlow(R"("s")", std::exchange(flow.second, 0));
+            }
+        }
+    }
+
+    using Flow = std::pair<std::pair<std::uint32_t, std::uint64_t>, std::uint64_t>; ///< Process and correlation; id.
+
+    const Trace& m_trace;
+    File& m_out;
+    std::string m_text;
+    bool m_isFirst = true;
+    std::size_t m_thread = 0;
+    std::vector<Flow> m_flows;
+    bool m_flowsAreSorted = false;
+};
+
+} // namespace
+
+void writeChromeJson(const Trace& trace, File& out)
+{
+    ChromeWriter(trace, out).write();
+}
+
+} // namespace warpline

@@ -1,0 +1,56 @@
+#include "core/export/Conversion.h"
+
+#include "core/model/Error.h"
+#include "core/store/Trace.h"
+
+#include <filesystem>
+
+namespace warpline {
+namespace {
+
+void copyInto(const File& source, File& out)
+{
+    constexpr std::size_t chunk = 4U << 20;
+    for (std::uint64_t offset = 0; offset < source.size(); offset += chunk)
+        out.append(source.read(offset, chunk));
+}
+
+File bestCopyOf(const Trace& trace, const std::string& openedFrom)
+{
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(openedFrom, ignored)) {
+        if (File original = File::openToRead(openedFrom); hasMagic(original, traceFormat))
+            return original;
+    }
+    return trace.file().duplicate();
+}
+
+} // namespace
+
+TraceFormat formatOfName(const std::string& path)
+{
+    if (path.ends_with(".wlt"))
+        return TraceFormat::Warpline;
+    if (path.ends_with(".json"))
+        return TraceFormat::ChromeJson;
+    if (path.ends_with(".sqlite"))
+        return TraceFormat::Sqlite;
+    throw Error("cannot tell which format " + path + " should have; end its name in .wlt, .json or .sqlite");
+}
+
+void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite)
+{
+    const TraceFormat format = formatOfName(path);
+    if (std::error_code ignored;
+        format != TraceFormat::Warpline && std::filesystem::equivalent(openedFrom, path, ignored))
+        throw Error("cannot write " + path + ": it is the file being converted; choose another name");
+    OutputFile output(path, overwrite);
+    switch (format) {
+    case TraceFormat::Warpline: copyInto(bestCopyOf(trace, openedFrom), output.file()); break;
+    case TraceFormat::ChromeJson: writeChromeJson(trace, output.file()); break;
+    case TraceFormat::Sqlite: writeSqlite(trace, output); break;
+    }
+    output.publish();
+}
+
+} // namespace warpline

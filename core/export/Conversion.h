@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/store/OutputFile.h"
+
+namespace warpline {
+
+class Trace;
+
+enum class TraceFormat { Warpline, ChromeJson, Sqlite };
+
+/// By the suffix: .wlt, .json or .sqlite. Throws for any other.
+TraceFormat formatOfName(const std::string& path);
+
+/// Saves an open trace in the format that `path` names. A .wlt that came from the .wlt `openedFrom` is copied byte for
+/// byte, with whatever a later release has put in it.
+void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite);
+
+/// Chrome's trace format, with a flow from each launch to its work.
+void writeChromeJson(const Trace& trace, File& out);
+/// The tables `summary`, `devices` and `events`, whose columns are the reports' keys.
+void writeSqlite(const Trace& trace, OutputFile& out);
+
+} // namespace warpline

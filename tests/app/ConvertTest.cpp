@@ -1,0 +1,91 @@
+#include "core/analysis/Summary.h"
+#include "core/import/OpenTrace.h"
+#include "tests/support/Sandbox.h"
+#include "tests/support/Traces.h"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+#include <sqlite3.h>
+
+namespace warpline::test {
+namespace {
+
+using namespace testing;
+
+class Converting : public Test {
+protected:
+    Converting()
+    {
+        Sketch sketch;
+        sketchSmallRun(sketch);
+        sketch.kernel("second \"node\"\xff", {950'001, 960'000}, 3);
+        sketch.save(m_folder / "in.wlt");
+    }
+
+    Outcome convert(const std::string& input, const std::string& output) const
+    {
+        return runWarpline({"convert", input, "-o", output}, {m_folder.path()});
+    }
+
+    TempFolder m_folder;
+};
+
+TEST_F(Converting, ChromeJsonHasEveryEventAndAFlowFromEachLaunchToItsWork)
+{
+    ASSERT_EQ(convert("in.wlt", "out.json").status, 0);
+    std::size_t events = 0;
+    std::map<int, std::map<std::string, double>> flows;
+    for (const auto file = nlohmann::json::parse(readFile(m_folder / "out.json"));
+         const auto& event : file.at("traceEvents")) {
+        events += event["ph"] == "X" ? 1U : 0U;
+        if (event.contains("id"))
+            flows[event["id"]][event["ph"]] = event["ts"];
+    }
+    EXPECT_EQ(events, 10U);
+    std::vector<std::pair<double, double>> ends;
+    ends.reserve(flows.size());
+    for (const auto& [id, flow] : flows)
+        ends.emplace_back(flow.at("s"), flow.at("f"));
+    EXPECT_THAT(ends, UnorderedElementsAre(Pair(10, 20), Pair(140, 200), Pair(300, 700), Pair(300, 950.001)));
+}
+
+TEST_F(Converting, SqliteAnswersQueriesWithTheReportsKeys)
+{
+    ASSERT_EQ(convert("in.wlt", "out.sqlite").status, 0);
+    sqlite3* database = nullptr;
+    ::sqlite3_open((m_folder / "out.sqlite").c_str(), &database);
+    std::string answer;
+    const auto collect = [](void* text, int, char** values, char**) {
+        static_cast<std::string*>(text)->append(values[0]).append(" ");
+        return 0;
+    };
+    ::sqlite3_exec(database,
+                   "SELECT sum(duration_ns) FROM events WHERE kind = 'kernel'; SELECT kernel_ns FROM summary; SELECT "
+                   "name FROM devices",
+                   collect, &answer, nullptr);
+    ::sqlite3_close(database);
+    EXPECT_EQ(answer, "809999 809999 Sketched GPU ");
+    EXPECT_THAT(m_folder.names(), ElementsAre("in.wlt", "out.sqlite"));
+}
+
+TEST_F(Converting, AnImportBecomesATraceAndNothingIsOverwritten)
+{
+    writeFile(m_folder / "torch.json", R"([{"ph": "X", "cat": "kernel", "name": "k", "ts": 5, "dur": 1}])");
+    ASSERT_EQ(convert("torch.json", "out.wlt").status, 0);
+    EXPECT_EQ(openTrace(m_folder / "out.wlt")->file().path(), m_folder / "out.wlt");
+    EXPECT_EQ(summarize(*openTrace(m_folder / "out.wlt")).kernelTime, 1000);
+    EXPECT_THAT(convert("in.wlt", "out.wlt"), FieldsAre(1, "", HasSubstr("already exists")));
+    EXPECT_THAT(convert("torch.json", "./torch.json"), FieldsAre(1, "", HasSubstr("one of the files to convert")));
+    EXPECT_THAT(convert("in.wlt", "out.txt"), FieldsAre(2, "", HasSubstr(".wlt, .json or .sqlite")));
+}
+
+TEST_F(Converting, AnExportIsNotMistakenForAnotherToolsFile)
+{
+    for (const char* name : {"out.json", "out.sqlite"}) {
+        ASSERT_EQ(convert("in.wlt", name).status, 0);
+        EXPECT_THAT(errorFrom([&] { openTrace(m_folder / name); }), HasSubstr("open the trace that it was made from"));
+    }
+}
+
+} // namespace
+} // namespace warpline::test
