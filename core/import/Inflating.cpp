@@ -6,12 +6,14 @@
 
 namespace warpline {
 
+struct Inflating::Unpacker : z_stream {};
+
 Inflating::Inflating(const File& file) : m_file(file)
 {
     if (file.read(0, 2) != "\x1f\x8b")
         return;
     constexpr int gzipWindow = 16 + MAX_WBITS;
-    m_stream = std::make_unique<z_stream>();
+    m_stream = std::make_unique<Unpacker>();
     if (inflateInit2(m_stream.get(), gzipWindow) != Z_OK)
         throw Error("cannot unpack " + file.path() + ": there is not enough memory");
 }

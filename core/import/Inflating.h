@@ -4,8 +4,6 @@
 
 #include <memory>
 
-struct z_stream_s;
-
 namespace warpline {
 
 /// Reads a file from its start, unpacking it if it is gzip.
@@ -23,9 +21,11 @@ public:
     double fractionRead() const;
 
 private:
+    struct Unpacker;
+
     const File& m_file;
     std::uint64_t m_offset = 0;
-    std::unique_ptr<z_stream_s> m_stream; ///< Null for a plain file.
+    std::unique_ptr<Unpacker> m_stream; ///< Null for a plain file.
     std::string m_packed;
     bool m_isBetweenMembers = false;
     bool m_isDamaged = false;
