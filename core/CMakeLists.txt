@@ -54,7 +54,7 @@ add_library(warpline_core STATIC
     store/TraceWriter.cpp
     store/TrackWriter.cpp)
 target_include_directories(warpline_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(warpline_core PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::zstd SQLite::SQLite3 ZLIB::ZLIB)
+target_link_libraries(warpline_core PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::zstd PkgConfig::sqlite ZLIB::ZLIB)
 # xxHash is compiled in, so that the collector needs no library in the target's process.
 target_include_directories(warpline_core SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 target_compile_definitions(warpline_core PRIVATE XXH_INLINE_ALL)

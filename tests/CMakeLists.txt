@@ -26,10 +26,10 @@ endfunction()
 warpline_tests(core
     SOURCES core/FilesTest.cpp core/ImportTest.cpp core/RandomTraces.cpp core/ReportTest.cpp core/StoreTest.cpp
         core/SeveralTracesTest.cpp core/TextTest.cpp
-    LIBRARIES rapidcheck SQLite::SQLite3)
+    LIBRARIES rapidcheck PkgConfig::sqlite)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp)
 warpline_tests(cli SOURCES app/CommandLineTest.cpp app/ConvertTest.cpp app/SampleTracesTest.cpp
-    LIBRARIES nlohmann_json::nlohmann_json SQLite::SQLite3)
+    LIBRARIES nlohmann_json::nlohmann_json PkgConfig::sqlite)
 set(WARPLINE_SAMPLE_TRACES "" CACHE PATH "A folder of other tools' traces, with expected.json and damaged/")
 target_compile_definitions(cli-tests PRIVATE WARPLINE_SAMPLE_TRACES="${WARPLINE_SAMPLE_TRACES}")
 
