@@ -23,8 +23,11 @@ add_library(warpline_core STATIC
     import/Merging.cpp
     import/Nsight.cpp
     import/Nvprof.cpp
+    import/NvprofHardware.cpp
+    import/NvprofMetrics.cpp
     import/NvvpSession.cpp
     import/OpenTrace.cpp
+    import/Salvage.cpp
     model/Catalog.cpp
     model/CommandLine.cpp
     model/CuptiValues.cpp
@@ -36,6 +39,7 @@ add_library(warpline_core STATIC
     store/Columns.cpp
     store/Compaction.cpp
     store/Compression.cpp
+    store/DerivedViews.cpp
     store/Dictionary.cpp
     store/EventCursor.cpp
     store/File.cpp
@@ -47,15 +51,19 @@ add_library(warpline_core STATIC
     store/Overview.cpp
     store/Queries.cpp
     store/RangeJoiner.cpp
-    store/SectionReader.cpp
     store/Segment.cpp
     store/Trace.cpp
     store/TraceBuilder.cpp
+    store/TraceParts.cpp
+    store/TraceReader.cpp
     store/TraceWriter.cpp
-    store/TrackWriter.cpp)
+    store/TrackWriter.cpp
+    store/Worker.cpp)
 target_include_directories(warpline_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(warpline_core PUBLIC fmt::fmt Threads::Threads PRIVATE PkgConfig::zstd PkgConfig::sqlite ZLIB::ZLIB)
 # xxHash is compiled in, so that the collector needs no library in the target's process.
 target_include_directories(warpline_core SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 target_compile_definitions(warpline_core PRIVATE XXH_INLINE_ALL)
 set_source_files_properties(model/Installation.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_VERSION="${PROJECT_VERSION}")
+# Their loops over whole columns gain much from being vectorised.
+set_source_files_properties(store/Columns.cpp store/Segment.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -6,8 +6,9 @@ include(GoogleTest)
 
 set(test_files ${WARPLINE_LIB_DIR}/tests)
 
-add_library(warpline_test_support STATIC support/Sandbox.cpp support/Traces.cpp)
-target_link_libraries(warpline_test_support PUBLIC warpline_launcher)
+add_library(warpline_test_support STATIC support/Samples.cpp support/Sandbox.cpp support/Traces.cpp)
+target_link_libraries(warpline_test_support PUBLIC warpline_launcher PRIVATE PkgConfig::sqlite)
+add_subdirectory(fuzz)
 
 # warpline_tests(NAME SOURCES ... [LIBRARIES ...] [PROPERTIES ...]) builds bin/NAME-tests, and labels its tests NAME.
 # It stands beside the programs because it finds them as they find each other.
@@ -26,7 +27,8 @@ endfunction()
 warpline_tests(core
     SOURCES core/FilesTest.cpp core/ImportTest.cpp core/RandomTraces.cpp core/ReportTest.cpp core/StoreTest.cpp
         core/SeveralTracesTest.cpp core/TextTest.cpp
-    LIBRARIES rapidcheck PkgConfig::sqlite)
+    LIBRARIES rapidcheck)
+warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp)
 warpline_tests(cli SOURCES app/CommandLineTest.cpp app/ConvertTest.cpp app/SampleTracesTest.cpp
     LIBRARIES nlohmann_json::nlohmann_json PkgConfig::sqlite)

@@ -15,7 +15,7 @@ int run(const ConvertRequest& request)
             throw Error(request.output + " is one of the files to convert; choose another name");
     }
     OutputFile::check(request.output, request.overwrite);
-    const std::shared_ptr<const Trace> trace = openTraces(request.files);
+    const std::shared_ptr<const Trace> trace = openTraces(request.files, {}, Checking::First);
     saveTraceAs(*trace, request.files.size() == 1 ? request.files.front() : "", request.output, request.overwrite);
     for (const std::string& warning : summarize(*trace).warnings)
         say(warning);

@@ -1,11 +1,12 @@
 #include "capture/collector/Collector.h"
 
+#include "core/store/Worker.h"
+
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <chrono>
-#include <csignal>
 #include <cstdio>
 #include <fstream>
 #include <thread>
@@ -84,17 +85,6 @@ std::vector<CUpti_ActivityKind> kindsFor(const CaptureSwitches& switches)
     if (switches.allocations)
         kinds.push_back(CUPTI_ACTIVITY_KIND_MEMORY2);
     return kinds;
-}
-
-/// A thread that never takes one of the program's signals.
-std::thread quietThread(std::function<void()> body)
-{
-    sigset_t all;
-    sigset_t before;
-    ::sigfillset(&all);
-    ::pthread_sigmask(SIG_SETMASK, &all, &before);
-    const std::shared_ptr<void> restore(nullptr, [&](void*) { ::pthread_sigmask(SIG_SETMASK, &before, nullptr); });
-    return std::thread(std::move(body));
 }
 
 } // namespace

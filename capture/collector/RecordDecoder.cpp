@@ -71,9 +71,7 @@ void RecordDecoder::decodeWork(const auto& work, Signature signature, std::uint3
 
 void RecordDecoder::decodeCopy(const auto& copy, std::uint32_t correlation)
 {
-    Signature signature = signatureOf(copy);
-    signature.name = m_journal.intern(copyName(static_cast<CopyDirection>(signature.subtype)));
-    decodeWork(copy, signature, correlation, copy.bytes);
+    decodeWork(copy, named(signatureOf(copy)), correlation, copy.bytes);
 }
 
 void RecordDecoder::decode(const CUpti_Activity& record)
@@ -95,9 +93,7 @@ void RecordDecoder::decode(const CUpti_Activity& record)
     }
     case CUPTI_ACTIVITY_KIND_MEMSET: {
         const auto& memset = as<CUpti_ActivityMemset4>(record);
-        Signature signature = signatureOf(memset);
-        signature.name = m_journal.intern("Memset");
-        decodeWork(memset, signature, memset.correlationId, memset.bytes);
+        decodeWork(memset, named(signatureOf(memset)), memset.correlationId, memset.bytes);
         break;
     }
     case CUPTI_ACTIVITY_KIND_MEMORY2: decodeMemory(as<CUpti_ActivityMemory3>(record)); break;
@@ -150,8 +146,8 @@ void RecordDecoder::decodeCall(const CUpti_ActivityAPI& call)
     std::erase_if(m_awaitingCall, [&](const RecordedEvent& event) {
         if (event.correlation != call.correlationId)
             return false;
-        add(event.track, {.kind = EventKind::EventRecord, .name = m_journal.intern("Event record")}, call.start,
-            call.end, {.correlation = correlation, .detail = event.joinId});
+        add(event.track, named({.kind = EventKind::EventRecord}), call.start, call.end,
+            {.correlation = correlation, .detail = event.joinId});
         return true;
     });
 }
@@ -165,35 +161,29 @@ void RecordDecoder::decodeKernel(const CUpti_ActivityKernel9& kernel)
 
 void RecordDecoder::decodeMemory(const CUpti_ActivityMemory3& memory)
 {
-    Signature signature = signatureOf(memory);
-    signature.name = m_journal.intern(std::string(signature.kind == EventKind::Release ? "Free " : "Allocate ")
-                                          .append(nameOf(signature.destination))
-                                          .append(" memory"));
-    add({.kind = TrackKind::Memory, .device = orZero(memory.deviceId)}, signature, memory.timestamp, memory.timestamp,
+    add({.kind = TrackKind::Memory, .device = orZero(memory.deviceId)}, named(signatureOf(memory)), memory.timestamp,
+        memory.timestamp,
         {.correlation = unwrap(memory.correlationId), .amount = memory.bytes, .detail = memory.address});
 }
 
 void RecordDecoder::decodeUnifiedMemory(const CUpti_ActivityUnifiedMemoryCounter2& counter)
 {
-    UnifiedMemoryEvent made = unifiedMemoryEvent({counter.counterKind,
-                                                  counter.value,
-                                                  {static_cast<Time>(counter.start), static_cast<Time>(counter.end)},
-                                                  counter.address,
-                                                  counter.srcId,
-                                                  counter.dstId,
-                                                  counter.flags});
-    made.signature.name = m_journal.intern(standardName(made.signature));
-    add(made.track, made.signature, counter.start, static_cast<std::uint64_t>(made.event.end), made.event);
+    const UnifiedMemoryEvent made =
+        unifiedMemoryEvent({counter.counterKind,
+                            counter.value,
+                            {static_cast<Time>(counter.start), static_cast<Time>(counter.end)},
+                            counter.address,
+                            counter.srcId,
+                            counter.dstId,
+                            counter.flags});
+    add(made.track, named(made.signature), counter.start, static_cast<std::uint64_t>(made.event.end), made.event);
 }
 
 void RecordDecoder::decodeSynchronization(const CUpti_ActivitySynchronization& sync)
 {
     const bool hasEvent = sync.cudaEventId != noCuptiId;
     const auto joinId = readLater<std::uint64_t>(&sync, syncJoinId, m_host.cuptiVersion, sync.cudaEventId);
-    add(syncTrack(sync.contextId, sync.streamId),
-        {.kind = EventKind::Synchronization,
-         .name = m_journal.intern(nameOf(static_cast<SyncKind>(sync.type))),
-         .subtype = sync.type},
+    add(syncTrack(sync.contextId, sync.streamId), named({.kind = EventKind::Synchronization, .subtype = sync.type}),
         sync.start, sync.end, {.correlation = unwrap(sync.correlationId), .detail = hasEvent ? joinId : 0});
 }
 
@@ -215,10 +205,7 @@ void RecordDecoder::decodeOverhead(const CUpti_ActivityOverhead& overhead)
         return;
     const OverheadKind kind = overheadKindOfCupti(overhead.overheadKind);
     add({.kind = TrackKind::Overhead},
-        {.kind = EventKind::Overhead,
-         .name = m_journal.intern(nameOf(kind)),
-         .subtype = static_cast<std::uint32_t>(kind)},
-        overhead.start, overhead.end,
+        named({.kind = EventKind::Overhead, .subtype = static_cast<std::uint32_t>(kind)}), overhead.start, overhead.end,
         {.correlation = unwrap(readLater<std::uint32_t>(&overhead, overheadCorrelation, m_host.cuptiVersion, 0)),
          .detail = thread});
 }
@@ -290,6 +277,12 @@ void RecordDecoder::add(const Track& track, const Signature& signature, std::uin
     rest.track = m_journal.intern(track);
     rest.signature = m_journal.intern(signature);
     m_journal.add(rest);
+}
+
+Signature RecordDecoder::named(Signature signature)
+{
+    signature.name = m_journal.intern(standardName(signature));
+    return signature;
 }
 
 void RecordDecoder::noteThread(std::uint32_t thread)

@@ -62,6 +62,7 @@ private:
     void decodeStream(const CUpti_ActivityStream& stream);
 
     void add(const Track& track, const Signature& signature, std::uint64_t start, std::uint64_t end, Event rest);
+    Signature named(Signature signature);
     void noteThread(std::uint32_t thread);
     std::uint64_t unwrap(std::uint32_t correlation);
 

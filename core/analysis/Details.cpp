@@ -54,6 +54,19 @@ std::string formatSize(std::uint64_t bytes)
     return bytes < kibibyte ? formatBytes(bytes) : fmt::format("{} ({} B)", formatBytes(bytes), formatCount(bytes));
 }
 
+std::string formatReading(double value, MetricUnit unit)
+{
+    const bool isWhole = value >= 0 && value < 1e19;
+    if (unit == MetricUnit::Percent)
+        return formatPercent(value);
+    if (unit == MetricUnit::BytesPerSecond)
+        return formatRate(value);
+    if (isWhole && unit == MetricUnit::Bytes)
+        return formatSize(static_cast<std::uint64_t>(value));
+    return isWhole && unit == MetricUnit::Count ? formatCount(static_cast<std::uint64_t>(value))
+                                                : fmt::format("{:.4g}", value);
+}
+
 class EventDescription {
 public:
     EventDescription(const Trace& trace, const Event& event, const Launch& launch)
@@ -71,7 +84,10 @@ public:
         m_details = {std::string(words.kind), m_trace.nameOf(m_event), std::string(words.explanation)};
         addTime();
         switch (m_signature.kind) {
-        case EventKind::Kernel: addKernel(); break;
+        case EventKind::Kernel:
+            addKernel();
+            addMetrics();
+            break;
         case EventKind::RuntimeCall:
         case EventKind::DriverCall: addCall(); break;
         case EventKind::Range:
@@ -135,6 +151,18 @@ private:
         add("Blocks per SM", formatCount(occupancy->blocksPerSm));
         if (occupancy->percent < 100)
             add("Limited by", fmt::format("{} per SM", nameOf(occupancy->limit)));
+    }
+
+    void addMetrics()
+    {
+        const Measurement* measurement = m_trace.measurementOf(m_event);
+        if (!measurement)
+            return;
+        begin("Metrics");
+        for (const Reading& reading : measurement->readings) {
+            const Metric& metric = m_trace.catalog().metrics[reading.metric];
+            add(metric.name, formatReading(reading.value, metric.unit));
+        }
     }
 
     void addMemory()

@@ -108,9 +108,11 @@ std::string titleOf(const Gpu& gpu)
 
 std::string titleOf(const Process& process)
 {
+    const std::string rank = process.rank.empty() ? "" : ", rank " + process.rank;
     if (process.pid == 0)
-        return process.name.empty() ? "(unknown)" : process.name;
-    return process.name.empty() ? std::to_string(process.pid) : fmt::format("{} ({})", process.name, process.pid);
+        return (process.name.empty() ? "(unknown)" : process.name) + rank;
+    return (process.name.empty() ? std::to_string(process.pid) : fmt::format("{} ({})", process.name, process.pid)) +
+           rank;
 }
 
 } // namespace warpline

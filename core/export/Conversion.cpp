@@ -1,7 +1,8 @@
 #include "core/export/Conversion.h"
 
-#include "core/model/Error.h"
+#include "core/import/Salvage.h"
 #include "core/store/Trace.h"
+#include "core/store/TraceReader.h"
 
 #include <filesystem>
 
@@ -15,11 +16,13 @@ void copyInto(const File& source, File& out)
         out.append(source.read(offset, chunk));
 }
 
+/// The original, if it has parts that only a later release understands.
 File bestCopyOf(const Trace& trace, const std::string& openedFrom)
 {
     std::error_code ignored;
     if (std::filesystem::is_regular_file(openedFrom, ignored)) {
-        if (File original = File::openToRead(openedFrom); hasMagic(original, traceFormat))
+        if (File original = File::openToRead(openedFrom);
+            hasMagic(original, traceFormat) && isIntactTrace(original) && findLastCommit(original).hasNewerSections)
             return original;
     }
     return trace.file().duplicate();

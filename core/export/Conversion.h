@@ -11,8 +11,8 @@ enum class TraceFormat { Warpline, ChromeJson, Sqlite };
 /// By the suffix: .wlt, .json or .sqlite. Throws for any other.
 TraceFormat formatOfName(const std::string& path);
 
-/// Saves an open trace in the format that `path` names. A .wlt that came from the .wlt `openedFrom` is copied byte for
-/// byte, with whatever a later release has put in it.
+/// Saves an open trace in the format that `path` names. If it came from a .wlt, `openedFrom`, that a later release
+/// wrote, a .wlt is a copy of that, so nothing is lost.
 void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite);
 
 /// Chrome's trace format, with a flow from each launch to its work.

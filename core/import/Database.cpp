@@ -4,6 +4,7 @@
 #include "core/model/Error.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sqlite3.h>
 
 #include <cstring>
@@ -141,6 +142,7 @@ void Database::forEachRow(const std::string& table, const std::function<void(con
 {
     if (!hasTable(table))
         return;
+    m_tablesRead.insert(table);
     std::string columns; // table_info leaves out the generated ones, which are expressions.
     query("PRAGMA table_info(" + quotedName(table) + ")", [&](const DatabaseRow& column) {
         columns += (columns.empty() ? "" : ", ") + quotedName(column.bytes("name"));
@@ -156,6 +158,20 @@ void Database::forEachRow(const std::string& table, const std::function<void(con
             fmt::format("The table {} is damaged or cut short; what follows its row {} is missing.", table, rows));
         m_import.catalog().run.cutShort = true;
     }
+}
+
+void Database::warnOfUnreadTables(std::string_view prefix, const std::set<std::string_view>& unimportant)
+{
+    std::vector<std::string> unread;
+    for (const std::string& table : m_tables) {
+        if (table.starts_with(prefix) && !m_tablesRead.contains(table) &&
+            !unimportant.contains(table.substr(prefix.size())))
+            query("SELECT 1 FROM " + quotedName(table) + " NOT INDEXED LIMIT 1",
+                  [&](const DatabaseRow&) { unread.push_back(table.substr(prefix.size())); });
+    }
+    if (!unread.empty())
+        m_import.catalog().warnings.push_back(
+            fmt::format("The file has kinds of record that Warpline does not show: {}.", fmt::join(unread, ", ")));
 }
 
 Database::Strings::Strings(Database& database, const std::string& table, const char* idColumn)

@@ -27,6 +27,8 @@ public:
     std::int64_t integer(const char* column) const;
     /// For unsigned 32-bit fields, which these tools store signed.
     std::uint32_t word(const char* column) const { return static_cast<std::uint32_t>(integer(column)); }
+    /// The same for an id, which is -1 for none. That gives 0.
+    std::uint32_t id(const char* column) const { return word(column) == ~0U ? 0 : word(column); }
     std::uint64_t amount(const char* column) const { return static_cast<std::uint64_t>(integer(column)); }
     /// Text or a blob, valid until the next row.
     std::string_view bytes(const char* column) const;
@@ -53,6 +55,14 @@ public:
     /// is left.
     void forEachRow(const std::string& table, const std::function<void(const DatabaseRow&)>& visit);
 
+    template <typename Reader>
+    void forEachRow(const std::string& table, Reader* reader, void (Reader::*readRow)(const DatabaseRow&))
+    {
+        forEachRow(table, [=](const DatabaseRow& row) { (reader->*readRow)(row); });
+    }
+    /// Leaves a warning that names those of the tables that begin with `prefix`, have rows and were not read.
+    void warnOfUnreadTables(std::string_view prefix, const std::set<std::string_view>& unimportant);
+
     /// The text of each row of a table of strings, by its id.
     class Strings {
     public:
@@ -76,6 +86,7 @@ private:
     std::uint64_t m_size;
     Import& m_import;
     std::set<std::string> m_tables;
+    std::set<std::string> m_tablesRead;
     std::uint64_t m_rowsRead = 0;
 };
 

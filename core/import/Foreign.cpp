@@ -39,7 +39,7 @@ void refuseNsightReport(const File& file, Import& /*import*/)
 
 struct Reader {
     bool (*recognises)(std::string_view firstBytes);
-    void (*read)(const File& file, Import& import);
+    ForeignReader read;
     bool takesGzip = false;
 };
 
@@ -52,7 +52,7 @@ constexpr std::array readers{
 
 } // namespace
 
-bool readForeignFile(const File& file, Import& import)
+ForeignReader readerFor(const File& file)
 {
     constexpr std::size_t bytesThatTell = 4096;
     std::string firstBytes;
@@ -62,12 +62,9 @@ bool readForeignFile(const File& file, Import& import)
             continue;
         if (!reader.takesGzip && firstBytes != file.read(0, bytesThatTell))
             throw Error(file.path() + " is packed; unpack it first with gunzip");
-        reader.read(file, import);
-        return true;
+        return reader.read;
     }
-    if (file.path().ends_with(".nsys-rep") || file.path().ends_with(".qdrep"))
-        refuseNsightReport(file, import);
-    return false;
+    return file.path().ends_with(".nsys-rep") || file.path().ends_with(".qdrep") ? refuseNsightReport : nullptr;
 }
 
 } // namespace warpline

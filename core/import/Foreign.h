@@ -6,7 +6,9 @@ namespace warpline {
 
 class Import;
 
-/// Reads a file of nvprof, the Visual Profiler, Nsight Systems or PyTorch. False if it is none of them.
-bool readForeignFile(const File& file, Import& import);
+using ForeignReader = void (*)(const File& file, Import& import);
+
+/// For a file of nvprof, the Visual Profiler, Nsight Systems or PyTorch. Null if it is none of them.
+ForeignReader readerFor(const File& file);
 
 } // namespace warpline

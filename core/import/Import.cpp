@@ -44,6 +44,15 @@ void Import::addCall(Track thread, std::string_view name, bool isDriver, std::op
     signature.set(Flag::PerThreadStream, call.perThreadStream);
     thread.kind = isDriver ? TrackKind::DriverApi : TrackKind::RuntimeApi;
     add(thread, signature, range, {.correlation = correlation});
+    if (const auto record = m_eventRecords.extract({thread.process, correlation})) {
+        const auto& [track, joinId] = record.mapped();
+        add(track, named({.kind = EventKind::EventRecord}), range, {.correlation = correlation, .detail = joinId});
+    }
+}
+
+void Import::expectEventRecord(const Track& track, std::uint64_t correlation, std::uint64_t joinId)
+{
+    m_eventRecords[{track.process, correlation}] = {track, joinId};
 }
 
 Signature Import::named(Signature signature)

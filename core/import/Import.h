@@ -25,7 +25,9 @@ public:
     void add(const Track& track, const Signature& signature, TimeRange range, Event rest = {});
     void addCall(Track thread, std::string_view name, bool isDriver, std::optional<std::uint32_t> result,
                  TimeRange range, std::uint64_t correlation);
-    /// Gives a copy, memset, migration, fault or synchronisation the name that a recording would.
+    /// The record of a CUDA event has no times. It gets those of its call, which must be added later.
+    void expectEventRecord(const Track& track, std::uint64_t correlation, std::uint64_t joinId);
+    /// Gives it its standardName().
     Signature named(Signature signature);
 
     /// Counts one case of something that was repaired or left out. `what` goes on from "3 records of the file ".
@@ -38,6 +40,8 @@ private:
     Progress m_progress;
     std::map<std::uint64_t, std::uint32_t> m_processes;
     std::map<std::string, std::uint64_t> m_notes;
+    /// By process and correlation: the track and the number that joins the event to those who wait for it.
+    std::map<std::pair<std::uint32_t, std::uint64_t>, std::pair<Track, std::uint64_t>> m_eventRecords;
 };
 
 /// Whether a call's name is the driver's, `cuLaunchKernel`, and not the runtime's, `cudaLaunchKernel`.

@@ -2,14 +2,27 @@
 
 #include "core/export/Escaping.h"
 
+#include <bit>
 #include <charconv>
+#include <cstring>
 
 namespace warpline {
 namespace {
 
-bool isJsonSpace(char character)
+/// The first position from `from` on with a quote, a backslash, a control character or a byte above ASCII, or one of
+/// the last seven. It looks at eight bytes at a time.
+std::size_t skipPlainText(std::string_view text, std::size_t from)
 {
-    return character == ' ' || character == '\n' || character == '\r' || character == '\t';
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    const auto below = [](std::uint64_t bytes, std::uint64_t limit) { return (bytes - (ones * limit)) & ~bytes; };
+    for (std::uint64_t bytes = 0; from + sizeof bytes <= text.size(); from += sizeof bytes) {
+        std::memcpy(&bytes, text.data() + from, sizeof bytes);
+        const std::uint64_t special =
+            bytes | below(bytes, ' ') | below(bytes ^ (ones * '"'), 1) | below(bytes ^ (ones * '\\'), 1);
+        if (const std::uint64_t marks = special & (ones * 0x80); marks != 0)
+            return from + (static_cast<std::size_t>(std::countr_zero(marks)) / 8);
+    }
+    return from;
 }
 
 void appendUtf8(std::string& out, std::uint32_t code)
@@ -57,35 +70,15 @@ bool unescape(std::string_view raw, std::string& out)
 
 } // namespace
 
-void JsonScanner::refill()
+/// Makes sure that the buffer holds the whole of the next token.
+char JsonScanner::peekNearEnd()
 {
-    m_buffer.erase(0, std::exchange(m_at, 0));
-    m_sourceEnded = m_source.appendTo(m_buffer, 4 * longestToken) == 0;
-}
-
-/// Also makes sure that the buffer holds the whole of the next token.
-char JsonScanner::peek()
-{
-    for (;;) {
-        m_at = skipSpace(m_at);
-        if (m_sourceEnded || m_buffer.size() - m_at > longestToken)
-            return m_buffer[m_at];
-        refill();
+    while (!m_sourceEnded && m_buffer.size() - m_at <= longestToken) {
+        m_buffer.erase(0, m_at);
+        m_sourceEnded = m_source.appendTo(m_buffer, 4 * longestToken) == 0;
+        m_at = skipSpace(0);
     }
-}
-
-std::size_t JsonScanner::skipSpace(std::size_t from) const
-{
-    while (isJsonSpace(m_buffer[from])) // A string ends in a null, which is no space.
-        ++from;
-    return from;
-}
-
-bool JsonScanner::take(char wanted)
-{
-    const bool found = peek() == wanted;
-    m_at += found ? 1 : 0;
-    return found;
+    return m_buffer[m_at];
 }
 
 void JsonScanner::expect(char wanted)
@@ -147,7 +140,7 @@ std::string_view JsonScanner::bareWord()
     if (end == start || end == m_buffer.size())
         throw Fault();
     m_at = end;
-    while (isJsonSpace(m_buffer[end - 1]))
+    while (isSpace(m_buffer[end - 1]))
         --end;
     return std::string_view(m_buffer).substr(start, end - start);
 }
@@ -171,7 +164,7 @@ std::string_view JsonScanner::quoted(bool isKey)
     const std::string_view rest = std::string_view(m_buffer).substr(m_at + 1, longestToken);
     bool hasEscapes = false;
     bool hasOddBytes = false;
-    for (std::size_t end = 0; end < rest.size(); ++end) {
+    for (std::size_t end = skipPlainText(rest, 0); end < rest.size(); end = skipPlainText(rest, end + 1)) {
         const char character = rest[end];
         hasOddBytes |= static_cast<signed char>(character) < ' ';
         if (character == '\\') {
@@ -215,7 +208,8 @@ std::optional<Time> parseMicroseconds(std::string_view text)
 {
     const bool isNegative = text.starts_with('-');
     text.remove_prefix(isNegative ? 1 : 0);
-    const std::size_t mark = std::min(text.find_first_of("eE"), text.size());
+    const auto mark = static_cast<std::size_t>(
+        std::ranges::find_if(text, [](char each) { return each == 'e' || each == 'E'; }) - text.begin());
     int exponent = 0;
     if (mark < text.size()) {
         const std::string_view power = text.substr(text.substr(mark + 1).starts_with('+') ? mark + 2 : mark + 1);

@@ -21,10 +21,19 @@ public:
     explicit JsonScanner(Inflating& source) : m_source(source) {}
 
     /// The next character that is not white space; 0 at the end of the input.
-    char peek();
+    char peek()
+    {
+        m_at = skipSpace(m_at);
+        return m_buffer.size() - m_at > longestToken ? m_buffer[m_at] : peekNearEnd();
+    }
     bool atEnd() { return peek() == 0 && m_at >= m_buffer.size(); }
     /// Takes the next character if it is `wanted`.
-    bool take(char wanted);
+    bool take(char wanted)
+    {
+        const bool found = peek() == wanted;
+        m_at += found ? 1 : 0;
+        return found;
+    }
     void expect(char wanted);
 
     /// After `{`: the next key, with its colon taken; nothing after the closing brace. Valid until the next call.
@@ -42,11 +51,21 @@ public:
     bool takeRepaired() { return std::exchange(m_repaired, false); }
 
 private:
-    void refill();
+    static bool isSpace(char character)
+    {
+        return character <= ' ' && (character == ' ' || character == '\n' || character == '\r' || character == '\t');
+    }
+
+    char peekNearEnd();
     std::string_view quoted(bool isKey);
     std::string_view bareWord();
     bool endsString(std::size_t quote, bool isKey) const;
-    std::size_t skipSpace(std::size_t from) const;
+    std::size_t skipSpace(std::size_t from) const
+    {
+        while (isSpace(m_buffer[from])) // A string ends in a null, which is no space.
+            ++from;
+        return from;
+    }
 
     Inflating& m_source;
     std::string m_buffer;

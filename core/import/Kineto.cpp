@@ -21,7 +21,8 @@ constexpr Time earliestWallClock = 1'000'000'000 * second;
 std::uint64_t numberWithin(std::string_view text)
 {
     std::uint64_t value = 0;
-    text.remove_prefix(std::min(text.find_first_of("-0123456789"), text.size()));
+    while (!text.empty() && text.front() != '-' && (text.front() < '0' || text.front() > '9'))
+        text.remove_prefix(1);
     std::from_chars(text.begin(), text.end(), value);
     return value;
 }
@@ -118,14 +119,18 @@ private:
     {
         m_json.expect('{');
         while (const std::optional<std::string_view> key = m_json.nextKey()) {
-            if (key == "traceEvents") {
+            if (*key == "traceEvents") {
                 if (!readEvents())
                     return false;
-            } else if (key == "exportedByWarpline") {
+            } else if (*key == "exportedByWarpline") {
                 refuseOwnExport(m_path);
-            } else if (key == "baseTimeNanoseconds") {
+            } else if (*key == "baseTimeNanoseconds") {
                 m_base = static_cast<Time>(std::min<std::uint64_t>(numberWithin(m_json.scalar()), timeLimit));
-            } else if ((key == "deviceProperties" || key == "computeProperties") && m_json.take('[')) {
+            } else if (*key == "host_name") {
+                m_import.catalog().processes[0].host = m_json.scalar();
+            } else if (*key == "distributedInfo" && m_json.peek() == '{') {
+                m_import.catalog().processes[0].rank = readMembers()["rank"];
+            } else if ((*key == "deviceProperties" || *key == "computeProperties") && m_json.take('[')) {
                 while (m_json.nextElement())
                     readDevice();
             } else {
@@ -175,21 +180,21 @@ private:
         m_event = blank;
         m_json.expect('{');
         while (const std::optional<std::string_view> key = m_json.nextKey()) {
-            if (key == "ph")
+            if (*key == "ph")
                 m_event.phase = m_json.scalar();
-            else if (key == "cat")
+            else if (*key == "cat")
                 m_event.category = m_json.scalar();
-            else if (key == "name")
+            else if (*key == "name")
                 m_event.name = m_json.scalar();
-            else if (key == "pid")
+            else if (*key == "pid")
                 m_event.pid = numberWithin(m_json.scalar());
-            else if (key == "tid")
+            else if (*key == "tid")
                 m_event.tid = numberWithin(m_json.scalar());
-            else if (key == "ts")
+            else if (*key == "ts")
                 m_event.start = parseMicroseconds(m_json.scalar());
-            else if (key == "dur")
+            else if (*key == "dur")
                 m_event.duration = parseMicroseconds(m_json.scalar());
-            else if (key == "args" && m_json.take('{'))
+            else if (*key == "args" && m_json.take('{'))
                 parseArguments();
             else
                 m_json.skipValue();
@@ -199,29 +204,29 @@ private:
     void parseArguments()
     {
         while (const std::optional<std::string_view> key = m_json.nextKey()) {
-            if (key == "correlation")
+            if (*key == "correlation")
                 m_event.rest.correlation = numberWithin(m_json.scalar());
-            else if (key == "device")
+            else if (*key == "device")
                 m_event.device = wordWithin(m_json.scalar());
-            else if (key == "context")
+            else if (*key == "context")
                 m_event.context = wordWithin(m_json.scalar());
-            else if (key == "stream")
+            else if (*key == "stream")
                 m_event.stream = wordWithin(m_json.scalar());
-            else if (key == "bytes")
+            else if (*key == "bytes")
                 m_event.rest.amount = numberWithin(m_json.scalar());
-            else if (key == "grid")
+            else if (*key == "grid")
                 m_event.launch.grid = parseDim3();
-            else if (key == "block")
+            else if (*key == "block")
                 m_event.launch.block = parseDim3();
-            else if (key == "registers per thread")
+            else if (*key == "registers per thread")
                 m_event.launch.registersPerThread = wordWithin(m_json.scalar());
-            else if (key == "shared memory")
+            else if (*key == "shared memory")
                 m_event.launch.staticShared = wordWithin(m_json.scalar());
-            else if (key == "graph id")
+            else if (*key == "graph id")
                 m_event.graph = wordWithin(m_json.scalar());
-            else if (key == "graph node id")
+            else if (*key == "graph node id")
                 m_event.rest.detail = numberWithin(m_json.scalar());
-            else if (key == "name")
+            else if (*key == "name")
                 m_event.givenName = m_json.scalar();
             else
                 m_json.skipValue();
@@ -242,10 +247,11 @@ private:
 
     void addEvent()
     {
-        const std::string& category = m_event.category;
-        if (m_event.phase == "M" && (m_event.name == "thread_name" || m_event.name == "process_name"))
+        const std::string_view category = m_event.category;
+        const std::string_view phase = m_event.phase;
+        if (phase == "M" && (m_event.name == "thread_name" || m_event.name == "process_name"))
             m_names[{m_event.pid, m_event.name == "thread_name" ? m_event.tid : processName}] = m_event.givenName;
-        if (m_event.phase != "X")
+        if (phase != "X")
             return;
         if (m_event.start > 0)
             m_latest = std::max(m_latest, *m_event.start);
@@ -274,7 +280,7 @@ private:
         } else if (category == "cuda_sync") {
             addSynchronization();
         } else if (category != "Trace" && category != "gpu_user_annotation") {
-            m_import.note("had a category that Warpline does not show (" + category.substr(0, 40) + ")");
+            m_import.note("had a category that Warpline does not show (" + m_event.category.substr(0, 40) + ")");
         }
     }
 
@@ -290,7 +296,7 @@ private:
 
     Track threadTrack(TrackKind kind)
     {
-        m_threads.emplace(m_event.pid, m_event.tid);
+        m_threads.insert({m_event.pid, m_event.tid});
         return {.kind = kind, .thread = m_event.tid};
     }
 
@@ -314,7 +320,7 @@ private:
             m_event.range(), {.correlation = m_event.rest.correlation});
     }
 
-    void readDevice()
+    std::map<std::string, std::string> readMembers()
     {
         std::map<std::string, std::string> members;
         m_json.expect('{');
@@ -322,6 +328,12 @@ private:
             std::string& member = members[std::string(*key)];
             member = m_json.scalar();
         }
+        return members;
+    }
+
+    void readDevice()
+    {
+        std::map<std::string, std::string> members = readMembers();
         const auto word = [&](const char* key) { return wordWithin(members[key]); };
         DeviceLimits limits{word("computeMajor"),
                             word("computeMinor"),

@@ -1,10 +1,10 @@
 #include "core/import/Merging.h"
 
 #include "core/import/Import.h"
+#include "core/store/Bytes.h"
 #include "core/store/EventCursor.h"
 
 #include <array>
-#include <unordered_map>
 
 namespace warpline {
 namespace {
@@ -32,6 +32,7 @@ void mergeCatalog(Catalog& merged, const Catalog& catalog, const std::string& na
     appendOwned(merged.devices, catalog.devices, firstProcess);
     appendOwned(merged.streams, catalog.streams, firstProcess);
     appendOwned(merged.labels, catalog.labels, firstProcess);
+    appendOwned(merged.links, catalog.links, firstProcess);
     appendOwned(merged.losses, catalog.losses, firstProcess);
     for (const std::string& warning : catalog.warnings)
         merged.warnings.push_back(std::string(name).append(": ").append(warning));
@@ -45,24 +46,53 @@ void mergeInto(Import& import, const Trace& trace, const std::string& name, Time
     const auto firstProcess = static_cast<std::uint32_t>(import.catalog().processes.size());
     mergeCatalog(import.catalog(), trace.catalog(), name);
 
-    Dictionary& dictionary = import.builder().dictionary();
-    std::unordered_map<SignatureId, SignatureId> signatures;
+    Translator translator(import, trace, firstProcess, originUnixNs);
+    translator.addMeasurements();
     for (TrackId id = 0; id < trace.catalog().tracks.size(); ++id) {
-        Track track = trace.catalog().tracks[id];
+        for (EventCursor cursor(trace, std::array{id}); const Event* event = cursor.next();)
+            translator.add(*event);
+    }
+}
+
+Translator::Translator(Import& import, const Trace& trace, std::uint32_t firstProcess, Time offset)
+    : m_import(import), m_trace(trace), m_firstProcess(firstProcess), m_offset(offset)
+{
+    for (Track track : trace.catalog().tracks) {
         track.process += firstProcess;
         track.name = import.intern(trace.text(track.name));
-        const TrackId merged = dictionary.intern(track);
-        for (EventCursor cursor(trace, std::array{id}); const Event* next = cursor.next();) {
-            const auto [entry, isNew] = signatures.try_emplace(next->signature);
-            if (isNew) {
-                Signature signature = trace.signature(next->signature);
-                for (StringId* text : {&signature.name, &signature.symbol, &signature.resultName})
-                    *text = import.intern(trace.text(*text));
-                entry->second = dictionary.intern(signature);
-            }
-            import.builder().add({next->start + originUnixNs, next->end + originUnixNs, merged, entry->second,
-                                  next->correlation, next->amount, next->detail});
-        }
+        m_tracks.push_back(import.builder().dictionary().intern(track));
+    }
+}
+
+void Translator::add(const Event& event)
+{
+    if (event.track >= m_tracks.size())
+        throw DamagedData("an event belongs to no track");
+    auto known = m_signatures.find(event.signature);
+    if (known == m_signatures.end()) {
+        Signature signature = m_trace.signature(event.signature);
+        for (StringId* text : {&signature.name, &signature.symbol, &signature.resultName})
+            *text = m_import.intern(m_trace.text(*text));
+        known = m_signatures.emplace(event.signature, m_import.builder().dictionary().intern(signature)).first;
+    }
+    m_import.builder().add({event.start + m_offset, event.end + m_offset, m_tracks[event.track], known->second,
+                            event.correlation, event.amount, event.detail});
+}
+
+void Translator::addMeasurements()
+{
+    std::vector<Metric>& metrics = m_import.catalog().metrics;
+    std::vector<std::uint32_t> indices;
+    for (const Metric& metric : m_trace.catalog().metrics) {
+        indices.push_back(static_cast<std::uint32_t>(std::ranges::find(metrics, metric) - metrics.begin()));
+        if (indices.back() == metrics.size())
+            metrics.push_back(metric);
+    }
+    for (std::uint32_t index = 0; index < m_trace.measuredCount(); ++index) {
+        Measurement& measurement = m_import.builder().measurements().emplace_back(m_trace.measured(index));
+        measurement.process += m_firstProcess;
+        for (Reading& reading : measurement.readings)
+            reading.metric = indices[reading.metric];
     }
 }
 

@@ -9,7 +9,6 @@ namespace {
 /// Times count from the session's start and can lie a little before it, while the builder takes only positive ones.
 constexpr Time sessionBias = 1000 * second;
 constexpr std::uint32_t globalIdMask = 0xFFFFFF;
-constexpr std::uint32_t noNsightId = 0xFFFFFFFF;
 
 enum NvtxType : std::int64_t {
     NvtxMark = 34,
@@ -51,31 +50,34 @@ public:
     void read()
     {
         m_import.setClock(std::nullopt);
-        each("TARGET_INFO_SESSION_START_TIME", &NsightReader::readSessionStart);
-        each("CUPTI_ACTIVITY_KIND_RUNTIME", &NsightReader::readCall);
+        m_database.forEachRow("TARGET_INFO_SESSION_START_TIME", this, &NsightReader::readSessionStart);
+        m_database.forEachRow("CUPTI_ACTIVITY_KIND_CUDA_EVENT", this, &NsightReader::readCudaEvent);
+        m_database.forEachRow("CUPTI_ACTIVITY_KIND_RUNTIME", this, &NsightReader::readCall);
         if (!m_wrappers.empty())
             addWrappersWithoutInnerCall();
         for (const char* version : {"", "_V2", "_V3"})
-            each(std::string("CUPTI_ACTIVITY_KIND_KERNEL") + version, &NsightReader::readKernel);
-        each("CUPTI_ACTIVITY_KIND_MEMCPY", &NsightReader::readCopy);
-        each("CUPTI_ACTIVITY_KIND_MEMSET", &NsightReader::readMemset);
-        each("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", &NsightReader::readGraph);
-        each("CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", &NsightReader::readSynchronization);
-        each("CUPTI_ACTIVITY_KIND_OVERHEAD", &NsightReader::readOverhead);
-        each("CUDA_UM_CPU_PAGE_FAULT_EVENTS", &NsightReader::readCpuFault);
-        each("CUDA_UM_GPU_PAGE_FAULT_EVENTS", &NsightReader::readGpuFault);
-        each("NVTX_EVENTS", &NsightReader::readNvtxDomain);
-        each("NVTX_EVENTS", &NsightReader::readNvtx);
+            m_database.forEachRow(std::string("CUPTI_ACTIVITY_KIND_KERNEL") + version, this, &NsightReader::readKernel);
+        m_database.forEachRow("CUPTI_ACTIVITY_KIND_MEMCPY", this, &NsightReader::readCopy);
+        m_database.forEachRow("CUPTI_ACTIVITY_KIND_MEMSET", this, &NsightReader::readMemset);
+        m_database.forEachRow("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", this, &NsightReader::readGraph);
+        m_database.forEachRow("CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", this, &NsightReader::readSynchronization);
+        m_database.forEachRow("CUPTI_ACTIVITY_KIND_OVERHEAD", this, &NsightReader::readOverhead);
+        m_database.forEachRow("CUDA_GPU_MEMORY_USAGE_EVENTS", this, &NsightReader::readMemory);
+        m_database.forEachRow("CUDA_UM_CPU_PAGE_FAULT_EVENTS", this, &NsightReader::readCpuFault);
+        m_database.forEachRow("CUDA_UM_GPU_PAGE_FAULT_EVENTS", this, &NsightReader::readGpuFault);
+        m_database.forEachRow("NVTX_EVENTS", this, &NsightReader::readNvtxDomain);
+        m_database.forEachRow("NVTX_EVENTS", this, &NsightReader::readNvtx);
         // These describe the whole machine. Only what concerns the processes seen above is kept.
-        each("PROFILER_OVERHEAD", &NsightReader::readProfilerOverhead);
-        each("PROCESSES", &NsightReader::readProcessName);
-        each("ThreadNames", &NsightReader::readThreadName);
+        m_database.forEachRow("PROFILER_OVERHEAD", this, &NsightReader::readProfilerOverhead);
+        m_database.forEachRow("PROCESSES", this, &NsightReader::readProcessName);
+        m_database.forEachRow("ThreadNames", this, &NsightReader::readThreadName);
         std::ranges::move(m_givenNames, std::back_inserter(m_import.catalog().labels));
-        each("TARGET_INFO_CUDA_STREAM", &NsightReader::readStream);
-        each("TARGET_INFO_CUDA_NULL_STREAM", &NsightReader::readDefaultStream);
-        each("TARGET_INFO_CUDA_CONTEXT_INFO", &NsightReader::readDefaultStream);
-        each("TARGET_INFO_CUDA_DEVICE", &NsightReader::readDeviceMapping);
-        each("TARGET_INFO_GPU", &NsightReader::readGpu);
+        m_database.forEachRow("TARGET_INFO_CUDA_STREAM", this, &NsightReader::readStream);
+        m_database.forEachRow("TARGET_INFO_CUDA_NULL_STREAM", this, &NsightReader::readDefaultStream);
+        m_database.forEachRow("TARGET_INFO_CUDA_CONTEXT_INFO", this, &NsightReader::readDefaultStream);
+        m_database.forEachRow("TARGET_INFO_CUDA_DEVICE", this, &NsightReader::readDeviceMapping);
+        m_database.forEachRow("TARGET_INFO_GPU", this, &NsightReader::readGpu);
+        m_database.warnOfUnreadTables("CUPTI_ACTIVITY_KIND_", {});
     }
 
 private:
@@ -86,11 +88,6 @@ private:
         std::uint32_t result = 0;
         TimeRange range;
     };
-
-    void each(const std::string& table, void (NsightReader::*readRow)(const DatabaseRow&))
-    {
-        m_database.forEachRow(table, [&](const DatabaseRow& row) { (this->*readRow)(row); });
-    }
 
     static std::uint32_t pidOf(std::uint64_t globalId)
     {
@@ -238,20 +235,41 @@ private:
     void readCpuFault(const DatabaseRow& row) { readFault(row, UnifiedMemoryKind::CpuFault); }
     void readGpuFault(const DatabaseRow& row) { readFault(row, UnifiedMemoryKind::GpuFault); }
 
+    void readMemory(const DatabaseRow& row)
+    {
+        const EventKind kind = row.integer("memoryOperationType") == 0 ? EventKind::Allocation : EventKind::Release;
+        m_import.add(
+            onDevice(row, TrackKind::Memory),
+            m_import.named({.kind = kind, .destination = nsightMemory(row, "memKind")}), rangeOf(row),
+            {.correlation = row.word("correlationId"), .amount = row.amount("bytes"), .detail = row.amount("address")});
+    }
+
+    Track waitsOf(const DatabaseRow& row)
+    {
+        return {.kind = TrackKind::Synchronization,
+                .process = processOf(row.amount("globalPid")),
+                .context = row.id("contextId"),
+                .stream = row.id("streamId")};
+    }
+
+    static std::uint32_t joinIdOf(const DatabaseRow& row)
+    {
+        return row.id(row.has("eventSyncId") ? "eventSyncId" : "eventId");
+    }
+
+    void readCudaEvent(const DatabaseRow& row)
+    {
+        m_import.expectEventRecord(waitsOf(row), row.word("correlationId"), joinIdOf(row));
+    }
+
     void readSynchronization(const DatabaseRow& row)
     {
-        const auto known = [&](const char* column) { return row.word(column) == noNsightId ? 0 : row.word(column); };
-        const Track track{.kind = TrackKind::Synchronization,
-                          .process = processOf(row.amount("globalPid")),
-                          .context = known("contextId"),
-                          .stream = known("streamId")};
+        const Track track = waitsOf(row);
         const auto wait = m_waits.find({track.process, row.word("correlationId")});
         const SyncKind kind = wait == m_waits.end() ? SyncKind::Unknown : wait->second;
         m_import.add(track,
                      m_import.named({.kind = EventKind::Synchronization, .subtype = static_cast<std::uint32_t>(kind)}),
-                     rangeOf(row),
-                     {.correlation = row.word("correlationId"),
-                      .detail = known(row.has("eventSyncId") ? "eventSyncId" : "eventId")});
+                     rangeOf(row), {.correlation = row.word("correlationId"), .detail = joinIdOf(row)});
     }
 
     void readOverhead(const DatabaseRow& row)

@@ -13,6 +13,8 @@
 namespace warpline {
 namespace {
 
+constexpr std::string_view nvprofPrefix = "CUPTI_ACTIVITY_KIND_";
+
 enum NvprofObject : std::int64_t { OfProcess = 1, OfThread = 2, OfDevice = 3, OfContext = 4, OfStream = 5 };
 
 /// An objectId is 32-bit words: process and thread, or device, context and stream.
@@ -35,9 +37,10 @@ public:
     {
         m_import.process(0, 0);
         each("NAME", &NvprofReader::readName);
-        each("DEVICE", &NvprofReader::readDevice);
+        readNvprofHardware(m_database, m_strings, m_import.catalog());
         each("STREAM", &NvprofReader::readStream);
         each("CONTEXT", &NvprofReader::readContext);
+        each("CUDA_EVENT", &NvprofReader::readCudaEvent);
         each("RUNTIME", &NvprofReader::readRuntimeCall);
         each("DRIVER", &NvprofReader::readDriverCall);
         each("CONCURRENT_KERNEL", &NvprofReader::readKernel);
@@ -52,12 +55,18 @@ public:
         each("MARKER", &NvprofReader::readMarker);
         m_ranges.finish(m_lastTime);
         each("CDP_KERNEL", &NvprofReader::readKernel);
+        each("MEMORY", &NvprofReader::readMemory);
+        for (const char* kind : {"OPENACC_DATA", "OPENACC_LAUNCH", "OPENACC_OTHER"})
+            each(kind, &NvprofReader::readOpenAcc);
+        readNvprofMetrics(m_database, m_import);
+        m_database.warnOfUnreadTables(nvprofPrefix,
+                                      {"DEVICE_ATTRIBUTE", "EXTERNAL_CORRELATION", "METRIC_INSTANCE", "MODULE"});
     }
 
 private:
     void each(const std::string& kind, void (NvprofReader::*readRow)(const DatabaseRow&))
     {
-        m_database.forEachRow("CUPTI_ACTIVITY_KIND_" + kind, [&](const DatabaseRow& row) { (this->*readRow)(row); });
+        m_database.forEachRow(std::string(nvprofPrefix) + kind, this, readRow);
     }
 
     /// Id 0 holds a placeholder.
@@ -106,28 +115,6 @@ private:
         case OfStream: catalog.labels.push_back({0, Labelled::Stream, objectWord(row, 2), name}); break;
         default: break;
         }
-    }
-
-    void readDevice(const DatabaseRow& row)
-    {
-        constexpr std::uint64_t bytesPerKilobyte = 1000;
-        if (row.has("isCudaVisible") && row.integer("isCudaVisible") == 0)
-            return;
-        m_import.catalog().devices.push_back(
-            {0,
-             row.word("id"),
-             uuidText("GPU", row.bytes("uuid")),
-             text(row, "name"),
-             row.amount("globalMemorySize"),
-             row.amount("globalMemoryBandwidth") * bytesPerKilobyte,
-             row.word("l2CacheSize"),
-             row.word("coreClockRate"),
-             row.word("numMemcpyEngines"),
-             {row.word("computeCapabilityMajor"), row.word("computeCapabilityMinor"), row.word("numMultiprocessors"),
-              row.word("numThreadsPerWarp"), row.word("maxWarpsPerMultiprocessor"),
-              row.word("maxBlocksPerMultiprocessor"), row.word("maxRegistersPerMultiprocessor"),
-              row.word("maxSharedMemoryPerMultiprocessor"), row.word("maxThreadsPerBlock"),
-              row.word("maxRegistersPerBlock"), row.word("maxSharedMemoryPerBlock")}});
     }
 
     void readStream(const DatabaseRow& row)
@@ -190,14 +177,49 @@ private:
                                      .fill = row.word("value")}));
     }
 
+    static Track waitsOf(const DatabaseRow& row)
+    {
+        return {.kind = TrackKind::Synchronization, .context = row.id("contextId"), .stream = row.id("streamId")};
+    }
+
     void readSynchronization(const DatabaseRow& row)
     {
-        const auto known = [&](const char* column) {
-            return static_cast<std::int32_t>(row.word(column)) == -1 ? 0 : row.word(column);
-        };
-        m_import.add({.kind = TrackKind::Synchronization, .context = known("contextId"), .stream = known("streamId")},
-                     m_import.named({.kind = EventKind::Synchronization, .subtype = row.word("type")}), rangeOf(row),
-                     {.correlation = row.word("correlationId"), .detail = known("cudaEventId")});
+        m_import.add(waitsOf(row), m_import.named({.kind = EventKind::Synchronization, .subtype = row.word("type")}),
+                     rangeOf(row), {.correlation = row.word("correlationId"), .detail = row.id("cudaEventId")});
+    }
+
+    void readCudaEvent(const DatabaseRow& row)
+    {
+        m_import.expectEventRecord(waitsOf(row), row.word("correlationId"), row.id("eventId"));
+    }
+
+    /// A row is an allocation's whole life. It has no end if it was never freed.
+    void readMemory(const DatabaseRow& row)
+    {
+        for (const auto& [kind, column] :
+             {std::pair(EventKind::Allocation, "start"), std::pair(EventKind::Release, "end")}) {
+            if (const Time time = row.integer(column); time != 0) {
+                m_import.add(
+                    {.kind = TrackKind::Memory, .device = row.id("deviceId")},
+                    m_import.named({.kind = kind, .destination = static_cast<MemoryKind>(row.word("memoryKind"))}),
+                    {time, time}, {.amount = row.amount("bytes"), .detail = row.amount("address")});
+            }
+        }
+    }
+
+    /// Named as nvprof does: "acc_enqueue_launch@solver.c:101".
+    void readOpenAcc(const DatabaseRow& row)
+    {
+        static const std::vector<std::string> kinds = splitList(
+            "event device_init device_shutdown runtime_shutdown enqueue_launch enqueue_upload enqueue_download wait "
+            "implicit_wait compute_construct update enter_data exit_data create delete alloc free",
+            ' ');
+        std::string name = "acc_" + kinds[row.word("eventKind") < kinds.size() ? row.word("eventKind") : 0];
+        if (const std::string& file = text(row, "srcFile"); !file.empty())
+            name += "@" + file.substr(file.rfind('/') + 1) + ":" + std::to_string(row.word("lineNo"));
+        m_import.add(
+            {.kind = TrackKind::Operators, .thread = row.word("cuThreadId"), .name = m_import.intern("OpenACC")},
+            {.kind = EventKind::Operator, .name = m_import.intern(name)}, rangeOf(row));
     }
 
     void readOverhead(const DatabaseRow& row)

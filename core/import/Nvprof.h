@@ -5,10 +5,15 @@
 namespace warpline {
 
 class File;
+struct Catalog;
 
 /// What `nvprof -o` writes.
 bool isNvprofDatabase(const Database& database);
 void readNvprofDatabase(Database& database, Import& import);
+
+// Parts of the above.
+void readNvprofHardware(Database& database, const Database::Strings& strings, Catalog& catalog);
+void readNvprofMetrics(Database& database, Import& import);
 
 /// What the Visual Profiler saves: XML around such a database.
 bool isNvvpSession(std::string_view firstBytes);

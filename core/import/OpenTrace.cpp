@@ -3,6 +3,7 @@
 #include "core/import/Foreign.h"
 #include "core/import/Import.h"
 #include "core/import/Merging.h"
+#include "core/import/Salvage.h"
 #include "core/store/Compaction.h"
 #include "core/store/JournalFolder.h"
 #include "core/store/TraceBuilder.h"
@@ -18,8 +19,8 @@ namespace {
 /// The share of the time that goes into reading a source; the rest goes into compaction.
 constexpr double readingShare = 0.5;
 
-/// Builds a trace in a scratch file from what `read` adds. Null if that returns false.
-std::shared_ptr<const Trace> buildFrom(const std::function<bool(Import&)>& read, const Progress& progress)
+/// Builds a trace in a scratch file from what `read` adds.
+std::shared_ptr<const Trace> buildFrom(const std::function<void(Import&)>& read, const Progress& progress)
 {
     const auto reportAs = [&](double start, double share) -> Progress {
         return [=](double fraction) {
@@ -29,8 +30,7 @@ std::shared_ptr<const Trace> buildFrom(const std::function<bool(Import&)>& read,
     };
     TraceBuilder builder(scratchFolder());
     Import import(builder, reportAs(0, readingShare));
-    if (!read(import))
-        return nullptr;
+    read(import);
     import.finish();
     File built = File::createScratch(scratchFolder());
     builder.finish(built, reportAs(readingShare, 1 - readingShare));
@@ -50,14 +50,12 @@ std::shared_ptr<const Trace> fromJournals(const std::string& path, const Progres
             bytes = static_cast<double>(journals.read());
         }
         journals.finish();
-        return true;
     };
     return buildFrom(read, progress);
 }
 
-std::shared_ptr<const Trace> fromTraceFile(File file, const Progress& progress)
+std::shared_ptr<const Trace> indexed(std::shared_ptr<const Trace> trace, const Progress& progress)
 {
-    auto trace = std::make_shared<const Trace>(std::move(file));
     if (trace->isIndexed())
         return trace;
     File rebuilt = File::createScratch(scratchFolder());
@@ -65,9 +63,34 @@ std::shared_ptr<const Trace> fromTraceFile(File file, const Progress& progress)
     return std::make_shared<const Trace>(std::move(rebuilt));
 }
 
+std::shared_ptr<const Trace> salvaged(const File& file, const Progress& progress)
+{
+    const auto beyondRepair = [&](const std::string& cause) {
+        return Error(file.path() + " is damaged beyond repair: " + cause + "; copy it again from where it was made");
+    };
+    try {
+        return buildFrom([&](Import& import) { salvageTrace(file, import); }, progress);
+    } catch (const DamagedData& damage) {
+        throw beyondRepair(damage.what());
+    } catch (const DamagedTrace&) {
+        throw beyondRepair("its names are spoilt");
+    }
+}
+
+std::shared_ptr<const Trace> fromTraceFile(const File& file, const Progress& progress, Checking checking)
+{
+    if (checking == Checking::First && !isIntactTrace(file))
+        return salvaged(file, progress);
+    try {
+        return indexed(std::make_shared<const Trace>(file.duplicate()), progress);
+    } catch (const DamagedTrace&) {
+        return salvaged(file, progress);
+    }
+}
+
 } // namespace
 
-std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& progress)
+std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& progress, Checking checking)
 {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored)) {
@@ -78,34 +101,36 @@ std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& 
     if (!std::filesystem::exists(path, ignored) && std::filesystem::is_directory(partsFolderOf(path), ignored))
         throw Error(path + " was never finished, but its journals are there; open " + partsFolderOf(path) + " instead");
 
-    File file = File::openToRead(path);
+    const File file = File::openToRead(path);
     if (hasMagic(file, traceFormat))
-        return fromTraceFile(std::move(file), progress);
+        return fromTraceFile(file, progress, checking);
     if (hasMagic(file, journalFormat)) {
         // A file dialog cannot choose a folder, so any journal of a run stands for them all.
         const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
         return fromJournals(folder.extension() == ".parts" ? folder.native() : path, progress);
     }
-    if (auto imported = buildFrom([&](Import& import) { return readForeignFile(file, import); }, progress))
-        return imported;
+    if (const ForeignReader read = readerFor(file))
+        return buildFrom([&](Import& import) { read(file, import); }, progress);
     if (::access(path.c_str(), X_OK) == 0 && (file.read(0, 4) == "\177ELF" || file.read(0, 2) == "#!"))
         throw Error(path + " is not a trace but a program; to profile it, put two dashes first: warpline -- " + path);
     throw Error(path + (file.size() == 0 ? " is empty" : " is not a trace that Warpline can read") +
                 "; to record a trace, run: warpline record -- PROGRAM");
 }
 
-std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, const Progress& progress)
+std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, const Progress& progress,
+                                        Checking checking)
 {
     if (paths.size() == 1)
-        return openTrace(paths.front(), progress);
+        return openTrace(paths.front(), progress, checking);
     const auto read = [&](Import& import) {
         std::set<std::filesystem::path> seen;
         std::vector<std::pair<std::string, std::shared_ptr<const Trace>>> withoutClock;
         Time& origin = import.catalog().run.originUnixNs;
         for (const std::string& path : paths) {
             const auto done = static_cast<double>(seen.size());
-            std::shared_ptr<const Trace> trace =
-                openTrace(path, [&](double part) { import.report((done + part) / static_cast<double>(paths.size())); });
+            std::shared_ptr<const Trace> trace = openTrace(
+                path, [&](double part) { import.report((done + part) / static_cast<double>(paths.size())); },
+                Checking::First);
             if (!seen.insert(std::filesystem::canonical(path)).second)
                 throw Error(path + " is named twice, which would count all its events twice");
             const std::string name = std::filesystem::path(path).filename();
@@ -123,7 +148,6 @@ std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, c
         }
         if (origin == 0)
             import.setClock(std::nullopt);
-        return true;
     };
     return buildFrom(read, progress);
 }

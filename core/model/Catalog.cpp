@@ -11,10 +11,18 @@ constexpr auto streamKey = [](const Stream& stream) { return std::tuple(stream.p
 constexpr auto labelKey = [](const Label& label) { return std::tuple(label.process, label.object, label.id); };
 
 template <typename Entry>
-const Entry* findLast(const std::vector<Entry>& entries, const Entry& like, auto keyOf)
+void sortKeepingLast(std::vector<Entry>& entries, auto keyOf)
+{
+    std::ranges::reverse(entries);
+    std::ranges::stable_sort(entries, {}, keyOf);
+    entries.erase(std::ranges::unique(entries, {}, keyOf).begin(), entries.end());
+}
+
+template <typename Entry>
+const Entry* findLike(const std::vector<Entry>& entries, const Entry& like, auto keyOf)
 {
     const auto matches = std::ranges::equal_range(entries, keyOf(like), {}, keyOf);
-    return matches.empty() ? nullptr : &matches.back();
+    return matches.empty() ? nullptr : &matches.front();
 }
 
 bool isSameCard(const Gpu& gpu, const std::string& host, const Device& device)
@@ -46,24 +54,24 @@ void assignIds(std::vector<Gpu>& gpus)
 
 void Catalog::sortForLookup()
 {
-    std::ranges::stable_sort(devices, {}, deviceKey);
-    std::ranges::stable_sort(streams, {}, streamKey);
-    std::ranges::stable_sort(labels, {}, labelKey);
+    sortKeepingLast(devices, deviceKey);
+    sortKeepingLast(streams, streamKey);
+    sortKeepingLast(labels, labelKey);
 }
 
 const Device* Catalog::findDevice(std::uint32_t process, std::uint32_t ordinal) const
 {
-    return findLast(devices, {process, ordinal}, deviceKey);
+    return findLike(devices, {process, ordinal}, deviceKey);
 }
 
 const Stream* Catalog::findStream(const Track& track) const
 {
-    return findLast(streams, {track.process, track.context, track.stream}, streamKey);
+    return findLike(streams, {track.process, track.context, track.stream}, streamKey);
 }
 
 std::string Catalog::labelOf(std::uint32_t process, Labelled object, std::uint64_t id) const
 {
-    const Label* label = findLast(labels, {process, object, id}, labelKey);
+    const Label* label = findLike(labels, {process, object, id}, labelKey);
     return label ? label->text : std::string();
 }
 

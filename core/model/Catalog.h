@@ -38,6 +38,7 @@ struct Process {
     std::string name;
     Time startUnixNs = 0;  ///< When its recording began.
     bool complete = false; ///< Its recording was closed in good order.
+    std::string rank;      ///< Its number in a parallel job, if it has one.
 
     bool operator==(const Process&) const = default;
 };
@@ -75,6 +76,31 @@ struct Device {
     DeviceLimits limits;
 
     bool operator==(const Device&) const = default;
+};
+
+enum class LinkKind : std::uint32_t { Unknown = 0, Pcie = 1, NvLink = 2 };
+
+/// A connection of one device. A link between two devices is listed for each.
+struct Link {
+    std::uint32_t process = 0;
+    std::uint32_t device = 0; ///< Its ordinal.
+    LinkKind kind = LinkKind::Unknown;
+    std::string peer; ///< The UUID of the card at the other end. Empty for the host or a switch.
+    std::uint32_t generation = 0;
+    std::uint32_t width = 0;          ///< PCIe lanes, or NVLinks side by side.
+    std::uint64_t bytesPerSecond = 0; ///< The peak in each direction.
+
+    bool operator==(const Link&) const = default;
+};
+
+enum class MetricUnit : std::uint32_t { Number = 0, Count = 1, Percent = 2, Bytes = 3, BytesPerSecond = 4 };
+
+/// Something that hardware counters measure.
+struct Metric {
+    std::string name;
+    MetricUnit unit = MetricUnit::Number;
+
+    bool operator==(const Metric&) const = default;
 };
 
 enum class StreamKind : std::uint32_t {
@@ -134,8 +160,11 @@ struct Catalog {
     std::vector<Track> tracks; ///< By TrackId.
     std::vector<Loss> losses;
     std::vector<std::string> warnings;
+    std::vector<Link> links;
+    std::vector<Metric> metrics;
 
-    /// The three functions below need this first. A Trace's catalog has had it.
+    /// Also drops the entries that later ones replace. The three functions below need this first. A Trace's catalog has
+    /// had it.
     void sortForLookup();
     const Device* findDevice(std::uint32_t process, std::uint32_t ordinal) const;
     const Stream* findStream(const Track& track) const;

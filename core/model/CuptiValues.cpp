@@ -36,6 +36,28 @@ OverheadKind overheadKindOfCupti(std::uint32_t number)
     return kind > OverheadKind::Compiler && kind <= OverheadKind::UnifiedMemorySetup ? kind : OverheadKind::Unknown;
 }
 
+Link pcieLink(std::uint32_t device, std::uint32_t generation, std::uint32_t lanes)
+{
+    // For one lane, after the line code: 8b/10b up to generation 2, 128b/130b up to 5, then 242B/256B.
+    constexpr std::array<std::uint64_t, 7> rates{
+        0, 250'000'000, 500'000'000, 984'615'385, 1'969'230'769, 3'938'461'538, 7'562'500'000};
+    return {
+        0, device, LinkKind::Pcie, "", generation, lanes, generation < rates.size() ? rates[generation] * lanes : 0};
+}
+
+std::vector<Link> linksOf(const NvLinkRecord& record, const std::vector<Device>& devices)
+{
+    constexpr std::uint64_t bytesOneWayPerKilobyte = 500;
+    std::vector<Link> links;
+    for (std::size_t end = 0; end < record.uuids.size(); ++end) {
+        const auto device = std::ranges::find(devices, record.uuids[end], &Device::uuid);
+        if (device != devices.end() && !device->uuid.empty())
+            links.push_back({device->process, device->ordinal, LinkKind::NvLink, record.uuids[1 - end], record.version,
+                             record.count, record.kilobytesPerSecond * bytesOneWayPerKilobyte});
+    }
+    return links;
+}
+
 UnifiedMemoryEvent unifiedMemoryEvent(const UnifiedMemoryCounter& counter)
 {
     // The kinds that set no device below name none, or a mask of processors.

@@ -4,6 +4,7 @@
 
 #include "core/model/Catalog.h"
 
+#include <array>
 #include <string_view>
 
 namespace warpline {
@@ -13,6 +14,19 @@ std::string uuidText(std::string_view prefix, std::string_view bytes);
 
 StreamKind streamKindOfFlag(std::uint32_t flag);
 OverheadKind overheadKindOfCupti(std::uint32_t number);
+
+/// With the peak that its generation and width allow.
+Link pcieLink(std::uint32_t device, std::uint32_t generation, std::uint32_t lanes);
+
+struct NvLinkRecord {
+    std::array<std::string, 2> uuids; ///< Empty for an end that is no GPU.
+    std::uint32_t version = 0;
+    std::uint32_t count = 0;
+    std::uint64_t kilobytesPerSecond = 0; ///< Both directions together.
+};
+
+/// One for each end that is among `devices`.
+std::vector<Link> linksOf(const NvLinkRecord& record, const std::vector<Device>& devices);
 
 struct UnifiedMemoryCounter {
     std::uint32_t kind = 0;

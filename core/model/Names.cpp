@@ -127,6 +127,9 @@ std::string standardName(const Signature& signature)
     switch (signature.kind) {
     case EventKind::Copy: return copyName(static_cast<CopyDirection>(signature.subtype));
     case EventKind::Memset: return "Memset";
+    case EventKind::EventRecord: return "Event record";
+    case EventKind::Allocation: return "Allocate " + std::string(nameOf(signature.destination)) + " memory";
+    case EventKind::Release: return "Free " + std::string(nameOf(signature.destination)) + " memory";
     case EventKind::Synchronization: return std::string(nameOf(static_cast<SyncKind>(signature.subtype)));
     case EventKind::Overhead: return std::string(nameOf(static_cast<OverheadKind>(signature.subtype)));
     default: return std::string(nameOf(static_cast<UnifiedMemoryKind>(signature.subtype)));

@@ -37,7 +37,7 @@ struct CallName {
 /// The name that a programmer wrote: `cudaMemcpy` for CUPTI's `cudaMemcpy_ptds_v7000`.
 CallName parseCallName(std::string_view callbackName);
 
-/// What a copy, memset, migration, fault, synchronisation or overhead is called, from its kind and subtype.
+/// What an event that has no name of its own is called, such as a copy, from its kind and subtype.
 std::string standardName(const Signature& signature);
 
 } // namespace warpline

@@ -15,6 +15,12 @@ constexpr Time second = 1'000'000'000;
 /// No stored time lies further from zero (146 years), so the difference of two times cannot overflow.
 constexpr Time timeLimit = (Time{1} << 62) - 1;
 
+/// The sum of two durations, or timeLimit if that is less.
+constexpr Time saturatedSum(Time a, Time b)
+{
+    return std::min(std::min(a, timeLimit) + std::min(b, timeLimit), timeLimit);
+}
+
 /// Both ends belong to the range, so that an instant on an edge is found.
 struct TimeRange {
     Time start = 0;

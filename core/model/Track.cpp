@@ -4,6 +4,8 @@ namespace warpline {
 
 std::vector<Track> viewsOf(const Track& track, const Signature& signature)
 {
+    if (track.kind == TrackKind::Synchronization && signature.kind == EventKind::Synchronization)
+        return {{.kind = TrackKind::Waits, .process = track.process}};
     if (track.kind != TrackKind::Stream)
         return {};
     const auto view = [&](TrackKind kind, std::uint32_t subtype = 0, StringId name = 0) {
@@ -16,6 +18,15 @@ std::vector<Track> viewsOf(const Track& track, const Signature& signature)
     case EventKind::Memset: return {view(TrackKind::Memsets)};
     default: return {};
     }
+}
+
+std::optional<Track> derivedViewOf(const Track& track, const Signature& signature)
+{
+    if (track.kind == TrackKind::Memory)
+        return Track{.kind = TrackKind::MemoryInUse, .process = track.process, .device = track.device};
+    if (track.kind == TrackKind::Stream && (signature.graph != 0 || signature.kind == EventKind::GraphLaunch))
+        return Track{TrackKind::Graphs, track.process, 0, track.device, track.context};
+    return std::nullopt;
 }
 
 } // namespace warpline

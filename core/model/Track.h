@@ -3,6 +3,7 @@
 #include "core/model/Event.h"
 
 #include <compare>
+#include <optional>
 #include <vector>
 
 namespace warpline {
@@ -20,11 +21,16 @@ enum class TrackKind : std::uint32_t {
 
     Operators = 9, ///< process, thread, name (the row's title)
 
-    // Views hold the work of a context's streams a second time, grouped another way. They belong to the index.
+    // Views hold events a second time, grouped another way. They belong to the index.
     Compute = 64,    ///< process, device, context
     KernelName = 65, ///< process, device, context, name
     Copies = 66,     ///< process, device, context, subtype (the direction)
     Memsets = 67,    ///< process, device, context
+    Waits = 68,      ///< process; the synchronisation of all its streams
+
+    // The bars of these views are worked out from events: see DerivedViews.h.
+    Graphs = 69,      ///< process, device, context
+    MemoryInUse = 70, ///< process, device
 };
 
 /// A place where events happen, and one row of the timeline. Fields that its kind does not use are zero.
@@ -39,14 +45,18 @@ struct Track {
     StringId name = 0;
 
     constexpr bool isView() const { return kind >= TrackKind::Compute; }
+    constexpr bool isDerived() const { return kind == TrackKind::Graphs || kind == TrackKind::MemoryInUse; }
     constexpr bool isOnDevice() const
     {
-        return kind == TrackKind::Stream || kind == TrackKind::Memory || kind == TrackKind::UnifiedMemory || isView();
+        return kind == TrackKind::Stream || kind == TrackKind::Memory || kind == TrackKind::UnifiedMemory ||
+               (isView() && kind != TrackKind::Waits);
     }
     auto operator<=>(const Track&) const = default;
 };
 
 /// The views that show an event of this signature on this track.
 std::vector<Track> viewsOf(const Track& track, const Signature& signature);
+/// The derived view that such an event has a part in, if any.
+std::optional<Track> derivedViewOf(const Track& track, const Signature& signature);
 
 } // namespace warpline

@@ -1,10 +1,12 @@
 #include "core/store/Compaction.h"
 
 #include "core/store/Columns.h"
+#include "core/store/DerivedViews.h"
 #include "core/store/EventCursor.h"
+#include "core/store/TraceParts.h"
 #include "core/store/TraceWriter.h"
+#include "core/store/Worker.h"
 
-#include <array>
 #include <map>
 #include <unordered_map>
 
@@ -12,111 +14,188 @@ namespace warpline {
 namespace {
 
 constexpr std::uint64_t eventsPerProgressReport = 1U << 16;
+/// The lanes of many kernels fill at about the same time. 256 blocks are 48 MB.
+constexpr std::size_t blocksInFlight = 256;
 
-/// Adds the next piece of work, in order of start, to the union of the earlier ones.
-void cover(std::optional<DeviceBusy>& covered, const Event& work)
-{
-    if (!covered)
-        covered = DeviceBusy{.stream = work.track, .range = {work.start, work.start}};
-    if (work.end > covered->range.end) {
-        covered->busy += work.end - std::max(work.start, covered->range.end);
-        covered->range.end = work.end;
+/// The length of the union of intervals that come in order of start.
+struct Coverage {
+    Time end = -timeLimit;
+    Time length = 0;
+
+    void add(const Event& event)
+    {
+        length += std::max(event.end, end) - std::max(event.start, end);
+        end = std::max(event.end, end);
     }
-}
+};
+
+class BusyMeter {
+public:
+    void add(const Event& work, EventKind kind)
+    {
+        if (!m_first)
+            m_first = work;
+        m_all.add(work);
+        if (kind == EventKind::Memset)
+            return;
+        (kind == EventKind::Copy ? m_copies : m_compute).add(work);
+        m_either.add(work);
+    }
+
+    std::optional<DeviceBusy> result() const
+    {
+        if (!m_first)
+            return std::nullopt;
+        return DeviceBusy{m_first->track,  {m_first->start, m_all.end},
+                          m_all.length,    m_compute.length,
+                          m_copies.length, m_compute.length - (m_either.length - m_copies.length)};
+    }
+
+private:
+    std::optional<Event> m_first;
+    Coverage m_all;
+    Coverage m_compute;
+    Coverage m_copies;
+    Coverage m_either;
+};
 
 class Compactor {
 public:
+    enum class Scope : bool { Piece, WholeRun };
+
     Compactor(const Trace& source, File& out, Time shift, const Granularity& granularity, const Progress& progress)
-        : m_source(source), m_writer(out), m_shift(shift), m_granularity(granularity), m_progress(progress)
+        : m_source(source), m_file(out), m_shift(shift), m_granularity(granularity), m_progress(progress)
     {
     }
 
-    void run()
+    std::pair<Segment, SegmentIndex> run(Scope scope)
     {
-        // Names go first: whatever survives of a file that is cut short can then still be understood.
+        m_scope = scope;
         const Catalog& catalog = m_source.catalog();
-        m_writer.setCatalog(catalog);
-        m_writer.extendStrings(m_source.textCount(),
-                               [&](StringId id) -> std::string_view { return m_source.text(id); });
-        m_writer.extendSignatures(m_source.signatureCount(), [&](SignatureId id) { return m_source.signature(id); });
-
-        for (const Gpu& gpu : uniteDevices(catalog)) {
-            if (const std::optional<DeviceBusy> busy = merge(gpu.streams))
-                m_index.devices.push_back(*busy);
+        for (const Gpu& gpu : uniteDevices(catalog))
+            merge(gpu.streams);
+        // Tracks that share a view must be merged together.
+        std::map<std::uint32_t, std::vector<TrackId>> waitsByProcess;
+        for (TrackId id = 0; id < catalog.tracks.size(); ++id) {
+            const Track& track = catalog.tracks[id];
+            if (track.kind == TrackKind::Synchronization)
+                waitsByProcess[track.process].push_back(id);
+            else if (track.kind != TrackKind::Stream)
+                merge(std::array{id});
         }
-        for (TrackId track = 0; track < catalog.tracks.size(); ++track) {
-            if (catalog.tracks[track].kind != TrackKind::Stream)
-                merge(std::array{track});
-        }
+        for (const auto& [process, tracks] : waitsByProcess)
+            merge(tracks);
 
         std::ranges::move(m_viewTiles, std::back_inserter(m_index.tiles));
         writeTotals();
-        m_writer.addSegment(m_segment);
-        m_writer.indexLastSegment(m_index);
-        m_writer.commit();
+        return {std::move(m_segment), std::move(m_index)};
     }
 
 private:
     /// Where the events of one track and signature go, looked up once for each event.
     struct Route {
         EventKind kind = EventKind::Unknown;
+        std::array<TrackWriter*, 3> writers{}; ///< The track's and its views'; the rest are null.
+        GraphLaunches* graphs = nullptr;
+        MemoryLevels* memory = nullptr;
         Total total;
-        std::vector<TrackWriter*> writers;
     };
+    struct RecentRoute {
+        std::uint64_t key = 0;
+        Route* route = nullptr;
+    };
+    static constexpr int recentRouteBits = 15;
 
-    /// Writes `tracks` and their views, and returns the union of their work.
-    std::optional<DeviceBusy> merge(std::span<const TrackId> tracks)
+    /// Writes `tracks` and their views.
+    void merge(std::span<const TrackId> tracks)
     {
-        std::optional<DeviceBusy> covered;
+        BusyMeter meter;
         EventCursor cursor(m_source, tracks);
         while (const Event* next = cursor.next()) {
             Event event = *next;
             event.start -= m_shift;
             event.end -= m_shift;
             Route& route = routeOf(event);
-            const Time duration = event.duration();
-            route.total.add(
-                {.count = 1, .time = duration, .shortest = duration, .longest = duration, .amount = event.amount});
-            for (TrackWriter* writer : route.writers)
-                writer->add(event);
-
+            route.total.add(event);
+            for (TrackWriter* writer : route.writers) {
+                if (writer)
+                    writer->add(event);
+            }
+            if (route.graphs)
+                route.graphs->add(event);
+            if (route.memory)
+                route.memory->add(event, m_source.signature(event.signature));
             if (isWork(route.kind))
-                cover(covered, event);
+                meter.add(event, route.kind);
             if (++m_done % eventsPerProgressReport == 0 && m_progress)
                 m_progress(static_cast<double>(m_done) / static_cast<double>(m_source.eventCount()));
         }
         finishOpenTracks();
-        return covered;
+        if (const std::optional<DeviceBusy> busy = meter.result())
+            m_index.devices.push_back(*busy);
     }
 
     Route& routeOf(const Event& event)
     {
-        Route& route = m_routes[(std::uint64_t{event.track} << 32) | event.signature];
-        if (route.writers.empty()) {
-            route.kind = m_source.signature(event.signature).kind;
-            route.total = {.track = event.track, .signature = event.signature};
-            std::vector<Track> tracks = viewsOf(m_source.trackOf(event), m_source.signature(event.signature));
-            tracks.push_back(m_source.trackOf(event));
-            for (const Track& track : tracks) {
-                const auto entry =
-                    m_open.try_emplace(track, m_writer.file(), track, m_granularity, TrackWriter::Tiles::Store).first;
-                route.writers.push_back(&entry->second);
-            }
+        // A track is merged only once, so what the table keeps of earlier ones is never asked for.
+        constexpr std::uint64_t goldenRatio = 0x9E3779B97F4A7C15;
+        const std::uint64_t key = (std::uint64_t{event.track} << 32) | event.signature;
+        RecentRoute& recent = m_recentRoutes[(key * goldenRatio) >> (64 - recentRouteBits)];
+        if (recent.key != key || !recent.route) {
+            const auto [entry, isNew] = m_routes.try_emplace(key);
+            if (isNew)
+                entry->second = newRoute(event);
+            recent = {key, &entry->second};
         }
+        return *recent.route;
+    }
+
+    Route newRoute(const Event& event)
+    {
+        const Track& track = m_source.trackOf(event);
+        const Signature& signature = m_source.signature(event.signature);
+        Route route{.kind = signature.kind,
+                    .writers = {&writerOf(track)},
+                    .total = {.track = event.track, .signature = event.signature}};
+        for (std::size_t index = 1; const Track& view : viewsOf(track, signature))
+            route.writers.at(index++) = &writerOf(view);
+
+        const std::optional<Track> derived = derivedViewOf(track, signature);
+        const auto sinkFor = [this](const Track& view) {
+            return [this, view](const Event& bar) { writerOf(view).add(bar); };
+        };
+        if (derived && derived->kind == TrackKind::Graphs)
+            route.graphs = &m_graphs.try_emplace(*derived, sinkFor(*derived)).first->second;
+        else if (derived && m_scope == Scope::WholeRun)
+            route.memory = &m_memory.try_emplace(*derived, sinkFor(*derived)).first->second;
         return route;
+    }
+
+    TrackWriter& writerOf(const Track& track)
+    {
+        return m_open.try_emplace(track, m_file, track, m_granularity, &m_worker).first->second;
     }
 
     void finishOpenTracks()
     {
+        for (auto& [view, graphs] : m_graphs)
+            graphs.finish();
+        for (auto& [view, memory] : m_memory)
+            memory.finish(m_source.range().end - m_shift);
+        for (auto& [track, writer] : m_open)
+            writer.close();
+        m_worker.wait();
         for (auto& [track, writer] : m_open) {
             if (track.isView())
-                writer.finish(m_index.views, m_viewTiles);
+                writer.collect(m_index.views, m_viewTiles);
             else
-                writer.finish(m_segment.lanes, m_index.tiles);
+                writer.collect(m_segment.lanes, m_index.tiles);
         }
         for (const auto& [key, route] : m_routes)
             m_totals[route.kind].push_back(route.total);
         m_open.clear();
+        m_graphs.clear();
+        m_memory.clear();
         m_routes = {};
     }
 
@@ -126,32 +205,54 @@ private:
             std::ranges::sort(totals, {}, [](const Total& total) { return std::pair(total.track, total.signature); });
             for (std::span<const Total> rest = totals; !rest.empty();) {
                 const std::span<const Total> page = rest.first(std::min(rest.size(), Columns::maxRows));
-                m_index.totals.push_back({kind, appendFrame(m_writer.file(), FrameType::Totals, packTotals(page))});
+                m_index.totals.push_back({kind, appendFrame(m_file, FrameType::Totals, packTotals(page))});
                 rest = rest.subspan(page.size());
             }
         }
     }
 
     const Trace& m_source;
-    TraceWriter m_writer;
+    File& m_file;
     Time m_shift;
     Granularity m_granularity;
     const Progress& m_progress;
+    Scope m_scope = Scope::WholeRun;
     std::uint64_t m_done = 0;
 
     std::map<Track, TrackWriter> m_open;
+    std::map<Track, GraphLaunches> m_graphs;
+    std::map<Track, MemoryLevels> m_memory;
     std::unordered_map<std::uint64_t, Route> m_routes;
+    std::vector<RecentRoute> m_recentRoutes = std::vector<RecentRoute>(std::size_t{1} << recentRouteBits);
     Segment m_segment;
     SegmentIndex m_index;
     std::vector<LaneTiles> m_viewTiles;
     std::map<EventKind, std::vector<Total>> m_totals;
+    Worker m_worker{blocksInFlight};
 };
 
 } // namespace
 
 void compact(const Trace& source, File& out, Time shift, const Granularity& granularity, const Progress& progress)
 {
-    Compactor(source, out, shift, granularity, progress).run();
+    // Names go first: whatever survives of a file that is cut short can then still be understood.
+    TraceWriter writer(out);
+    writer.setCatalog(source.catalog());
+    writer.addStrings(source.textCount(), [&](StringId id) { return source.text(id); });
+    writer.addSignatures(source.signatureCount(), [&](SignatureId id) { return source.signature(id); });
+    writer.addMeasurements(source.measuredCount(), [&](std::uint32_t index) { return source.measured(index); });
+    const auto [segment, index] = Compactor(source, out, shift, granularity, progress).run(Compactor::Scope::WholeRun);
+    writer.addSegment(segment);
+    writer.indexLastSegment(index);
+    writer.commit();
+}
+
+std::shared_ptr<const StoredSegment> compactPiece(const Trace& source, Time shift, const Granularity& granularity,
+                                                  const Progress& progress)
+{
+    const auto file = std::make_shared<File>(File::createScratch(scratchFolder()));
+    auto [segment, index] = Compactor(source, *file, shift, granularity, progress).run(Compactor::Scope::Piece);
+    return std::make_shared<const StoredSegment>(file, std::move(segment), std::move(index));
 }
 
 } // namespace warpline

@@ -40,9 +40,7 @@ const Event* EventCursor::next()
 EventId EventCursor::id() const
 {
     const Run& run = m_open.front();
-    if (run.lane->firstIds.empty())
-        return 0;
-    return run.lane->firstIds[static_cast<std::size_t>(run.block - run.lane->blocks.data())] + run.position;
+    return run.lane->firstId == 0 ? 0 : run.lane->firstId + run.block->eventsBefore + run.position;
 }
 
 void EventCursor::advance()

@@ -25,7 +25,7 @@ concept Scalar = std::is_integral_v<Value> || std::is_enum_v<Value>;
 template <typename Record>
 std::string encodeFields(const Record& record);
 template <typename Record>
-Record decodeFields(std::string_view bytes);
+void decodeFieldsInto(Record& record, std::string_view bytes, std::size_t& budget);
 
 /// A field is a varint `number * 2 + isSized`, then a varint or a size and that many bytes.
 class FieldWriter {
@@ -41,6 +41,8 @@ public:
             const auto bits = static_cast<std::uint64_t>(value);
             putVarint(m_out, number * 2);
             putVarint(m_out, std::is_signed_v<Value> ? zigzag(bits) : bits);
+        } else if constexpr (std::is_same_v<Value, double>) {
+            (*this)(number, std::bit_cast<std::uint64_t>(value));
         } else if (const std::string bytes = bytesOf(value); !bytes.empty()) {
             putBytes(number, bytes);
         }
@@ -69,7 +71,7 @@ private:
 /// Holds one stored field, and gives it to the member that has its number.
 class FieldReader {
 public:
-    explicit FieldReader(ByteReader& in) : m_tag(in.varint())
+    FieldReader(ByteReader& in, std::size_t& budget) : m_tag(in.varint()), m_budget(budget)
     {
         if (m_tag % 2 == 0)
             m_bits = in.varint();
@@ -83,6 +85,9 @@ public:
         if constexpr (Scalar<Value>) {
             if (m_tag == number * 2)
                 value = static_cast<Value>(std::is_signed_v<Value> ? unzigzag(m_bits) : m_bits);
+        } else if constexpr (std::is_same_v<Value, double>) {
+            if (m_tag == number * 2)
+                value = std::bit_cast<double>(m_bits);
         } else if (m_tag == (number * 2) + 1) {
             read(value);
         }
@@ -94,16 +99,20 @@ private:
     template <typename Element>
     void read(std::vector<Element>& elements) const
     {
+        if (m_budget < sizeof(Element))
+            throw DamagedData("a list is impossibly long");
+        m_budget -= sizeof(Element);
         read(elements.emplace_back());
     }
 
     template <typename Record>
     void read(Record& record) const
     {
-        record = decodeFields<Record>(m_bytes);
+        decodeFieldsInto(record, m_bytes, m_budget);
     }
 
     std::uint64_t m_tag;
+    std::size_t& m_budget;
     std::uint64_t m_bits = 0;
     std::string_view m_bytes;
 };
@@ -118,13 +127,20 @@ std::string encodeFields(const Record& record)
 }
 
 template <typename Record>
-Record decodeFields(std::string_view bytes)
+void decodeFieldsInto(Record& record, std::string_view bytes, std::size_t& budget)
 {
-    Record record{};
     for (ByteReader in(bytes); !in.atEnd();) {
-        const FieldReader reader(in);
+        const FieldReader reader(in, budget);
         fields(reader, record);
     }
+}
+
+/// Throws DamagedData if the elements of its lists would take more than `budget` bytes; two stored bytes can make one.
+template <typename Record>
+Record decodeFields(std::string_view bytes, std::size_t budget = std::size_t{64} << 20)
+{
+    Record record{};
+    decodeFieldsInto(record, bytes, budget);
     return record;
 }
 

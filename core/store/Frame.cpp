@@ -9,11 +9,6 @@
 namespace warpline {
 namespace {
 
-std::uint64_t checksum(FrameType type, std::string_view payload)
-{
-    return XXH3_64bits_withSeed(payload.data(), payload.size(), static_cast<std::uint64_t>(type));
-}
-
 std::optional<std::string> readIfIntact(const File& file, FrameType type, std::uint64_t offset, std::uint64_t size)
 {
     const std::uint64_t fileSize = file.size();
@@ -25,12 +20,17 @@ std::optional<std::string> readIfIntact(const File& file, FrameType type, std::u
         return std::nullopt;
     const auto expected = in.fixed<std::uint64_t>();
     bytes.erase(0, frameHeaderSize);
-    if (checksum(type, bytes) != expected)
+    if (frameChecksum(type, bytes) != expected)
         return std::nullopt;
     return bytes;
 }
 
 } // namespace
+
+std::uint64_t frameChecksum(FrameType type, std::string_view payload)
+{
+    return XXH3_64bits_withSeed(payload.data(), payload.size(), static_cast<std::uint64_t>(type));
+}
 
 void writeHeader(File& file, const FileFormat& format)
 {
@@ -72,7 +72,7 @@ Extent appendFrame(File& file, FrameType type, std::string_view payload)
     frame.reserve(frameHeaderSize + payload.size());
     putFixed(frame, type);
     putFixed(frame, static_cast<std::uint32_t>(payload.size()));
-    putFixed(frame, checksum(type, payload));
+    putFixed(frame, frameChecksum(type, payload));
     frame.append(payload);
     return {file.append(frame), static_cast<std::uint32_t>(frame.size())};
 }

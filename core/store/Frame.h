@@ -46,6 +46,7 @@ void checkHeader(const File& file, const FileFormat& format);
 /// The complaint about a file that a later release wrote.
 [[noreturn]] void refuseNewer(const File& file, const std::string& what);
 
+std::uint64_t frameChecksum(FrameType type, std::string_view payload);
 Extent appendFrame(File& file, FrameType type, std::string_view payload);
 /// Throws DamagedData unless an intact frame of that type lies there.
 std::string readFrame(const File& file, FrameType type, Extent extent);

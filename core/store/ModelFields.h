@@ -3,6 +3,7 @@
 // The field numbers of the model, in journals and traces alike. Add new ones; never change or reuse one.
 
 #include "core/model/Catalog.h"
+#include "core/model/Measurement.h"
 #include "core/store/Fields.h"
 
 namespace warpline {
@@ -88,6 +89,7 @@ void fields(auto& field, Is<Process> auto& process)
     field(4, process.name);
     field(5, process.startUnixNs);
     field(6, process.complete);
+    field(7, process.rank);
 }
 
 void fields(auto& field, Is<DeviceLimits> auto& limits)
@@ -146,6 +148,36 @@ void fields(auto& field, Is<Loss> auto& loss)
     field(4, loss.noticedUnixNs);
 }
 
+void fields(auto& field, Is<Link> auto& link)
+{
+    field(1, link.process);
+    field(2, link.device);
+    field(3, link.kind);
+    field(4, link.peer);
+    field(5, link.generation);
+    field(6, link.width);
+    field(7, link.bytesPerSecond);
+}
+
+void fields(auto& field, Is<Metric> auto& metric)
+{
+    field(1, metric.name);
+    field(2, metric.unit);
+}
+
+void fields(auto& field, Is<Reading> auto& reading)
+{
+    field(1, reading.metric);
+    field(2, reading.value);
+}
+
+void fields(auto& field, Is<Measurement> auto& measurement)
+{
+    field(1, measurement.process);
+    field(2, measurement.correlation);
+    field(3, measurement.readings);
+}
+
 void fields(auto& field, Is<Catalog> auto& catalog)
 {
     field(1, catalog.run);
@@ -156,6 +188,8 @@ void fields(auto& field, Is<Catalog> auto& catalog)
     field(6, catalog.tracks);
     field(7, catalog.losses);
     field(8, catalog.warnings);
+    field(9, catalog.links);
+    field(10, catalog.metrics);
 }
 
 } // namespace warpline

@@ -19,7 +19,8 @@ int levelFor(double resolution)
 
 SpanMerger::Piece SpanMerger::pieceOf(const Event& event)
 {
-    return {{event.start, event.end, event.duration(), 1, event.track, event.signature}, event.duration()};
+    return {{event.start, event.end, event.duration(), 1, event.track, event.signature, event.amount},
+            event.duration()};
 }
 
 void SpanMerger::add(const Piece& piece, std::vector<Piece>& out)
@@ -35,6 +36,7 @@ void SpanMerger::add(const Piece& piece, std::vector<Piece>& out)
         m_open.span.end = piece.span.end;
         m_open.span.busy += piece.span.busy;
         m_open.span.count += piece.span.count;
+        m_open.span.peak = std::max(m_open.span.peak, piece.span.peak);
         if (piece.longest > m_open.longest) {
             m_open.longest = piece.longest;
             m_open.span.track = piece.span.track;
@@ -70,41 +72,51 @@ std::vector<Span> computeTile(TileKey key, std::span<const std::span<const Event
     return spans;
 }
 
-TileMaker::TileMaker(std::uint64_t threshold, Store store) : m_threshold(threshold), m_store(std::move(store))
-{
-    for (int level = finestStoredLevel; level <= coarsestLevel; level += levelStep)
-        m_levels.push_back({.merger = SpanMerger(level), .key = {.level = level}});
-}
+TileMaker::TileMaker(std::uint64_t threshold, Store store) : m_threshold(threshold), m_store(std::move(store)) {}
 
-void TileMaker::add(std::span<const Event> events)
+void TileMaker::add(std::span<const Event> events, const std::function<std::vector<Event>()>& previous)
 {
-    std::vector<SpanMerger::Piece> pieces;
-    pieces.reserve(events.size());
-    for (const Event& event : events)
-        pieces.push_back(SpanMerger::pieceOf(event));
-    cascade(std::move(pieces), false);
+    // The finest level at which half a dense tile's events, as close as these, fit in one tile.
+    const double spread = static_cast<double>(events.back().start - events.front().start) *
+                          static_cast<double>(m_threshold) / static_cast<double>(2 * events.size());
+    const int finest = std::clamp(levelFor(spread) + levelStep - TileKey::bucketBits, finestStoredLevel, coarsestLevel);
+    if (finest < m_finestLevel) {
+        const std::vector<Event> before = previous();
+        const Time wholeFrom = m_chains.empty() ? -2 * timeLimit : before.front().start + 1;
+        Chain& chain = m_chains.emplace_back();
+        for (int level = finest; level < m_finestLevel; level += levelStep)
+            chain.push_back({.merger = SpanMerger(level), .key = {.level = level}, .wholeFrom = wholeFrom});
+        m_finestLevel = finest;
+        cascade(chain, before, false);
+    }
+    for (Chain& chain : m_chains)
+        cascade(chain, events, false);
 }
 
 void TileMaker::finish()
 {
-    cascade({}, true);
-    for (const Level& level : m_levels)
-        storeIfDense(level);
+    for (Chain& chain : m_chains) {
+        cascade(chain, {}, true);
+        for (const Level& level : chain)
+            storeIfDense(level);
+    }
 }
 
-void TileMaker::cascade(std::vector<SpanMerger::Piece> pieces, bool isLast)
+void TileMaker::cascade(Chain& chain, std::span<const Event> events, bool isLast)
 {
+    std::vector<SpanMerger::Piece> finer;
     std::vector<SpanMerger::Piece> merged;
-    merged.reserve(pieces.size() + 1);
-    for (Level& level : m_levels) {
-        merged.clear();
-        for (const SpanMerger::Piece& piece : pieces)
+    for (Level& level : chain) {
+        for (const Event& event : std::exchange(events, {}))
+            level.merger.add(SpanMerger::pieceOf(event), merged);
+        for (const SpanMerger::Piece& piece : finer)
             level.merger.add(piece, merged);
         if (isLast)
             level.merger.finish(merged);
         for (const SpanMerger::Piece& piece : merged)
             place(level, piece.span);
-        pieces.swap(merged);
+        finer.swap(merged);
+        merged.clear();
     }
 }
 
@@ -125,7 +137,7 @@ void TileMaker::place(Level& level, const Span& span)
 
 void TileMaker::storeIfDense(const Level& level)
 {
-    if (level.events > m_threshold)
+    if (level.events > m_threshold && level.key.range().start >= level.wholeFrom)
         m_store(level.key, level.spans);
 }
 

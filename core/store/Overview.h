@@ -21,6 +21,7 @@ struct Span {
     std::uint64_t count = 0; ///< With 1, the span is exactly an event.
     TrackId track = 0;       ///< Of its longest event, the earliest if several are.
     SignatureId signature = 0;
+    std::uint64_t peak = 0; ///< The largest of its events' amounts.
 
     constexpr TimeRange range() const { return {start, end}; }
     bool operator==(const Span&) const = default;
@@ -75,6 +76,9 @@ private:
 std::vector<Span> computeTile(TileKey key, std::span<const std::span<const Event>> runs);
 
 /// Makes the tiles of one lane that are worth storing, in one pass and bounded memory.
+///
+/// Levels too fine to have a dense tile would cost the most, so a level is begun only when events come closely enough
+/// for it. A dense tile holds a whole block, and so begins no earlier than the block before that one.
 class TileMaker {
 public:
     /// A tile with no more events than this is computed from them on demand, in about 0.1 ms.
@@ -83,25 +87,30 @@ public:
 
     TileMaker(std::uint64_t threshold, Store store);
 
-    /// The lane's next events, in order.
-    void add(std::span<const Event> events);
+    /// The lane's next events, in order. `previous` gives those of the last call again.
+    void add(std::span<const Event> events, const std::function<std::vector<Event>()>& previous);
     void finish();
 
 private:
     struct Level {
         SpanMerger merger;
         TileKey key;
+        Time wholeFrom = 0; ///< Tiles that begin earlier may lack events.
         std::vector<Span> spans;
         std::uint64_t events = 0;
     };
 
-    void cascade(std::vector<SpanMerger::Piece> pieces, bool isLast);
+    /// Levels that were begun together. Each is made from the one before it.
+    using Chain = std::vector<Level>;
+
+    void cascade(Chain& chain, std::span<const Event> events, bool isLast);
     void place(Level& level, const Span& span);
     void storeIfDense(const Level& level);
 
     std::uint64_t m_threshold;
     Store m_store;
-    std::vector<Level> m_levels;
+    std::vector<Chain> m_chains;
+    int m_finestLevel = coarsestLevel + levelStep;
 };
 
 } // namespace warpline

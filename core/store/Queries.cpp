@@ -105,19 +105,19 @@ std::optional<std::uint32_t> depthOf(const Trace& trace, TrackId track, const Ev
 EventId idOf(const Trace& trace, const Event& event)
 {
     const std::optional<Position> position = locate(trace, event.track, event);
-    return position ? position->lane->firstIds[position->block] + position->index : 0;
+    return position ? position->lane->firstId + position->lane->blocks[position->block].eventsBefore + position->index
+                    : 0;
 }
 
 std::optional<Event> eventWithId(const Trace& trace, EventId id)
 {
     for (const TraceTrack& track : trace.tracks()) {
         for (const TraceLane& lane : track.lanes) {
-            const auto after = std::ranges::upper_bound(lane.firstIds, id);
-            if (after == lane.firstIds.begin())
+            if (lane.firstId == 0 || id < lane.firstId || id - lane.firstId >= lane.count())
                 continue;
-            const auto block = static_cast<std::size_t>(after - lane.firstIds.begin()) - 1;
-            if (const EventId index = id - lane.firstIds[block]; index < lane.blocks[block].count)
-                return trace.events(lane, lane.blocks[block])->at(index);
+            const Block& block =
+                *std::prev(std::ranges::upper_bound(lane.blocks, id - lane.firstId, {}, &Block::eventsBefore));
+            return trace.events(lane, block)->at(id - lane.firstId - block.eventsBefore);
         }
     }
     return std::nullopt;

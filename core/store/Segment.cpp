@@ -9,7 +9,7 @@ namespace {
 // Events and spans share their first four columns. A start is stored as the pause since the previous end.
 enum SharedColumn : std::uint8_t { Pause, Duration, OnTrack, OfSignature, SharedColumns };
 enum EventColumn : std::uint8_t { Correlation = SharedColumns, Amount, Detail, EventColumns };
-enum SpanColumn : std::uint8_t { Idle = SharedColumns, Merged, SpanColumns };
+enum SpanColumn : std::uint8_t { Idle = SharedColumns, Merged, Peak, SpanColumns };
 enum TotalColumn : std::uint8_t { TotalTrack, TotalSignature, Calls, Sum, Shortest, Longest, Bytes, TotalColumns };
 
 constexpr std::uint64_t bits(Time time)
@@ -53,26 +53,16 @@ std::vector<Interval> unpackShared(const Columns& table)
 
 } // namespace
 
-void Total::add(const Total& other)
-{
-    shortest = count == 0 ? other.shortest : std::min(shortest, other.shortest);
-    longest = std::max(longest, other.longest);
-    count += other.count;
-    amount += other.amount;
-    if (__builtin_add_overflow(time, other.time, &time))
-        time = timeLimit;
-}
-
 std::string packEvents(std::span<const Event> events)
 {
     Columns table = packShared(events, EventColumns);
-    for (std::size_t row = 0; row < events.size(); ++row) {
-        table.at(Correlation, row) = events[row].correlation;
-        table.at(Amount, row) = events[row].amount;
-        table.at(Detail, row) = events[row].detail;
+    Event above;
+    for (std::size_t row = 0; const Event& event : events) {
+        table.at(Correlation, row) = zigzag(event.correlation - above.correlation);
+        table.at(Amount, row) = event.amount;
+        table.at(Detail, row++) = zigzag(event.detail - above.detail);
+        above = event;
     }
-    table.takeDifferences(Correlation);
-    table.takeDifferences(Detail);
     return table.pack();
 }
 
@@ -96,6 +86,7 @@ std::string packSpans(std::span<const Span> spans)
     for (std::size_t row = 0; row < spans.size(); ++row) {
         table.at(Idle, row) = bits(spans[row].range().duration() - spans[row].busy);
         table.at(Merged, row) = spans[row].count;
+        table.at(Peak, row) = spans[row].peak;
     }
     return table.pack();
 }
@@ -109,6 +100,7 @@ std::vector<Span> unpackSpans(std::string_view packed)
             throw DamagedData("a tile holds impossible times");
         spans[row].busy = static_cast<Time>(table.at(Duration, row) - table.at(Idle, row));
         spans[row].count = table.at(Merged, row);
+        spans[row].peak = table.at(Peak, row);
     }
     return spans;
 }
@@ -141,6 +133,9 @@ std::vector<Total> unpackTotals(std::string_view packed)
                           static_cast<SignatureId>(table.at(TotalSignature, row)), table.at(Calls, row),
                           static_cast<Time>(table.at(Sum, row)), static_cast<Time>(table.at(Shortest, row)),
                           static_cast<Time>(table.at(Longest, row)), table.at(Bytes, row)});
+        if (const Total& total = totals.back();
+            total.count == 0 || total.time < 0 || total.shortest < 0 || total.longest < total.shortest)
+            throw DamagedData("its totals are impossible");
     }
     return totals;
 }

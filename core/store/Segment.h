@@ -17,6 +17,7 @@ struct Block {
     /// of a launch in about one block a lane, and the links themselves need not be stored.
     std::uint64_t firstCorrelation = 0;
     std::uint64_t lastCorrelation = 0;
+    std::uint64_t eventsBefore = 0; ///< In its lane. Not stored, but counted on reading.
 };
 
 /// Events of one track that do not overlap, in order. Nested or concurrent events go to lanes of greater depth.
@@ -51,7 +52,19 @@ struct Total {
     Time longest = 0;
     std::uint64_t amount = 0;
 
-    void add(const Total& other);
+    void add(const Total& other)
+    {
+        shortest = count == 0 ? other.shortest : std::min(shortest, other.shortest);
+        longest = std::max(longest, other.longest);
+        count += other.count;
+        amount += other.amount;
+        time = saturatedSum(time, other.time);
+    }
+    void add(const Event& event)
+    {
+        const Time duration = event.duration();
+        add(Total{.count = 1, .time = duration, .shortest = duration, .longest = duration, .amount = event.amount});
+    }
     bool operator==(const Total&) const = default;
 };
 
@@ -66,6 +79,9 @@ struct DeviceBusy {
     TrackId stream = 0; ///< One of the card's streams.
     TimeRange range;    ///< From its first work to its last.
     Time busy = 0;
+    Time computing = 0; ///< The union of its kernels and graphs.
+    Time copying = 0;
+    Time overlap = 0; ///< Both at once.
 };
 
 /// What is derived from a segment to answer quickly.

@@ -1,38 +1,47 @@
 #include "core/store/Trace.h"
 
 #include "core/store/Cache.h"
-#include "core/store/SectionReader.h"
+#include "core/store/TraceReader.h"
 
 namespace warpline {
 namespace {
 
-constexpr std::size_t blockCacheBytes = std::size_t{96} << 20;
-constexpr std::size_t tileCacheBytes = std::size_t{64} << 20;
-
 /// Runs `read`, and puts the file's name on any damage that it finds.
 template <typename Read>
-decltype(auto) namingDamage(const File& file, const Read& read)
+decltype(auto) namingDamage(const TraceParts& parts, const Read& read)
 {
     try {
         return read();
     } catch (const DamagedData& damage) {
-        throw Error(file.path() + " is damaged: " + damage.what() + "; copy it again from where it was made");
+        throw DamagedTrace(parts.file ? parts.file->path() : "a scratch file", damage);
     }
 }
 
-void checkBlocks(const Lane& lane)
+TraceParts partsOf(File file)
 {
-    Time previousEnd = -timeLimit;
-    for (const Block& block : lane.blocks) {
-        if (block.count == 0 || !block.range.isValid() || block.range.start < previousEnd)
-            throw DamagedData("the blocks of a lane are out of order");
-        previousEnd = block.range.end;
+    const std::string path = file.path();
+    try {
+        return readTraceFile(std::move(file));
+    } catch (const DamagedData& damage) {
+        throw DamagedTrace(path, damage);
     }
-    if (lane.blocks.empty() || lane.busy < 0 || lane.busy > previousEnd - lane.blocks.front().range.start)
-        throw DamagedData("a lane contradicts its blocks");
 }
 
 } // namespace
+
+DamagedTrace::DamagedTrace(const std::string& path, const Error& cause)
+    : Error(path + " is damaged: " + cause.what() +
+            "; copy it again from where it was made, or save what is left of it with `warpline convert`")
+{
+}
+
+/// The keys begin with the serial number of a segment and the offset of a block: for a tile, its lane's first.
+struct TraceCaches {
+    Cache<std::pair<std::uint64_t, std::uint64_t>, Event> blocks{std::size_t{96} << 20};
+    Cache<std::tuple<std::uint64_t, std::uint64_t, TileKey>, Span> tiles{std::size_t{64} << 20};
+};
+
+TraceParts::TraceParts() : caches(std::make_shared<TraceCaches>()) {}
 
 std::span<const Block> TraceLane::blocksIn(TimeRange range) const
 {
@@ -43,115 +52,37 @@ std::span<const Block> TraceLane::blocksIn(TimeRange range) const
 }
 
 struct Trace::Content {
-    explicit Content(File opened) : file(std::move(opened)) {}
+    explicit Content(TraceParts given) : parts(std::move(given)) {}
 
-    void load();
-    void loadCatalog(const Directory& directory);
-    SegmentIndex loadIndex(const Directory& directory);
-    void loadSegment(const Section& section, SegmentIndex index);
+    void listTracks();
+    void addLane(const StoredSegment& segment, const Lane& lane, const LaneTiles& tiles);
+    void addDevices(const StoredSegment& segment);
     void numberEvents();
-    void addLane(Lane lane, LaneTiles tiles);
 
-    File file;
-    Catalog catalog;
+    TraceParts parts;
     std::vector<TraceTrack> tracks;
     std::map<Track, TrackId> trackIds;
     TimeRange range;
     std::uint64_t eventCount = 0;
-    PagedEntries<std::string> strings;
-    PagedEntries<Signature> signatures;
-    bool isIndexed = true;
-    std::vector<TotalsPage> totals;
     std::vector<DeviceBusy> devices;
-    Cache<std::uint64_t, Event> blockCache{blockCacheBytes};
-    Cache<std::pair<const TraceLane*, TileKey>, Span> tileCache{tileCacheBytes};
 };
 
-void Trace::Content::load()
+void Trace::Content::listTracks()
 {
-    const LastCommit commit = findLastCommit(file);
-    loadCatalog(commit.directory);
-    SegmentIndex index = loadIndex(commit.directory);
-    for (const Section& section : commit.directory.sections) {
-        if (section.type == SectionType::Strings)
-            strings.addPage(section);
-        else if (section.type == SectionType::Signatures)
-            signatures.addPage(section);
-        else if (section.type == SectionType::Segment)
-            loadSegment(section, std::exchange(index, {}));
-    }
-    numberEvents();
-    if (const std::uint64_t size = file.size(); size > commit.end) {
-        catalog.warnings.push_back("The last " + std::to_string(size - commit.end) +
-                                   " bytes of the file are an addition that was not completed, and are ignored.");
-    }
-}
-
-void Trace::Content::loadCatalog(const Directory& directory)
-{
-    const auto section = std::ranges::find(directory.sections, SectionType::Catalog, &Section::type);
-    if (section == directory.sections.end())
-        throw DamagedData("it has no catalog");
-    catalog = decodeFields<Catalog>(readSection(file, *section));
-    catalog.sortForLookup();
-    for (const Track& track : catalog.tracks) {
-        if (track.process >= catalog.processes.size() || track.isView())
+    parts.catalog.sortForLookup();
+    for (const Track& track : parts.catalog.tracks) {
+        if (track.process >= parts.catalog.processes.size() || track.isView())
             throw DamagedData("its catalog contradicts itself");
         trackIds.emplace(track, static_cast<TrackId>(tracks.size()));
         tracks.push_back({.track = track});
     }
 }
 
-/// Figures such as a device's busy time cannot be summed over segments, so only a lone segment's index is of use.
-SegmentIndex Trace::Content::loadIndex(const Directory& directory)
+void Trace::Content::addLane(const StoredSegment& segment, const Lane& lane, const LaneTiles& tiles)
 {
-    const auto section = std::ranges::find(directory.sections, SectionType::Index, &Section::type);
-    const auto segments = std::ranges::count(directory.sections, SectionType::Segment, &Section::type);
-    isIndexed = segments == 0;
-    if (segments != 1 || section == directory.sections.end())
-        return {};
-    try {
-        auto index = decodeFields<SegmentIndex>(readSection(file, *section));
-        isIndexed = true;
-        return index;
-    } catch (const DamagedData&) {
-        catalog.warnings.emplace_back("The file's index is damaged, and was rebuilt from its events.");
-        return {};
-    }
-}
-
-void Trace::Content::loadSegment(const Section& section, SegmentIndex index)
-{
-    auto segment = decodeFields<Segment>(readSection(file, section));
-    std::ranges::move(index.views, std::back_inserter(segment.lanes));
-    index.tiles.resize(segment.lanes.size());
-    for (std::size_t lane = 0; lane < segment.lanes.size(); ++lane)
-        addLane(std::move(segment.lanes[lane]), std::move(index.tiles[lane]));
-    totals = std::move(index.totals);
-    devices = std::move(index.devices);
-}
-
-/// By track, then depth, then time. That does not depend on how the file is laid out, so ids survive a new index.
-void Trace::Content::numberEvents()
-{
-    for (TraceTrack& track : std::span(tracks).first(catalog.tracks.size())) {
-        std::ranges::stable_sort(track.lanes, {}, &TraceLane::depth);
-        for (TraceLane& lane : track.lanes) {
-            range = eventCount == 0 ? lane.range() : range.united(lane.range());
-            for (const Block& block : lane.blocks) {
-                lane.firstIds.push_back(eventCount + 1);
-                eventCount += block.count;
-            }
-        }
-    }
-}
-
-void Trace::Content::addLane(Lane lane, LaneTiles tiles)
-{
-    checkBlocks(lane);
     const auto [entry, isNew] = trackIds.try_emplace(lane.track, static_cast<TrackId>(tracks.size()));
     if (isNew) {
-        if (!lane.track.isView() || lane.track.process >= catalog.processes.size())
+        if (!lane.track.isView() || lane.track.process >= parts.catalog.processes.size())
             throw DamagedData("a lane belongs to no track");
         tracks.push_back({.track = lane.track});
     }
@@ -159,35 +90,91 @@ void Trace::Content::addLane(Lane lane, LaneTiles tiles)
     if (lane.depth > track.depths)
         throw DamagedData("a track skips a lane");
 
-    const TraceLane& added = track.lanes.emplace_back(
-        TraceLane{.depth = lane.depth, .blocks = std::move(lane.blocks), .tiles = std::move(tiles.tiles)});
+    const TraceLane& added = track.lanes.emplace_back(TraceLane{lane.depth, lane.blocks, tiles.tiles, &segment});
     track.range = track.count == 0 ? added.range() : track.range.united(added.range());
     track.depths = std::max(track.depths, lane.depth + 1);
-    track.busy = std::min(track.busy, timeLimit) + std::min(lane.busy, timeLimit);
-    for (const Block& block : added.blocks)
-        track.count += block.count;
+    track.busy = saturatedSum(track.busy, lane.busy);
+    track.count += added.count();
 }
 
-Trace::Trace(File file) : m_content(std::make_unique<Content>(std::move(file)))
+/// Only a growing trace has several indexed segments. Work in two of them can overlap, and is then counted twice.
+void Trace::Content::addDevices(const StoredSegment& segment)
 {
-    namingDamage(m_content->file, [&] { m_content->load(); });
+    for (const Gpu& gpu : uniteDevices(parts.catalog)) {
+        const auto isOfThisCard = [&](const DeviceBusy& each) {
+            return std::ranges::binary_search(gpu.streams, each.stream);
+        };
+        const auto part = std::ranges::find_if(segment.devices, isOfThisCard);
+        const auto sum = std::ranges::find_if(devices, isOfThisCard);
+        if (part == segment.devices.end())
+            continue;
+        if (sum == devices.end()) {
+            devices.push_back(*part);
+            continue;
+        }
+        sum->range = sum->range.united(part->range);
+        for (const auto time : {&DeviceBusy::busy, &DeviceBusy::computing, &DeviceBusy::copying, &DeviceBusy::overlap})
+            (*sum).*time = std::min((*sum).*time + (*part).*time, sum->range.duration());
+    }
+}
+
+/// By track, then depth, then time. That does not depend on how the file is laid out, so ids survive a new index.
+void Trace::Content::numberEvents()
+{
+    for (TraceTrack& track : std::span(tracks).first(parts.catalog.tracks.size())) {
+        std::ranges::stable_sort(track.lanes, {}, &TraceLane::depth);
+        for (TraceLane& lane : track.lanes) {
+            range = eventCount == 0 ? lane.range() : range.united(lane.range());
+            lane.firstId = eventCount + 1;
+            eventCount += lane.count();
+        }
+    }
+}
+
+Trace::Trace(File file) : Trace(partsOf(std::move(file))) {}
+
+Trace::Trace(TraceParts parts) : m_content(std::make_unique<Content>(std::move(parts)))
+{
+    namingDamage(m_content->parts, [&] {
+        m_content->listTracks();
+        for (const std::shared_ptr<const StoredSegment>& segment : m_content->parts.segments) {
+            for (std::size_t lane = 0; lane < segment->lanes.size(); ++lane)
+                m_content->addLane(*segment, segment->lanes[lane], segment->tiles[lane]);
+            if (segment->isIndexed)
+                m_content->addDevices(*segment);
+        }
+        m_content->numberEvents();
+    });
 }
 
 Trace::~Trace() = default;
 
+const TraceParts& Trace::parts() const
+{
+    return m_content->parts;
+}
+
 const File& Trace::file() const
 {
-    return m_content->file;
+    if (!parts().file)
+        throw Error("the trace is still being recorded; wait until the run has ended");
+    return *parts().file;
 }
 
 const Catalog& Trace::catalog() const
 {
-    return m_content->catalog;
+    return parts().catalog;
 }
 
 const std::vector<TraceTrack>& Trace::tracks() const
 {
     return m_content->tracks;
+}
+
+std::optional<TrackId> Trace::find(const Track& track) const
+{
+    const auto found = m_content->trackIds.find(track);
+    return found == m_content->trackIds.end() ? std::nullopt : std::optional(found->second);
 }
 
 TimeRange Trace::range() const
@@ -202,42 +189,75 @@ std::uint64_t Trace::eventCount() const
 
 const std::string& Trace::text(StringId id) const
 {
-    return namingDamage(file(), [&]() -> const std::string& { return m_content->strings.at(file(), id); });
+    return namingDamage(parts(), [&]() -> const std::string& { return parts().strings.at(id); });
 }
 
 std::size_t Trace::textCount() const
 {
-    return namingDamage(file(), [&] { return m_content->strings.size(file()); });
+    return namingDamage(parts(), [&] { return parts().strings.size(); });
 }
 
 const Signature& Trace::signature(SignatureId id) const
 {
-    return namingDamage(file(), [&]() -> const Signature& { return m_content->signatures.at(file(), id); });
+    return namingDamage(parts(), [&]() -> const Signature& { return parts().signatures.at(id); });
 }
 
 std::size_t Trace::signatureCount() const
 {
-    return namingDamage(file(), [&] { return m_content->signatures.size(file()); });
+    return namingDamage(parts(), [&] { return parts().signatures.size(); });
+}
+
+std::size_t Trace::measuredCount() const
+{
+    return namingDamage(parts(), [&] { return parts().measurements.size(); });
+}
+
+const Measurement& Trace::measured(std::uint32_t index) const
+{
+    return namingDamage(parts(), [&]() -> const Measurement& {
+        const Measurement& measurement = parts().measurements.at(index);
+        if (std::ranges::any_of(measurement.readings,
+                                [&](const Reading& reading) { return reading.metric >= catalog().metrics.size(); }))
+            throw DamagedData("a measurement is of a metric that is not there");
+        return measurement;
+    });
+}
+
+const Measurement* Trace::measurementOf(const Event& kernel) const
+{
+    const auto keyAt = [&](std::uint32_t index) {
+        return std::pair(measured(index).process, measured(index).correlation);
+    };
+    const std::pair key(trackOf(kernel).process, kernel.correlation);
+    const auto count = static_cast<std::uint32_t>(measuredCount());
+    std::uint32_t low = 0;
+    for (std::uint32_t high = count; low < high;) {
+        if (const std::uint32_t middle = low + ((high - low) / 2); keyAt(middle) < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < count && keyAt(low) == key ? &measured(low) : nullptr;
 }
 
 bool Trace::isIndexed() const
 {
-    return m_content->isIndexed;
+    return std::ranges::all_of(parts().segments, &StoredSegment::isIndexed);
 }
 
 std::vector<Total> Trace::totals(EventKind kind) const
 {
-    return namingDamage(file(), [&] {
+    return namingDamage(parts(), [&] {
         std::vector<Total> all;
-        for (const TotalsPage& page : m_content->totals) {
-            if (page.kind != kind)
-                continue;
-            for (const Total& total : unpackTotals(readFrame(file(), FrameType::Totals, page.extent))) {
-                if (total.track >= catalog().tracks.size() || total.count == 0)
-                    throw DamagedData("its totals contradict its catalog");
-                all.push_back(total);
+        for (const std::shared_ptr<const StoredSegment>& segment : parts().segments) {
+            for (const TotalsPage& page : segment->totals) {
+                if (page.kind == kind)
+                    std::ranges::move(unpackTotals(readFrame(*segment->file, FrameType::Totals, page.extent)),
+                                      std::back_inserter(all));
             }
         }
+        if (std::ranges::any_of(all, [&](const Total& total) { return total.track >= catalog().tracks.size(); }))
+            throw DamagedData("its totals contradict its catalog");
         return all;
     });
 }
@@ -249,9 +269,9 @@ const std::vector<DeviceBusy>& Trace::devicesBusy() const
 
 std::vector<Event> Trace::readEvents(const TraceLane& lane, const Block& block) const
 {
-    return namingDamage(file(), [&] {
-        const FrameType type = lane.firstIds.empty() ? FrameType::ViewBlock : FrameType::EventBlock;
-        std::vector<Event> events = unpackEvents(readFrame(file(), type, block.extent));
+    return namingDamage(parts(), [&] {
+        const FrameType type = lane.firstId == 0 ? FrameType::ViewBlock : FrameType::EventBlock;
+        std::vector<Event> events = unpackEvents(readFrame(*lane.segment->file, type, block.extent));
         const std::size_t trackCount = catalog().tracks.size();
         if (events.size() != block.count || TimeRange{events.front().start, events.back().end} != block.range ||
             std::ranges::any_of(events, [&](const Event& event) { return event.track >= trackCount; }))
@@ -262,16 +282,21 @@ std::vector<Event> Trace::readEvents(const TraceLane& lane, const Block& block) 
 
 Trace::Events Trace::events(const TraceLane& lane, const Block& block) const
 {
-    return m_content->blockCache.get(block.extent.offset, [&] { return readEvents(lane, block); });
+    return parts().caches->blocks.get({lane.segment->serial, block.extent.offset},
+                                      [&] { return readEvents(lane, block); });
 }
 
 Trace::Spans Trace::tile(const TraceLane& lane, TileKey key) const
 {
-    return m_content->tileCache.get({&lane, key}, [&] {
+    return parts().caches->tiles.get({lane.segment->serial, lane.blocks.front().extent.offset, key}, [&] {
         const auto stored = std::ranges::lower_bound(lane.tiles, key, {}, &StoredTile::key);
         if (stored != lane.tiles.end() && stored->key == key)
-            return namingDamage(file(),
-                                [&] { return unpackSpans(readFrame(file(), FrameType::Tile, stored->extent)); });
+            return namingDamage(parts(), [&] {
+                std::vector<Span> spans = unpackSpans(readFrame(*lane.segment->file, FrameType::Tile, stored->extent));
+                if (std::ranges::any_of(spans, [&](const Span& span) { return span.track >= catalog().tracks.size(); }))
+                    throw DamagedData("a tile contradicts the catalog");
+                return spans;
+            });
         std::vector<Events> blocks;
         std::vector<std::span<const Event>> runs;
         for (const Block& block : lane.blocksIn(key.range()))

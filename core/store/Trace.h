@@ -1,19 +1,26 @@
 #pragma once
 
 #include "core/model/Catalog.h"
+#include "core/model/Error.h"
+#include "core/model/Measurement.h"
 #include "core/store/Segment.h"
 
 #include <memory>
 
 namespace warpline {
 
+class StoredSegment;
+struct TraceParts;
+
 /// A lane as a reader sees it.
 struct TraceLane {
     std::uint32_t depth = 0;
-    std::vector<Block> blocks;     ///< Never empty.
-    std::vector<EventId> firstIds; ///< Of each block; empty in a view, whose events have their ids elsewhere.
-    std::vector<StoredTile> tiles;
+    std::span<const Block> blocks; ///< Never empty.
+    std::span<const StoredTile> tiles;
+    const StoredSegment* segment = nullptr;
+    EventId firstId = 0; ///< 0 in a view, whose events have their ids elsewhere.
 
+    std::uint64_t count() const { return blocks.back().eventsBefore + blocks.back().count; }
     TimeRange range() const { return {blocks.front().range.start, blocks.back().range.end}; }
     /// The consecutive blocks that touch `range`.
     std::span<const Block> blocksIn(TimeRange range) const;
@@ -28,23 +35,33 @@ struct TraceTrack {
     TimeRange range;
 };
 
-/// A trace file, opened for reading. Opening reads the catalog and the list of blocks; everything else is read on
-/// demand, through caches of bounded size. Any number of threads may use one trace. A damaged part is reported as an
-/// Error when it is first read.
+/// Thrown where a part of a trace's file turns out to be spoilt.
+class DamagedTrace : public Error {
+public:
+    DamagedTrace(const std::string& path, const Error& cause);
+};
+
+/// A trace, opened for reading. Opening reads the catalog and the list of blocks; everything else is read on
+/// demand, through caches of bounded size. Any number of threads may use one trace. A damaged part is reported
+/// when it is first read.
 class Trace {
 public:
     using Events = std::shared_ptr<const std::vector<Event>>;
     using Spans = std::shared_ptr<const std::vector<Span>>;
 
     explicit Trace(File file);
+    explicit Trace(TraceParts parts);
     Trace(const Trace&) = delete;
     Trace& operator=(const Trace&) = delete;
     ~Trace();
 
+    const TraceParts& parts() const;
+    /// Throws for a trace that was put together in memory.
     const File& file() const;
     const Catalog& catalog() const;
     /// By TrackId: the catalog's tracks, then the views.
     const std::vector<TraceTrack>& tracks() const;
+    std::optional<TrackId> find(const Track& track) const;
     /// From the first event to the last.
     TimeRange range() const;
     std::uint64_t eventCount() const;
@@ -56,8 +73,14 @@ public:
     const std::string& nameOf(const Event& event) const { return text(signature(event.signature).name); }
     const Track& trackOf(const Event& event) const { return catalog().tracks[event.track]; }
 
-    /// Whether it is one segment with an index. Otherwise there are no views, totals or device figures.
+    std::size_t measuredCount() const;
+    const Measurement& measured(std::uint32_t index) const;
+    /// Null unless `kernel` was launched under counters.
+    const Measurement* measurementOf(const Event& kernel) const;
+
+    /// Whether every segment has an index. Otherwise there are no views, totals or device figures.
     bool isIndexed() const;
+    /// A track and signature have one total in each segment.
     std::vector<Total> totals(EventKind kind) const;
     const std::vector<DeviceBusy>& devicesBusy() const;
 

@@ -1,7 +1,7 @@
 #include "core/store/TraceBuilder.h"
 
 #include "core/store/Compaction.h"
-#include "core/store/TraceWriter.h"
+#include "core/store/TraceParts.h"
 
 #include <set>
 
@@ -18,12 +18,28 @@ void forgetUnusedStreams(Catalog& catalog)
                   [&](const Stream& stream) { return !used.contains({stream.process, stream.context, stream.id}); });
 }
 
+Segment writeLanes(File& file, std::vector<std::pair<Track, std::vector<Event>>>& tracks,
+                   const Granularity& granularity)
+{
+    Segment segment;
+    std::vector<LaneTiles> noTiles;
+    for (auto& [track, events] : tracks) {
+        const auto inOrder = [](const Event& a, const Event& b) { return comesBefore(a, b); };
+        if (!std::ranges::is_sorted(events, inOrder))
+            std::ranges::stable_sort(events, inOrder); // Merging is the faster sort on input that is nearly in order.
+        TrackWriter writer(file, track, granularity, nullptr);
+        for (const Event& event : std::exchange(events, {}))
+            writer.add(event);
+        writer.close();
+        writer.collect(segment.lanes, noTiles);
+    }
+    return segment;
+}
+
 } // namespace
 
-TraceBuilder::TraceBuilder(const std::string& scratchFolder, const Granularity& granularity)
-    : m_granularity(granularity),
-      m_scratch(File::createScratch(scratchFolder)),
-      m_writer(std::make_unique<TraceWriter>(m_scratch))
+TraceBuilder::TraceBuilder(std::string scratchFolder, const Granularity& granularity)
+    : m_granularity(granularity), m_scratchFolder(std::move(scratchFolder)), m_written(std::make_unique<TraceParts>())
 {
 }
 
@@ -57,38 +73,37 @@ void TraceBuilder::addLoss(const Loss& loss)
 
 void TraceBuilder::writeSegment()
 {
-    Segment segment;
-    std::vector<LaneTiles> noTiles;
+    std::vector<std::pair<Track, std::vector<Event>>> tracks;
     for (TrackId track = 0; track < m_pending.size(); ++track) {
-        std::vector<Event> events = std::exchange(m_pending[track], {});
-        if (events.empty())
+        if (m_pending[track].empty())
             continue;
-        const auto inOrder = [](const Event& a, const Event& b) { return comesBefore(a, b); };
-        if (!std::ranges::is_sorted(events, inOrder))
-            std::ranges::stable_sort(events, inOrder); // Merging is the faster sort on input that is nearly in order.
-        TrackWriter writer(m_scratch, m_dictionary.tracks()[track], m_granularity, TrackWriter::Tiles::Skip);
-        for (const Event& event : events)
-            writer.add(event);
-        writer.finish(segment.lanes, noTiles);
+        tracks.emplace_back(m_dictionary.tracks()[track], std::exchange(m_pending[track], {}));
+        m_pending[track].reserve(tracks.back().second.size() * 9 / 8);
     }
-    m_writer->addSegment(segment);
     m_pendingCount = 0;
+    if (!m_scratch)
+        m_scratch = std::make_shared<File>(File::createScratch(m_scratchFolder));
+    m_worker.post([this, file = m_scratch, events = std::move(tracks)]() mutable {
+        m_written->segments.push_back(
+            std::make_shared<const StoredSegment>(file, writeLanes(*file, events, m_granularity), std::nullopt));
+    });
 }
 
-std::shared_ptr<const Trace> TraceBuilder::snapshot()
+TraceParts TraceBuilder::takeEvents()
 {
     if (m_pendingCount > 0)
         writeSegment();
-    Catalog catalog = m_catalog;
-    catalog.tracks = m_dictionary.tracks();
-    forgetUnusedStreams(catalog);
-    m_writer->setCatalog(catalog);
-    m_writer->extendStrings(m_dictionary.strings().size(),
-                            [&](StringId id) -> std::string_view { return m_dictionary.strings()[id]; });
-    m_writer->extendSignatures(m_dictionary.signatures().size(),
-                               [&](SignatureId id) { return m_dictionary.signatures()[id]; });
-    m_writer->commit();
-    return std::make_shared<const Trace>(m_scratch.duplicate());
+    m_worker.wait();
+    m_pending.clear();
+    m_scratch.reset();
+    m_written->strings.catchUpWith(m_dictionary.strings());
+    m_written->signatures.catchUpWith(m_dictionary.signatures());
+    TraceParts parts = *m_written;
+    m_written->segments.clear();
+    parts.catalog = m_catalog;
+    parts.catalog.tracks = m_dictionary.tracks();
+    forgetUnusedStreams(parts.catalog);
+    return parts;
 }
 
 void TraceBuilder::finish(File& out, const Progress& progress)
@@ -97,9 +112,12 @@ void TraceBuilder::finish(File& out, const Progress& progress)
     if (m_eventCount > 0 && (origin <= 0 || m_earliest < origin))
         origin = m_earliest;
     m_catalog.run.originUnixNs = m_clock ? *m_clock + origin : 0;
-    const std::shared_ptr<const Trace> segments = snapshot();
-    m_dictionary.clear(); // The scratch trace has it all now.
-    compact(*segments, out, origin, m_granularity, progress);
+    TraceParts parts = takeEvents();
+    m_dictionary.clear(); // The parts have it all now.
+    std::ranges::sort(m_measurements, {},
+                      [](const Measurement& each) { return std::pair(each.process, each.correlation); });
+    parts.measurements.catchUpWith(std::exchange(m_measurements, {}));
+    compact(Trace(std::move(parts)), out, origin, m_granularity, progress);
 }
 
 } // namespace warpline

@@ -1,24 +1,26 @@
 #pragma once
 
 #include "core/model/Catalog.h"
+#include "core/model/Measurement.h"
 #include "core/store/Dictionary.h"
 #include "core/store/Progress.h"
 #include "core/store/TrackWriter.h"
+#include "core/store/Worker.h"
 
 #include <memory>
 
 namespace warpline {
 
 class Trace;
-class TraceWriter;
+struct TraceParts;
 
 /// Turns events from any source, in any order, into a trace.
 ///
-/// Whenever it holds a segment's worth of events it sorts them and appends them to a scratch trace, so its memory does
-/// not grow with their number. finish() merges those segments into the one indexed segment of the result.
+/// Whenever it holds a segment's worth of events a second thread sorts them and writes them to a scratch file, so its
+/// memory does not grow with their number. finish() merges those segments into the one indexed segment of the result.
 class TraceBuilder {
 public:
-    explicit TraceBuilder(const std::string& scratchFolder, const Granularity& granularity = {});
+    explicit TraceBuilder(std::string scratchFolder, const Granularity& granularity = {});
     TraceBuilder(const TraceBuilder&) = delete;
     TraceBuilder& operator=(const TraceBuilder&) = delete;
     ~TraceBuilder();
@@ -36,9 +38,12 @@ public:
     void setClock(std::optional<Time> unixNsAtZero) { m_clock = unixNsAtZero; }
     std::uint64_t eventCount() const { return m_eventCount; }
 
-    /// All that was added so far, with no index and with times as they were given. It stays valid and unchanged as
-    /// the builder goes on.
-    std::shared_ptr<const Trace> snapshot();
+    /// For the source to fill in, in any order.
+    std::vector<Measurement>& measurements() { return m_measurements; }
+
+    /// Hands over the events that were added since the last call, with no index and with times as they were given.
+    /// The catalog and the names are whole, and ids stay the same from call to call.
+    TraceParts takeEvents();
 
     /// Writes the trace to the empty file `out`. Its origin is that of the run, or the first event if that is earlier
     /// or the run has none.
@@ -50,13 +55,16 @@ private:
     Granularity m_granularity;
     Catalog m_catalog;
     Dictionary m_dictionary;
-    File m_scratch;
-    std::unique_ptr<TraceWriter> m_writer;
+    std::vector<Measurement> m_measurements;
+    std::string m_scratchFolder;
+    std::shared_ptr<File> m_scratch;
+    std::unique_ptr<TraceParts> m_written;     ///< The worker adds the segments.
     std::vector<std::vector<Event>> m_pending; ///< By track.
     std::size_t m_pendingCount = 0;
     std::uint64_t m_eventCount = 0;
     Time m_earliest = timeLimit;
     std::optional<Time> m_clock = 0;
+    Worker m_worker{1};
 };
 
 } // namespace warpline

@@ -15,12 +15,15 @@ enum class SectionType : std::uint32_t {
     Signatures = 3,
     Segment = 4,
     Index = 5, ///< Derived from a segment. One of another version is ignored and rebuilt.
+    Measurements = 6,
 };
 
 /// The version of a section that this release writes and reads; 0 for a type that it does not know.
 constexpr std::uint32_t versionOf(SectionType type)
 {
-    return type <= SectionType::Index ? 1 : 0;
+    if (type == SectionType::Index)
+        return 2;
+    return type <= SectionType::Measurements ? 1 : 0;
 }
 
 struct Section {
@@ -28,21 +31,22 @@ struct Section {
     std::uint32_t version = 0;
     bool essential = false; ///< A reader that does not know this type and version must refuse the file.
     Extent extent;
-    std::uint32_t first = 0; ///< The id of its first string or signature; for an index, the number of its segment.
+    std::uint32_t first = 0; ///< The number of its first entry; for an index, the number of its segment.
 };
 
 struct Directory {
     std::vector<Section> sections;
 };
 
-/// A run of consecutive strings or signatures. They are stored in pages, so that opening a trace reads none.
+/// A run of consecutive strings, signatures or measurements. They are stored in pages, so that opening a trace reads
+/// none.
 template <typename Entry>
 struct Page {
     std::vector<Entry> entries;
 };
 
 template <typename AnyPage>
-    requires Is<AnyPage, Page<std::string>> || Is<AnyPage, Page<Signature>>
+    requires Is<AnyPage, Page<std::string>> || Is<AnyPage, Page<Signature>> || Is<AnyPage, Page<Measurement>>
 void fields(auto& field, AnyPage& page)
 {
     field(1, page.entries);
@@ -122,6 +126,9 @@ void fields(auto& field, Is<DeviceBusy> auto& device)
     field(1, device.stream);
     field(2, device.range);
     field(3, device.busy);
+    field(4, device.computing);
+    field(5, device.copying);
+    field(6, device.overlap);
 }
 
 void fields(auto& field, Is<SegmentIndex> auto& index)

@@ -25,26 +25,32 @@ void TraceWriter::setCatalog(const Catalog& catalog)
     addSection(essentialSection(SectionType::Catalog), encodeFields(catalog));
 }
 
-template <typename Entry, typename EntryAt>
-void TraceWriter::extend(SectionType type, std::uint32_t& written, std::size_t count, const EntryAt& entryAt)
+template <typename Entry>
+void TraceWriter::addPages(Section section, std::size_t count, const std::function<Entry(std::uint32_t)>& entryAt)
 {
-    while (written < count) {
-        const Section section = essentialSection(type, written);
+    for (std::uint32_t written = 0; written < count;) {
+        section.first = written;
         Page<Entry> page;
         while (written < count && page.entries.size() < entriesPerPage)
-            page.entries.emplace_back(entryAt(written++));
+            page.entries.push_back(entryAt(written++));
         addSection(section, encodeFields(page));
     }
 }
 
-void TraceWriter::extendStrings(std::size_t count, const std::function<std::string_view(StringId)>& stringAt)
+void TraceWriter::addStrings(std::size_t count, const std::function<std::string(StringId)>& stringAt)
 {
-    extend<std::string>(SectionType::Strings, m_strings, count, stringAt);
+    addPages(essentialSection(SectionType::Strings), count, stringAt);
 }
 
-void TraceWriter::extendSignatures(std::size_t count, const std::function<Signature(SignatureId)>& signatureAt)
+void TraceWriter::addSignatures(std::size_t count, const std::function<Signature(SignatureId)>& signatureAt)
 {
-    extend<Signature>(SectionType::Signatures, m_signatures, count, signatureAt);
+    addPages(essentialSection(SectionType::Signatures), count, signatureAt);
+}
+
+void TraceWriter::addMeasurements(std::size_t count, const std::function<Measurement(std::uint32_t)>& measurementAt)
+{
+    addPages({.type = SectionType::Measurements, .version = versionOf(SectionType::Measurements)}, count,
+             measurementAt);
 }
 
 void TraceWriter::addSegment(const Segment& segment)

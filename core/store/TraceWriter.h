@@ -20,9 +20,9 @@ public:
 
     /// Replaces the catalog.
     void setCatalog(const Catalog& catalog);
-    /// Writes those of the first `count` entries that the file does not have yet.
-    void extendStrings(std::size_t count, const std::function<std::string_view(StringId)>& stringAt);
-    void extendSignatures(std::size_t count, const std::function<Signature(SignatureId)>& signatureAt);
+    void addStrings(std::size_t count, const std::function<std::string(StringId)>& stringAt);
+    void addSignatures(std::size_t count, const std::function<Signature(SignatureId)>& signatureAt);
+    void addMeasurements(std::size_t count, const std::function<Measurement(std::uint32_t)>& measurementAt);
     /// The blocks and tiles that these refer to must be in the file.
     void addSegment(const Segment& segment);
     void indexLastSegment(const SegmentIndex& index);
@@ -32,13 +32,12 @@ public:
     void commit() { appendCommit(m_file, m_directory); }
 
 private:
-    template <typename Entry, typename EntryAt>
-    void extend(SectionType type, std::uint32_t& written, std::size_t count, const EntryAt& entryAt);
+    template <typename Entry>
+    void addPages(Section section, std::size_t count, const std::function<Entry(std::uint32_t)>& entryAt);
 
     File& m_file;
     Directory m_directory;
-    std::uint32_t m_strings = 0;
-    std::uint32_t m_signatures = 0;
+
     std::uint32_t m_segments = 0;
 };
 

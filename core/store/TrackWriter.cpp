@@ -1,80 +1,123 @@
 #include "core/store/TrackWriter.h"
 
+#include "core/store/Worker.h"
+
 namespace warpline {
 
-TrackWriter::TrackWriter(File& file, const Track& track, const Granularity& granularity, Tiles tiles)
-    : m_file(file), m_track(track), m_granularity(granularity), m_tiles(tiles)
+std::uint32_t LaneChooser::deepDepthFor(const Event& event)
 {
+    for (; !m_busyUntil.empty() && m_busyUntil.top().first <= event.start; m_busyUntil.pop())
+        m_free.push(m_busyUntil.top().second);
+    auto depth = static_cast<std::uint32_t>(shallowLanes + m_busyUntil.size());
+    if (!m_free.empty()) {
+        depth = m_free.top();
+        m_free.pop();
+    }
+    m_busyUntil.emplace(event.end, depth);
+    return depth;
 }
 
-void TrackWriter::add(const Event& event)
-{
-    OpenLane& open = laneFor(event);
-    if (open.pending.size() == m_granularity.eventsPerBlock)
-        writeBlock(open, false);
-    open.pending.push_back(event);
-}
+/// The part of a lane that only the worker touches.
+class TrackWriter::LaneWriter {
+public:
+    LaneWriter(File& file, Lane lane, std::optional<std::uint64_t> tileThreshold)
+        : m_file(file), m_lane(std::move(lane)), m_tileThreshold(tileThreshold)
+    {
+    }
 
-TrackWriter::OpenLane& TrackWriter::laneFor(const Event& event)
-{
-    std::uint32_t depth = 0;
-    if (event.start >= m_topEnd) {
-        m_topEnd = event.end;
-    } else {
-        for (; !m_busyUntil.empty() && m_busyUntil.top().first <= event.start; m_busyUntil.pop())
-            m_free.push(m_busyUntil.top().second);
-        if (m_free.empty()) {
-            depth = static_cast<std::uint32_t>(m_lanes.size());
-        } else {
-            depth = m_free.top();
-            m_free.pop();
+    void write(std::span<const Event> events, bool isLast)
+    {
+        std::string packed = packEvents(events);
+        Block block{
+            .extent = appendFrame(m_file, m_lane.track.isView() ? FrameType::ViewBlock : FrameType::EventBlock, packed),
+            .count = static_cast<std::uint32_t>(events.size()),
+            .range = {events.front().start, events.back().end}};
+        std::uint64_t lowest = ~std::uint64_t{0}; // Less one, which sends zero to the top.
+        for (const Event& event : events) {
+            m_lane.busy += event.duration();
+            lowest = std::min(lowest, event.correlation - 1);
+            block.lastCorrelation = std::max(block.lastCorrelation, event.correlation);
         }
-        m_busyUntil.emplace(event.end, depth);
+        block.firstCorrelation = lowest + 1;
+        m_lane.blocks.push_back(block);
+        if (m_tileThreshold)
+            makeTiles(events, isLast, *m_tileThreshold);
+        m_previous = m_tileMaker && !isLast ? std::move(packed) : std::string();
     }
-    if (depth == m_lanes.size())
-        m_lanes.push_back({.lane = {.track = m_track, .depth = depth}});
-    return m_lanes[depth];
-}
 
-void TrackWriter::writeBlock(OpenLane& open, bool isLast)
-{
-    Block block{.extent = appendFrame(m_file, m_track.isView() ? FrameType::ViewBlock : FrameType::EventBlock,
-                                      packEvents(open.pending)),
-                .count = static_cast<std::uint32_t>(open.pending.size()),
-                .range = {open.pending.front().start, open.pending.back().end}};
-    for (const Event& event : open.pending) {
-        open.lane.busy += event.duration();
-        if (event.correlation == 0)
-            continue;
-        if (block.firstCorrelation == 0 || event.correlation < block.firstCorrelation)
-            block.firstCorrelation = event.correlation;
-        block.lastCorrelation = std::max(block.lastCorrelation, event.correlation);
+    void collect(std::vector<Lane>& lanes, std::vector<LaneTiles>& tiles)
+    {
+        std::ranges::sort(m_tiles.tiles, {}, &StoredTile::key);
+        lanes.push_back(std::move(m_lane));
+        tiles.push_back(std::move(m_tiles));
     }
-    open.lane.blocks.push_back(block);
 
-    const bool mayBeDense = !isLast || open.pending.size() > m_granularity.tileThreshold;
-    if (m_tiles == Tiles::Store && !open.tileMaker && mayBeDense) {
-        open.tileMaker = std::make_unique<TileMaker>(
-            m_granularity.tileThreshold, [this, &open](TileKey key, std::span<const Span> spans) {
-                open.tiles.tiles.push_back({key, appendFrame(m_file, FrameType::Tile, packSpans(spans))});
+private:
+    void makeTiles(std::span<const Event> events, bool isLast, std::uint64_t threshold)
+    {
+        if (!m_tileMaker && isLast && events.size() <= threshold)
+            return;
+        if (!m_tileMaker) {
+            m_tileMaker.emplace(threshold, [this](TileKey key, std::span<const Span> spans) {
+                m_tiles.tiles.push_back({key, appendFrame(m_file, FrameType::Tile, packSpans(spans))});
             });
+        }
+        m_tileMaker->add(events, [&] { return m_previous.empty() ? std::vector<Event>() : unpackEvents(m_previous); });
+        if (isLast) {
+            m_tileMaker->finish();
+            m_tileMaker.reset();
+        }
     }
-    if (open.tileMaker)
-        open.tileMaker->add(open.pending);
-    open.pending.clear();
+
+    File& m_file;
+    Lane m_lane;
+    std::optional<std::uint64_t> m_tileThreshold;
+    std::optional<TileMaker> m_tileMaker;
+    LaneTiles m_tiles;
+    std::string m_previous; ///< The last block, packed.
+};
+
+TrackWriter::TrackWriter(File& file, const Track& track, const Granularity& granularity, Worker* worker)
+    : m_granularity(granularity), m_file(file), m_track(track), m_worker(worker)
+{
 }
 
-void TrackWriter::finish(std::vector<Lane>& lanes, std::vector<LaneTiles>& tiles)
+TrackWriter::~TrackWriter() = default;
+
+void TrackWriter::makeRoom(std::uint32_t depth)
 {
-    for (OpenLane& open : m_lanes) {
-        writeBlock(open, true);
-        if (open.tileMaker)
-            open.tileMaker->finish();
-        std::ranges::sort(open.tiles.tiles, {}, &StoredTile::key);
-        lanes.push_back(std::move(open.lane));
-        tiles.push_back(std::move(open.tiles));
+    if (depth < m_pending.size()) {
+        handOver(depth, false);
+        m_pending[depth].reserve(m_granularity.eventsPerBlock);
+        return;
     }
-    m_lanes.clear();
+    m_pending.emplace_back();
+    m_lanes.push_back(
+        std::make_unique<LaneWriter>(m_file, Lane{.track = m_track, .depth = depth},
+                                     m_worker ? std::optional(m_granularity.tileThreshold) : std::nullopt));
+}
+
+void TrackWriter::handOver(std::uint32_t depth, bool isLast)
+{
+    auto write = [lane = m_lanes[depth].get(), events = std::exchange(m_pending[depth], {}), isLast] {
+        lane->write(events, isLast);
+    };
+    if (m_worker)
+        m_worker->post(std::move(write));
+    else
+        write();
+}
+
+void TrackWriter::close()
+{
+    for (std::uint32_t depth = 0; depth < m_pending.size(); ++depth)
+        handOver(depth, true);
+}
+
+void TrackWriter::collect(std::vector<Lane>& lanes, std::vector<LaneTiles>& tiles)
+{
+    for (const std::unique_ptr<LaneWriter>& lane : m_lanes)
+        lane->collect(lanes, tiles);
 }
 
 } // namespace warpline

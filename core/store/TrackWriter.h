@@ -4,55 +4,87 @@
 
 #include <queue>
 
-#include <deque>
+#include <array>
 #include <memory>
 
 namespace warpline {
 
+class Worker;
+
 /// The sizes that a trace is cut into. They change speed and memory, never content; tests make them small.
 struct Granularity {
     std::size_t eventsPerBlock = 4096;
-    std::size_t eventsPerSegment = std::size_t{1} << 20; ///< What the builder holds in memory: 48 MB.
+    std::size_t eventsPerSegment = std::size_t{1} << 18; ///< The builder holds two segments in memory: 24 MB.
     std::uint64_t tileThreshold = TileMaker::defaultThreshold;
 };
 
-/// Writes the events of one track, given in order, as the blocks of as few lanes as they need. Each event goes to the
-/// shallowest lane that is free, so nested ranges come out at their depth.
-class TrackWriter {
+/// Gives events that come in order the shallowest lane that is free, so nested ranges come out at their depth.
+class LaneChooser {
 public:
-    enum class Tiles : bool { Skip, Store };
+    LaneChooser() { m_shallowEnds.fill(-timeLimit); }
 
-    TrackWriter(File& file, const Track& track, const Granularity& granularity, Tiles tiles);
-    TrackWriter(const TrackWriter&) = delete;
-    TrackWriter& operator=(const TrackWriter&) = delete;
-    ~TrackWriter() = default;
-
-    void add(const Event& event);
-    /// Appends one entry to each list for every lane.
-    void finish(std::vector<Lane>& lanes, std::vector<LaneTiles>& tiles);
+    std::uint32_t depthFor(const Event& event)
+    {
+        for (std::uint32_t depth = 0; depth < shallowLanes; ++depth) {
+            if (m_shallowEnds[depth] <= event.start) {
+                m_shallowEnds[depth] = event.end;
+                return depth;
+            }
+        }
+        return deepDepthFor(event);
+    }
 
 private:
-    struct OpenLane {
-        Lane lane;
-        std::vector<Event> pending;
-        std::unique_ptr<TileMaker> tileMaker;
-        LaneTiles tiles;
-    };
+    /// So many lanes are searched one by one. Heaps keep the rare deeper ones from costing quadratic time.
+    static constexpr std::uint32_t shallowLanes = 16;
 
     template <typename Value>
     using MinHeap = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
 
-    OpenLane& laneFor(const Event& event);
-    void writeBlock(OpenLane& open, bool isLast);
+    std::uint32_t deepDepthFor(const Event& event);
 
-    File& m_file;
-    Track m_track;
-    Granularity m_granularity;
-    Tiles m_tiles;
-    std::deque<OpenLane> m_lanes;
-    Time m_topEnd = -timeLimit; ///< When the lane of depth 0 is free. Only the others go through the heaps.
+    std::array<Time, shallowLanes> m_shallowEnds{};
     MinHeap<std::pair<Time, std::uint32_t>> m_busyUntil;
     MinHeap<std::uint32_t> m_free;
+};
+
+/// Writes the events of one track, given in order, as the blocks of as few lanes as they need.
+class TrackWriter {
+public:
+    /// With a `worker`, blocks are packed and written there, and tiles are made of them.
+    TrackWriter(File& file, const Track& track, const Granularity& granularity, Worker* worker);
+    TrackWriter(const TrackWriter&) = delete;
+    TrackWriter& operator=(const TrackWriter&) = delete;
+    ~TrackWriter();
+
+    void add(const Event& event)
+    {
+        const std::uint32_t depth = m_chooser.depthFor(event);
+        if (depth == m_pending.size() || m_pending[depth].size() == m_granularity.eventsPerBlock)
+            makeRoom(depth);
+        std::vector<Event>& pending = m_pending[depth];
+        pending.push_back(event);
+        __builtin_prefetch(pending.data() + std::min(pending.size() + 1, pending.capacity()),
+                           1); // Thousands of lanes take turns.
+    }
+    /// After the last event.
+    void close();
+    /// Once the worker has caught up with close(): appends one entry to each list for every lane.
+    void collect(std::vector<Lane>& lanes, std::vector<LaneTiles>& tiles);
+
+private:
+    class LaneWriter;
+
+    void makeRoom(std::uint32_t depth);
+    void handOver(std::uint32_t depth, bool isLast);
+
+    std::vector<std::vector<Event>> m_pending; ///< By depth.
+    Granularity m_granularity;
+    LaneChooser m_chooser;
+    File& m_file;
+    Track m_track;
+    Worker* m_worker;
+    std::vector<std::unique_ptr<LaneWriter>> m_lanes;
 };
 
 } // namespace warpline

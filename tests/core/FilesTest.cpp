@@ -7,7 +7,7 @@
 #include "core/store/JournalFolder.h"
 #include "core/store/JournalWriter.h"
 #include "core/store/OutputFile.h"
-#include "core/store/SectionReader.h"
+#include "core/store/TraceReader.h"
 #include "core/store/TraceWriter.h"
 #include "tests/core/RandomTraces.h"
 #include "tests/support/Sandbox.h"
@@ -138,29 +138,66 @@ TEST_F(Files, NamesStayRightWhenTheJournalWriterForgetsThem)
         ASSERT_EQ(trace->nameOf(event), "k" + std::to_string(event.start / 10));
 }
 
-TEST_F(Files, ATraceCutAnywhereReadsAsItsLastCommitOrSaysThatItIsDamaged)
+TEST_F(Files, ATraceCutAnywhereGivesTheBlocksBeforeTheCutAndSaysSo)
 {
     checkProperty([&] {
-        Sketch sketch({.eventsPerBlock = 4, .eventsPerSegment = 16});
-        std::map<std::size_t, std::uint64_t> eventsAtSize;
-        TracePointer snapshot;
-        for (Time commits = randomBetween(1, 4), time = 0; commits > 0; --commits) {
-            for (Time events = randomBetween(1, 40); events > 0; --events, time += 10)
-                sketch.kernel("k" + std::to_string(time % 70), {time, time + 15});
-            snapshot = sketch.builder().snapshot();
-            eventsAtSize[snapshot->file().size()] = sketch.builder().eventCount();
+        const RandomTrace made = RandomTrace::generate();
+        const std::string whole = bytesOf(*made.trace);
+        const auto size = static_cast<std::size_t>(randomBetween(fileHeaderSize, std::ssize(whole) - 1));
+        std::uint64_t kept = 0;
+        for (const TraceTrack& track : made.trace->tracks()) {
+            for (const TraceLane& lane : track.lanes) {
+                for (const Block& block : lane.blocks)
+                    kept += !track.track.isView() && block.extent.offset + block.extent.size <= size ? block.count : 0;
+            }
         }
-        const std::string whole = bytesOf(*snapshot);
-        const auto size = static_cast<std::size_t>(randomBetween(fileHeaderSize, std::ssize(whole)));
-        const auto later = eventsAtSize.upper_bound(size);
-        if (later == eventsAtSize.begin()) {
-            RC_ASSERT(errorOpening(whole.substr(0, size)).find("is damaged") != std::string::npos);
-        } else {
-            const Summary summary = summarize(*open(whole.substr(0, size)));
-            RC_ASSERT(summary.kernels == std::prev(later)->second);
-            RC_ASSERT(summary.warnings.empty() == eventsAtSize.contains(size));
-        }
+        if (kept == 0 && errorOpening(whole.substr(0, size)).find("beyond repair") != std::string::npos)
+            return;
+        const TracePointer trace = open(whole.substr(0, size));
+        RC_ASSERT(trace->eventCount() == kept);
+        RC_ASSERT(!summarize(*trace).complete);
     });
+}
+
+TEST_F(Files, ADamagedBlockCostsOnlyItsOwnEventsOnceTheTraceIsChecked)
+{
+    Sketch sketch({.eventsPerBlock = 10});
+    for (Time start = 0; start < 1000; start += 10)
+        sketch.kernel("k", {start, start + 5});
+    const TracePointer whole = sketch.finish();
+    std::string bytes = bytesOf(*whole);
+    bytes[whole->tracks()[0].lanes[0].blocks[3].extent.offset + 5] = 'x';
+    EXPECT_THAT(errorFrom([&] { eventsOf(*open(bytes)); }), HasSubstr("warpline convert"));
+
+    saveTraceAs(*openTrace(m_folder / "file", {}, Checking::First), m_folder / "file", m_folder / "saved.wlt",
+                Overwrite::No);
+    const TracePointer saved = openTrace(m_folder / "saved.wlt");
+    std::vector<Event> expected = eventsOf(*whole);
+    expected.erase(expected.begin() + 30, expected.begin() + 40);
+    EXPECT_EQ(eventsOf(*saved), expected);
+    EXPECT_EQ(saved->catalog().run.originUnixNs, Sketch::origin);
+    EXPECT_THAT(summarize(*saved).warnings, ElementsAre(HasSubstr("90 events were recovered")));
+}
+
+TEST_F(Files, AnAdditionThatWasNotCompletedIsIgnored)
+{
+    Sketch sketch;
+    sketchSmallRun(sketch);
+    const Summary summary = summarize(*open(bytesOf(*sketch.finish()) + "half a section"));
+    EXPECT_THAT(std::tuple(summary.kernels, summary.complete, summary.warnings),
+                FieldsAre(2, true, ElementsAre(HasSubstr("last 14 bytes"))));
+}
+
+TEST_F(Files, ATinyFileCannotAskForGigabytes)
+{
+    File file = File::createScratch(m_folder.path());
+    TraceWriter writer(file);
+    std::string emptyDevices(4'000'000, '\0');
+    for (std::size_t at = 0; at < emptyDevices.size(); at += 2)
+        emptyDevices[at] = (3 * 2) + 1;
+    writer.addSection({.type = SectionType::Catalog, .version = 1}, emptyDevices);
+    writer.commit();
+    EXPECT_THAT(errorOpening(file.read(0, file.size())), HasSubstr("impossibly long"));
 }
 
 TEST_F(Files, AChangedByteIsReportedOrDoesNotMatter)
@@ -179,19 +216,20 @@ TEST_F(Files, AChangedByteIsReportedOrDoesNotMatter)
         std::string found;
         const std::string error = errorFrom([&] { found = everything(*open(bytes)); });
         const bool wasRebuilt =
-            found.starts_with(report(*trace, "trace", Format::Csv)) && found.find("was rebuilt") != std::string::npos;
+            found.starts_with(report(*trace, "trace", Format::Csv)) &&
+            (found.find("was rebuilt") != std::string::npos || found.find("were recovered") != std::string::npos);
         ASSERT_TRUE(found == expected || wasRebuilt || error.starts_with(m_folder / "file")) << offset << ": " << error;
     }
 }
 
-TEST_F(Files, ASnapshotStaysAsItWasWhileTheBuilderGoesOn)
+TEST_F(Files, EventsThatWereTakenStayAsTheyWereWhileTheBuilderGoesOn)
 {
     Sketch sketch({.eventsPerSegment = 2});
     sketch.kernel("first", {0, 10});
-    const TracePointer snapshot = sketch.builder().snapshot();
+    const Trace taken(sketch.builder().takeEvents());
     sketchSmallRun(sketch);
-    EXPECT_EQ(sketch.finish()->eventCount(), 10U);
-    EXPECT_EQ(countByName(*snapshot, EventKind::Kernel), (Counts{{"first", 1}}));
+    EXPECT_EQ(sketch.finish()->eventCount(), 9U);
+    EXPECT_EQ(countByName(taken, EventKind::Kernel), (Counts{{"first", 1}}));
 }
 
 TEST_F(Files, AnUnknownSectionIsSkippedUnlessItIsEssential)
@@ -212,7 +250,7 @@ TEST_F(Files, AnIndexOfAnotherVersionIsRebuiltWithTheSameIdsAndTheFileIsSavedWho
     const TracePointer trace = sketch.finish();
     writeFile(m_folder / "later.wlt", bytesOf(*trace));
     Directory directory = findLastCommit(trace->file()).directory;
-    std::ranges::find(directory.sections, SectionType::Index, &Section::type)->version = 2;
+    std::ranges::find(directory.sections, SectionType::Index, &Section::type)->version = 99;
     File file = File::openToAppend(m_folder / "later.wlt");
     appendCommit(file, directory);
 
@@ -309,6 +347,16 @@ TEST_F(Files, RecordingsInFormatOneStillReadAsTheyDid)
         expectColumnsKept(report(*trace, "trace", Format::Csv), readFile(stem + "-trace.csv"));
         expectColumnsKept(report(*trace, "kernels", Format::Csv), readFile(stem + "-kernels.csv"));
     }
+}
+
+TEST_F(Files, AnIndexOfVersionTwoIsUsedAsItIs)
+{
+    const std::string path = WARPLINE_FIXTURES "/index-2/mixed.wlt";
+    const TracePointer trace = openTrace(path);
+    EXPECT_EQ(trace->file().path(), path);
+    expectColumnsKept(report(*trace, "trace", Format::Csv), readFile(WARPLINE_FIXTURES "/format-1/mixed-trace.csv"));
+    expectColumnsKept(report(*trace, "kernels", Format::Csv),
+                      readFile(WARPLINE_FIXTURES "/format-1/mixed-kernels.csv"));
 }
 
 } // namespace

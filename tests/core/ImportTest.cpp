@@ -6,73 +6,16 @@
 #include "core/import/JsonScanner.h"
 #include "core/import/OpenTrace.h"
 #include "core/store/Queries.h"
+#include "tests/support/Samples.h"
 #include "tests/support/Sandbox.h"
 #include "tests/support/Traces.h"
 
 #include <gmock/gmock.h>
-#include <sqlite3.h>
-
-#include <random>
 
 namespace warpline::test {
 namespace {
 
 using namespace testing;
-
-constexpr const char* nvprofSql = R"(
-CREATE TABLE StringTable(_id_, value);
-INSERT INTO StringTable VALUES (0, '-- null --'), (1, '_Z4stepPf'), (2, '/bin/app -n'), (3, 'solve'), (4, 'Old GPU');
-CREATE TABLE CUPTI_ACTIVITY_KIND_NAME(objectKind, objectId, name);
-INSERT INTO CUPTI_ACTIVITY_KIND_NAME VALUES (1, x'2a0000000000000000000000', 2);
-CREATE TABLE CUPTI_ACTIVITY_KIND_DEVICE(id, name, uuid);
-INSERT INTO CUPTI_ACTIVITY_KIND_DEVICE VALUES (0, 4, x'000102030405060708090a0b0c0d0e0f');
-CREATE TABLE CUPTI_ACTIVITY_KIND_CONTEXT(contextId, nullStreamId);
-INSERT INTO CUPTI_ACTIVITY_KIND_CONTEXT VALUES (1, 7);
-CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME(cbid, start, end, processId, threadId, correlationId);
-INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (211, 1700000000000000001, 1700000000000000011, 42, -2, 5);
-CREATE TABLE CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL(name, end, start, contextId, streamId, correlationId);
-INSERT INTO CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL VALUES (1, 1700000000000000071, 1700000000000000021, 1, 7, 5), (1, 0, 0, 1, 7, 6);
-CREATE TABLE CUPTI_ACTIVITY_KIND_MARKER(flags, timestamp, id, objectId, name, domain);
-INSERT INTO CUPTI_ACTIVITY_KIND_MARKER VALUES (4, 1700000000000000101, 1, x'2a000000feffffff', 0, 0),
-                                              (2, 1700000000000000001, 1, x'2a000000feffffff', 3, 0);
-CREATE TABLE CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER(counterKind, value, start, end);
-INSERT INTO CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER VALUES (1, 4096, 1700000000000000030, 1700000000000000040), (3, 99, 1700000000000000025, 0);
-)";
-
-// Two processes, 1 and 2, whose correlation ids collide.
-constexpr const char* nsightSql = R"(
-CREATE TABLE StringIds(id, value);
-INSERT INTO StringIds VALUES (1, 'step()'), (2, 'cudaLaunchKernel_v7000'), (3, 'cuLaunchKernel'), (4, 'cudaLaunchKernel'),
-                             (5, 'cudaStreamSynchronize_v3020'), (6, 'by id');
-CREATE TABLE TARGET_INFO_SESSION_START_TIME(utcEpochNs);
-INSERT INTO TARGET_INFO_SESSION_START_TIME VALUES (1700000000000000000);
-CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME(start, end, eventClass, globalTid, correlationId, nameId);
-INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (-12, 25, 67, (1 << 48) + (1 << 24) + 9, 5, 4), (-10, 20, 0, (1 << 48) + (1 << 24) + 9, 5, 2),
-    (30, 40, 1, (1 << 48) + (2 << 24) + 8, 5, 3), (50, 400, 0, (1 << 48) + (1 << 24) + 9, 6, 5);
-CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL(start, end, streamId, correlationId, globalPid, demangledName);
-INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (100, 200, 7, 5, (1 << 48) + (2 << 24), 1);
-CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY(start, end, globalPid, bytes, copyKind, srcKind, dstKind);
-INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (150, 250, (1 << 48) + (1 << 24), 64, 1, 0, 2), (500, 600, (1 << 48) + (1 << 24), 4096, 11, 7, 7);
-CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE(start, end, globalPid, graphId);
-INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (300, 350, (1 << 48) + (1 << 24), 3);
-CREATE TABLE CUPTI_ACTIVITY_KIND_SYNCHRONIZATION(start, end, globalPid, correlationId, syncType);
-INSERT INTO CUPTI_ACTIVITY_KIND_SYNCHRONIZATION VALUES (60, 390, (1 << 48) + (1 << 24), 6, 2);
-CREATE TABLE NVTX_EVENTS(start, end, eventType, text, textId, globalTid);
-INSERT INTO NVTX_EVENTS VALUES (1, 90, 59, NULL, 6, (1 << 48) + (1 << 24) + 9), (5, NULL, 59, 'open', NULL, (1 << 48) + (1 << 24) + 9);
-)";
-
-constexpr std::string_view kinetoJson = R"json({"traceEvents": [
-{"ph": "X", "cat": "kernel", "name": "gemm<\u00b5\ud83d\ude00>", "pid": 0, "tid": 7, "ts": 120.001, "dur": 0.5,
- "args": {"device": 0, "stream": 7, "correlation": 3, "grid": [8, 1, 1], "block": [256, 1, 1], "registers per thread": 64, "shared memory": 0}},
-{"ph": "X", "cat": "Memcpy", "name": "Memcpy DtoH (Device -> Pinned)", "pid": 0, "tid": "stream 9", "ts": 130, "dur": 0,
- "args": {"bytes": 4, "memory bandwidth (GB/s)": inf}},
-{"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 41, "tid": 42, "ts": 110, "dur": 5, "args": {"correlation": 3}},
-{"ph": "X", "cat": "cpu_op", "name": "aten::mm", "pid": 41, "tid": 42, "ts": 100, "dur": 20, "args": {"Input Dims": [[1, 2], ["a", "b"]]}},
-{"ph": "X", "cat": "gpu_user_annotation", "name": "no work", "pid": 0, "tid": 7, "ts": 100, "dur": 900},
-{"ph": "M", "name": "thread_name", "pid": 41, "tid": 42, "args": {"name": "thread 42 (autograd)"}}, {}],
-"baseTimeNanoseconds": 1700000000000000000,
-"deviceProperties": [{"id": 0, "name": "H200", "computeMajor": 9, "computeMinor": 0, "maxThreadsPerBlock": 1024, "warpSize": 32,
- "maxThreadsPerMultiprocessor": 2048, "regsPerBlock": 65536, "regsPerMultiprocessor": 65536, "sharedMemPerMultiprocessor": 233472}]})json";
 
 class Importing : public Test {
 protected:
@@ -85,30 +28,7 @@ protected:
         return path;
     }
 
-    std::string databaseOf(const std::string& sql)
-    {
-        std::string path = fresh();
-        sqlite3* database = nullptr;
-        ::sqlite3_open(path.c_str(), &database);
-        EXPECT_EQ(::sqlite3_exec(database, ("PRAGMA page_size = 512; BEGIN;" + sql + "; COMMIT").c_str(), nullptr,
-                                 nullptr, nullptr),
-                  SQLITE_OK)
-            << ::sqlite3_errmsg(database);
-        ::sqlite3_close(database);
-        return path;
-    }
-
-    static std::string filtered(const std::string& path, const std::string& pipeline)
-    {
-        return Child({"sh", "-c", "cat \"$0\" | " + pipeline, path}).wait().out;
-    }
-
-    std::string sessionOf(const std::string& sql)
-    {
-        const std::string data = filtered(databaseOf(sql), "gzip | base64");
-        return "<?xml version=\"1.0\"?>\n<session version=\"2\"><timelinepdm><pdm><split>" + data.substr(0, 101) +
-               "</split><split>" + data.substr(101) + "</split></pdm></timelinepdm></session>";
-    }
+    std::string databaseOf(const std::string& sql) { return fileOf(databaseFrom(sql)); }
 
     /// Two kernels, with `between` between them.
     TracePointer kernelsAround(const std::string& between)
@@ -123,7 +43,7 @@ protected:
 
 TEST_F(Importing, NvprofsDatabaseAndTheVisualProfilersSessionGiveTheSameTrace)
 {
-    for (const std::string& path : {databaseOf(nvprofSql), fileOf(sessionOf(nvprofSql))}) {
+    for (const std::string& path : {databaseOf(nvprofSql), fileOf(sessionFrom(nvprofSql))}) {
         const TracePointer trace = openTrace(path);
         const Event kernel = onlyEvent(*trace, "step(float*)");
         EXPECT_EQ(kernel.range(), (TimeRange{20, 70}));
@@ -181,8 +101,8 @@ TEST_F(Importing, ADatabaseThatIsCutShortGivesItsFirstRowsAndSaysSo)
 
 TEST_F(Importing, PyTorchsJsonReadsPlainOrPackedWithItsKeysInAnyOrder)
 {
-    for (const std::string& path : {fileOf(kinetoJson), fileOf(filtered(fileOf(kinetoJson), "gzip")),
-                                    fileOf("\xEF\xBB\xBF" + std::string(kinetoJson))}) {
+    for (const std::string& path :
+         {fileOf(kinetoJson), fileOf(filtered(kinetoJson, "gzip")), fileOf("\xEF\xBB\xBF" + std::string(kinetoJson))}) {
         const TracePointer trace = openTrace(path);
         const Event kernel = onlyEvent(*trace, "gemm<µ😀>");
         EXPECT_EQ(trace->catalog().run.originUnixNs, 1'700'000'000'000'100'000);
@@ -240,29 +160,37 @@ TEST_F(Importing, WhatCannotBeReadIsNamedWithTheWayForward)
     EXPECT_THAT(errorFor(m_folder / "run.nsys-rep"),
                 HasSubstr("nsys export --type=sqlite " + m_folder / "run.nsys-rep"));
     EXPECT_THAT(errorFor(databaseOf("CREATE TABLE t(a)")), HasSubstr("not one that nvprof"));
-    EXPECT_THAT(errorFor(fileOf(filtered(databaseOf(nvprofSql), "gzip"))), HasSubstr("gunzip"));
+    EXPECT_THAT(errorFor(fileOf(filtered(databaseFrom(nvprofSql), "gzip"))), HasSubstr("gunzip"));
     EXPECT_THAT(errorFor(fileOf(R"({"name": "package"})")), HasSubstr("no traceEvents"));
     EXPECT_THAT(errorFor(fileOf("<?xml?><session version=\"1\"/>")), HasSubstr("no timeline"));
 }
 
-TEST_F(Importing, MutatedFilesOpenOrGiveAnError)
+TEST_F(Importing, NvprofsMetricsAndLinksSurviveMergingAndWhatIsNotReadIsNamed)
 {
-    std::mt19937 random(1);
-    for (const std::string& whole : {readFile(databaseOf(nvprofSql)), readFile(databaseOf(nsightSql)),
-                                     sessionOf(nvprofSql), std::string(kinetoJson)}) {
-        int opened = 0;
-        for (int round = 0; round < 300; ++round) {
-            std::string bytes = whole;
-            for (int change = 0; change <= round % 3; ++change)
-                bytes[random() % bytes.size()] =
-                    round % 2 == 0 ? static_cast<char>(random()) : whole[random() % whole.size()];
-            const std::string path = fileOf(bytes);
-            const std::string error = errorFrom([&] { summarize(*openTrace(path)); });
-            opened += error.empty() ? 1 : 0;
-            ASSERT_TRUE(error.empty() || error.starts_with(path)) << error;
-        }
-        EXPECT_GT(opened, 0);
-    }
+    const TracePointer trace = openTraces({fileOf(kinetoJson), databaseOf(nvprofSql)});
+    EXPECT_THAT(trace->catalog().metrics, ElementsAre(Metric{"achieved_occupancy", MetricUnit::Number},
+                                                      Metric{"dram_read_bytes", MetricUnit::Bytes}));
+    EXPECT_THAT(trace->measurementOf(onlyEvent(*trace, "step(float*)")),
+                Pointee(Field(&Measurement::readings, ElementsAre(Reading{0, 0.75}, Reading{1, 4096}))));
+    EXPECT_EQ(trace->measurementOf(onlyEvent(*trace, "gemm<µ😀>")), nullptr);
+    EXPECT_THAT(trace->catalog().links,
+                ElementsAre(FieldsAre(1, 0, LinkKind::Pcie, "", 3, 16, 15'753'846'160),
+                            FieldsAre(1, 0, LinkKind::NvLink, StartsWith("GPU-ff01"), 2, 2, 50'000'000'000),
+                            FieldsAre(1, 1, LinkKind::NvLink, StartsWith("GPU-0001"), 2, 2, 50'000'000'000)));
+    EXPECT_THAT(trace->catalog().warnings, UnorderedElementsAre(EndsWith("does not show: BRANCH."),
+                                                                EndsWith("a metric whose name is not known.")));
+    EXPECT_THAT(trace->catalog().processes.at(0), AllOf(Field(&Process::host, "node7"), Field(&Process::rank, "3")));
+}
+
+TEST_F(Importing, CudaEventsAllocationsAndOpenAccAreRead)
+{
+    const TracePointer nvprof = openTrace(databaseOf(nvprofSql));
+    EXPECT_EQ(onlyEvent(*nvprof, "Event record").range(), onlyEvent(*nvprof, "cudaEventRecord").range());
+    EXPECT_EQ(onlyEvent(*nvprof, "Event record").detail, 25U);
+    EXPECT_EQ(onlyEvent(*nvprof, "Allocate device memory").amount, 512U);
+    EXPECT_THAT(eventsOf(*nvprof, EventKind::Release), IsEmpty());
+    EXPECT_EQ(onlyEvent(*nvprof, "acc_enqueue_launch@a.c:101").duration(), 11);
+    EXPECT_EQ(onlyEvent(*openTrace(databaseOf(nsightSql)), "Free device memory").start, 90);
 }
 
 TEST(ImportedValues, MicrosecondsBecomeNanosecondsWithoutADouble)

@@ -6,6 +6,8 @@
 #include "core/store/Queries.h"
 #include "tests/core/RandomTraces.h"
 
+#include <gmock/gmock.h>
+
 #include <set>
 
 namespace warpline::test {
@@ -48,6 +50,7 @@ std::vector<Span> spansByDefinition(const std::vector<Event>& events, int level)
         span.end = event.end;
         span.busy += event.duration();
         ++span.count;
+        span.peak = std::max(span.peak, event.amount);
         if (event.duration() > longest) {
             longest = event.duration();
             span.track = event.track;
@@ -243,6 +246,93 @@ TEST(Store, TotalsAndBusyTimeAreThoseOfTheEvents)
         if (!edges.empty())
             RC_ASSERT(summary.gpus[0].busy == busy && summary.gpus[0].idle() == previous - edges.begin()->first - busy);
     });
+}
+
+std::vector<Event> barsOf(const Trace& trace, TrackKind kind)
+{
+    std::vector<Event> bars;
+    for (TrackId id = 0; id < trace.tracks().size(); ++id) {
+        for (EventCursor cursor(trace, std::array{id}); const Event* bar = cursor.next();) {
+            if (trace.tracks()[id].track.kind == kind)
+                bars.push_back(*bar);
+        }
+    }
+    return bars;
+}
+
+auto isBar(Time start, Time end, std::uint64_t amount)
+{
+    return testing::AllOf(testing::Property(&Event::range, TimeRange{start, end}),
+                          testing::Field(&Event::amount, amount));
+}
+
+TEST(Store, MemoryInUseFollowsTheDevicesAllocations)
+{
+    Sketch sketch;
+    const auto change = [&](EventKind kind, Time time, std::uint64_t bytes, MemoryKind memory = MemoryKind::Device) {
+        sketch.add({.kind = TrackKind::Memory}, {.kind = kind, .destination = memory}, "", {time, time},
+                   {.amount = bytes});
+    };
+    change(EventKind::Release, 5, 999);
+    change(EventKind::Allocation, 10, 100);
+    change(EventKind::Allocation, 15, 7, MemoryKind::Pinned);
+    change(EventKind::Allocation, 20, 50);
+    change(EventKind::Release, 30, 100);
+    sketch.kernel("k", {0, 80});
+    EXPECT_THAT(barsOf(*sketch.finish(), TrackKind::MemoryInUse),
+                testing::ElementsAre(isBar(10, 20, 100), isBar(20, 30, 150), isBar(30, 80, 50)));
+}
+
+TEST(Store, AGraphsLaunchReachesFromItsFirstNodeToItsLast)
+{
+    Sketch sketch;
+    const auto node = [&](std::uint32_t stream, TimeRange range, std::uint64_t correlation) {
+        sketch.add(Sketch::stream(stream), {.kind = EventKind::Kernel, .graph = 2}, "k", range,
+                   {.correlation = correlation});
+    };
+    node(7, {0, 50}, 1);
+    node(8, {10, 20}, 1);
+    node(9, {30, 40}, 2);
+    node(7, {60, 70}, 1);
+    sketch.kernel("no node", {80, 90}, 3);
+    EXPECT_THAT(barsOf(*sketch.finish(), TrackKind::Graphs), testing::ElementsAre(isBar(0, 70, 3), isBar(30, 40, 1)));
+}
+
+TEST(Store, CopyingAndComputingAreMeasuredWithTheirOverlap)
+{
+    Sketch sketch;
+    sketch.kernel("k", {0, 50}, 0, Sketch::stream(8));
+    sketch.kernel("k", {40, 70}, 0, Sketch::stream(9));
+    sketch.copy(CopyDirection::HostToDevice, 1, {60, 100});
+    EXPECT_THAT(sketch.finish()->devicesBusy(),
+                testing::ElementsAre(testing::FieldsAre(0, TimeRange{0, 100}, 100, 70, 40, 10)));
+}
+
+TEST(Store, RangesNestToAnyDepth)
+{
+    Sketch sketch;
+    for (const Time base : {0, 1000}) {
+        for (Time depth = 0; depth < 40; ++depth)
+            sketch.range("r", {base + depth, base + 100 - depth});
+    }
+    const TracePointer trace = sketch.finish();
+    ASSERT_EQ(trace->tracks()[0].depths, 40U);
+    EXPECT_EQ(eventsIn(*trace, trace->tracks()[0].lanes[39]).at(1).start, 1039);
+}
+
+TEST(Store, EveryDenseTileIsStoredEvenWhereABurstFollowsALull)
+{
+    Sketch sketch({.eventsPerBlock = 32, .tileThreshold = 64});
+    std::map<TileKey, std::uint64_t> counts;
+    for (Time index = 0, now = 0; index < 3000; ++index) {
+        now += index % 1000 < 300 ? 50 * millisecond : 900;
+        sketch.call("c", {now, now + 100});
+        for (int level = 8; level <= coarsestLevel; level += levelStep)
+            ++counts[TileKey::at(level, now)];
+    }
+    const TracePointer trace = sketch.finish();
+    for (const auto& [key, count] : counts)
+        ASSERT_EQ(std::ranges::count(trace->tracks()[0].lanes[0].tiles, key, &StoredTile::key), count > 64 ? 1 : 0);
 }
 
 TEST(Store, CorrelationsOfAnotherProcessAreNotLinked)

@@ -1,0 +1,21 @@
+add_library(warpline_fuzzing STATIC Fuzzing.cpp)
+target_link_libraries(warpline_fuzzing PUBLIC warpline_test_support PRIVATE PkgConfig::zstd)
+target_link_options(warpline_fuzzing INTERFACE LINKER:--wrap=ZSTD_CCtx_setParameter)
+
+if(NOT WARPLINE_SANITIZERS MATCHES fuzzer)
+    # So that it is still compiled and checked.
+    add_library(warpline_fuzz_target OBJECT FuzzTarget.cpp)
+    target_link_libraries(warpline_fuzz_target PRIVATE warpline_fuzzing)
+    target_compile_definitions(warpline_fuzz_target PRIVATE WARPLINE_FUZZED_READER="trace")
+    return()
+endif()
+
+add_custom_target(fuzzers)
+foreach(reader trace journal nvprof session nsight pytorch)
+    add_executable(fuzz-${reader} FuzzTarget.cpp)
+    target_link_libraries(fuzz-${reader} PRIVATE warpline_fuzzing)
+    target_compile_definitions(fuzz-${reader} PRIVATE WARPLINE_FUZZED_READER="${reader}")
+    target_link_options(fuzz-${reader} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(fuzz-${reader} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPLINE_BIN_DIR})
+    add_dependencies(fuzzers fuzz-${reader})
+endforeach()

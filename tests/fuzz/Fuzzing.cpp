@@ -1,0 +1,136 @@
+#include "tests/fuzz/Fuzzing.h"
+
+#include "core/analysis/Details.h"
+#include "core/analysis/Rows.h"
+#include "core/export/Report.h"
+#include "core/import/OpenTrace.h"
+#include "core/store/JournalWriter.h"
+#include "tests/support/Samples.h"
+#include "tests/support/Sandbox.h"
+#include "tests/support/Traces.h"
+
+#include <zstd.h>
+
+#include <sstream>
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the names are those of the linker's --wrap.
+extern "C" std::size_t __real_ZSTD_CCtx_setParameter(ZSTD_CCtx* context, ZSTD_cParameter parameter, int value);
+extern "C" std::size_t __wrap_ZSTD_CCtx_setParameter(ZSTD_CCtx* context, ZSTD_cParameter parameter, int value)
+{
+    return __real_ZSTD_CCtx_setParameter(context, parameter,
+                                         parameter == ZSTD_c_compressionLevel ? ZSTD_minCLevel() : value);
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+namespace warpline::test {
+namespace {
+
+std::vector<std::string> traceSeeds()
+{
+    Sketch sketch({.eventsPerBlock = 4, .tileThreshold = 8});
+    sketchSmallRun(sketch);
+    for (Time start = 0; start < 10; ++start)
+        sketch.kernel("dense", {second + (start << 40), second + (start << 40) + 5});
+    const TempFolder folder;
+    writeFile(folder / "nvprof", databaseFrom(nvprofSql));
+    std::vector<std::string> seeds;
+    for (const TracePointer& trace : {sketch.finish(), openTrace(folder / "nvprof")})
+        seeds.push_back(trace->file().read(0, trace->file().size()));
+    return seeds;
+}
+
+std::string journalSeed()
+{
+    const TempFolder folder;
+    JournalWriter journal(folder / "seed");
+    journal.add(Run{.command = {"app"}, .originUnixNs = 5, .endUnixNs = 500, .ending = Ending::Exited});
+    journal.add(Process{.host = "node", .pid = 1});
+    journal.add(Device{.uuid = "GPU-1", .limits = hopperLimits()});
+    journal.add(Stream{.context = 1, .id = 7, .kind = StreamKind::LegacyDefault});
+    journal.add(Label{.object = Labelled::Stream, .id = 7, .text = "main"});
+    journal.add(Loss{.kind = LossKind::Dropped, .count = 2, .noticedUnixNs = 50});
+    journal.warn("a warning");
+    const Track thread{.kind = TrackKind::RuntimeApi, .thread = 1};
+    journal.add(Event{10, 20, journal.intern(thread),
+                      journal.intern({.kind = EventKind::RuntimeCall, .name = journal.intern("launch")}), 1});
+    const Signature kernel{.kind = EventKind::Kernel,
+                           .symbol = journal.intern("_Z4stepi"),
+                           .graph = 1,
+                           .launch = {.grid = {2, 1, 1}, .block = {64, 1, 1}, .registersPerThread = 32}};
+    journal.add(Event{30, 90, journal.intern(Sketch::stream(7)), journal.intern(kernel), 1});
+    journal.add(Event{35, 35, journal.intern(Track{.kind = TrackKind::Memory}),
+                      journal.intern({.kind = EventKind::Allocation}), 2, 64});
+    journal.add(
+        RangePart{1, RangeStage::Start, 8, journal.intern(Track{.kind = TrackKind::Nvtx}), journal.intern("range")});
+    journal.flush();
+    journal.add(RangePart{1, RangeStage::End, 99});
+    journal.end();
+    journal.flush();
+    return readFile(folder / "seed");
+}
+
+void putChecksumsRight(std::string& bytes)
+{
+    if (!bytes.starts_with(traceFormat.magic) && !bytes.starts_with(journalFormat.magic))
+        return;
+    for (std::size_t offset = fileHeaderSize; offset + frameHeaderSize <= bytes.size();) {
+        ByteReader in(std::string_view(bytes).substr(offset));
+        const auto type = in.fixed<FrameType>();
+        const std::size_t size = in.fixed<std::uint32_t>();
+        const std::size_t payload = offset + frameHeaderSize;
+        const std::uint64_t sum = frameChecksum(type, std::string_view(bytes).substr(payload, size));
+        std::memcpy(&bytes[payload - sizeof sum], &sum, sizeof sum);
+        offset = payload + size;
+    }
+}
+
+void use(const Trace& trace)
+{
+    constexpr std::size_t mostRows = 40;
+    std::ostringstream out;
+    for (const Report& report : allReports())
+        report.write(out, trace, {.format = Format::Table, .top = mostRows});
+    describeRun(trace);
+    timelineRows(trace);
+    const TimeRange all = trace.range();
+    for (const TraceTrack& track : std::span(trace.tracks()).first(std::min(trace.tracks().size(), mostRows))) {
+        for (const TraceLane& lane : std::span(track.lanes).first(std::min<std::size_t>(track.lanes.size(), 2))) {
+            spansIn(trace, lane, all, levelFor(static_cast<double>(all.duration()) / 1000));
+            const Event event = trace.events(lane, lane.blocks.front())->front();
+            describeEvent(trace, event, launchOf(trace, event));
+        }
+    }
+}
+
+} // namespace
+
+std::vector<std::string> seedsFor(std::string_view reader)
+{
+    if (reader == "trace")
+        return traceSeeds();
+    if (reader == "journal")
+        return {journalSeed()};
+    if (reader == "session")
+        return {sessionFrom(nvprofSql)};
+    if (reader == "pytorch")
+        return {std::string(kinetoJson), filtered(kinetoJson, "gzip")};
+    return {databaseFrom(reader == "nvprof" ? nvprofSql : nsightSql)};
+}
+
+bool exercise(std::string bytes)
+{
+    static const TempFolder folder;
+    const std::string path = folder / "input";
+    putChecksumsRight(bytes);
+    writeFile(path, bytes);
+    try {
+        use(*openTrace(path));
+        return true;
+    } catch (const Error& error) {
+        if (!std::string_view(error.what()).starts_with(path))
+            throw;
+        return false;
+    }
+}
+
+} // namespace warpline::test
