@@ -13,7 +13,8 @@ std::vector<std::string> CaptureSettings::toEnvironment() const
     for (const SwitchInfo& each : allSwitches)
         words += switches.*each.member ? std::string(each.key) + "," : "";
     return {"WARPLINE_COLLECTOR_FOLDER=" + journalFolder, "WARPLINE_COLLECTOR_CUPTI=" + cuptiPath,
-            "WARPLINE_COLLECTOR_SWITCHES=" + words};
+            "WARPLINE_COLLECTOR_SWITCHES=" + words,
+            "WARPLINE_COLLECTOR_GATE=" + std::to_string(static_cast<int>(gate))};
 }
 
 std::optional<CaptureSettings> CaptureSettings::fromEnvironment()
@@ -25,6 +26,7 @@ std::optional<CaptureSettings> CaptureSettings::fromEnvironment()
     const std::string words = environmentValue("WARPLINE_COLLECTOR_SWITCHES");
     for (const SwitchInfo& each : allSwitches)
         settings.switches.*each.member = words.find(each.key) != std::string::npos;
+    settings.gate = static_cast<Gate>(std::atoi(environmentValue("WARPLINE_COLLECTOR_GATE").c_str()));
     const std::string pid = environmentValue(targetPidVariable);
     std::from_chars(pid.data(), pid.data() + pid.size(), settings.targetPid);
     return settings;

@@ -10,10 +10,14 @@
 
 namespace warpline {
 
+/// Whether cudaProfilerStart and cudaProfilerStop open and close the recording.
+enum class Gate { None, OpenAtFirst, ClosedAtFirst };
+
 struct CaptureSettings {
     std::string journalFolder;
     std::string cuptiPath; ///< For a target that has not loaded CUPTI itself. Empty if none was found.
     CaptureSwitches switches;
+    Gate gate = Gate::None;
     int targetPid = 0; ///< Tells the target from its children. It is known only once the target is forked.
 
     static constexpr const char* targetPidVariable = "WARPLINE_COLLECTOR_TARGET";

@@ -13,6 +13,11 @@ add_library(warpline_core STATIC
     export/Report.cpp
     export/Sqlite.cpp
     export/TableWriter.cpp
+    export/nvprof/NvprofReport.cpp
+    export/nvprof/NvprofSummary.cpp
+    export/nvprof/NvprofTable.cpp
+    export/nvprof/NvprofTrace.cpp
+    export/nvprof/NvprofUnifiedMemory.cpp
     import/CallbackNames.cpp
     import/Database.cpp
     import/Foreign.cpp

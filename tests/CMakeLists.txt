@@ -30,7 +30,7 @@ warpline_tests(core
     LIBRARIES rapidcheck)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp)
-warpline_tests(cli SOURCES app/CommandLineTest.cpp app/ConvertTest.cpp app/SampleTracesTest.cpp
+warpline_tests(cli SOURCES app/CommandLineTest.cpp app/ConvertTest.cpp app/NvprofTest.cpp app/SampleTracesTest.cpp
     LIBRARIES nlohmann_json::nlohmann_json PkgConfig::sqlite)
 set(WARPLINE_SAMPLE_TRACES "" CACHE PATH "A folder of other tools' traces, with expected.json and damaged/")
 target_compile_definitions(cli-tests PRIVATE WARPLINE_SAMPLE_TRACES="${WARPLINE_SAMPLE_TRACES}")
@@ -56,7 +56,7 @@ if(WARPLINE_HAVE_CUPTI)
 endif()
 
 if(WARPLINE_HAVE_NVCC)
-    foreach(program annotated child endings graph occupancy threads timing)
+    foreach(program annotated child endings gated graph occupancy threads timing)
         warpline_cuda_program(${program} programs/${program}.cu ${test_files})
     endforeach()
     warpline_cuda_program(threads-per-thread programs/threads.cu ${test_files} --default-stream=per-thread)

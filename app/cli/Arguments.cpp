@@ -244,6 +244,11 @@ bool impliesView(const CLI::App& app, const std::vector<std::string>& arguments)
 
 Request parseArguments(std::vector<std::string> arguments)
 {
+    if (arguments == std::vector<std::string>{"help", "nvprof"})
+        return parseNvprofArguments({"--help"});
+    if (!arguments.empty() && arguments.front() == "nvprof")
+        return parseNvprofArguments({arguments.begin() + 1, arguments.end()});
+
     // What follows `--` is the target's, and no parser gets to see it.
     const auto dashes = std::ranges::find(arguments, "--");
     const bool hasDashes = dashes != arguments.end();
@@ -280,6 +285,7 @@ Request parseArguments(std::vector<std::string> arguments)
     addFormat(addCommand(app, "doctor", "Check what this machine can do", "warpline doctor [--format FORMAT]",
                          "Exits with 0 if programs can be recorded here, and with 1 if not."),
               doctor.format);
+    addCommand(app, "nvprof", "Take nvprof's flags and print its tables", "", "");
 
     try {
         if (impliesView(app, arguments))

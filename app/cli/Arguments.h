@@ -12,9 +12,10 @@ struct Answered {
 };
 
 using Request = std::variant<Answered, RecordRequest, ReportRequest, DiffRequest, ConvertRequest, PlotRequest,
-                             ViewRequest, DoctorRequest>;
+                             ViewRequest, DoctorRequest, NvprofRequest>;
 
 /// `arguments` is without the program's name.
 Request parseArguments(std::vector<std::string> arguments);
+Request parseNvprofArguments(std::vector<std::string> arguments);
 
 } // namespace warpline

@@ -4,6 +4,7 @@
 
 #include "capture/launcher/Recording.h"
 #include "core/export/TableWriter.h"
+#include "core/export/nvprof/NvprofReport.h"
 
 namespace warpline {
 
@@ -50,6 +51,21 @@ struct DoctorRequest {
     Format format = Format::Table;
 };
 
+struct NvprofRequest {
+    /// Its output may be empty or hold %-codes. The rest is as nvprof has it by default.
+    RecordOptions record{.switches = {.allocations = false, .unifiedMemory = true, .children = false},
+                         .gate = Gate::OpenAtFirst,
+                         .isTimedFromCuda = true};
+    std::string input;
+    std::string logFile = "%2";
+    bool isQuiet = false;
+    NvprofOptions report;
+};
+
+/// The status to exit with. If Ctrl+C ended the target, it ends us too.
+int leaveLike(const TargetEnd& end);
+
+int run(const NvprofRequest& request);
 int run(const RecordRequest& request);
 int run(const ReportRequest& request);
 int run(const DiffRequest& request);

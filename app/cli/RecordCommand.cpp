@@ -95,6 +95,11 @@ int run(const RecordRequest& request)
         progress.say("error", error.what());
     }
     progress.send("finished", {{"status", std::int64_t{end.status}}, {"trace", written}});
+    return leaveLike(end);
+}
+
+int leaveLike(const TargetEnd& end)
+{
     if (end.byCtrlC) {
         std::signal(SIGINT, SIG_DFL);
         std::raise(SIGINT);

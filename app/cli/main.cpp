@@ -13,8 +13,11 @@ static int run(const Answered& answered)
 int main(int argc, char** argv)
 {
     try {
+        const std::string_view path = argc > 0 ? argv[0] : "";
+        const auto parse =
+            path == "nvprof" || path.ends_with("/nvprof") ? warpline::parseNvprofArguments : warpline::parseArguments;
         return std::visit([](const auto& request) { return warpline::run(request); },
-                          warpline::parseArguments({argv + 1, argv + argc}));
+                          parse({argv + std::min(argc, 1), argv + argc}));
     } catch (const std::exception& error) {
         warpline::say(error.what());
         return warpline::failureStatus;

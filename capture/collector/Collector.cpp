@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
@@ -65,23 +66,19 @@ void openJournal(std::optional<JournalWriter>& journal, const std::string& folde
     journal->flush();
 }
 
+constexpr std::array descriptiveKinds{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT,
+                                      CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_NAME};
+
 std::vector<CUpti_ActivityKind> kindsFor(const CaptureSwitches& switches)
 {
-    std::vector kinds{CUPTI_ACTIVITY_KIND_DEVICE,
-                      CUPTI_ACTIVITY_KIND_CONTEXT,
-                      CUPTI_ACTIVITY_KIND_STREAM,
-                      CUPTI_ACTIVITY_KIND_OVERHEAD,
-                      CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                      CUPTI_ACTIVITY_KIND_MEMCPY,
-                      CUPTI_ACTIVITY_KIND_MEMCPY2,
-                      CUPTI_ACTIVITY_KIND_MEMSET};
+    std::vector kinds{CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                      CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
     if (switches.apiCalls) {
         kinds.insert(kinds.end(), {CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER,
                                    CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, CUPTI_ACTIVITY_KIND_CUDA_EVENT});
     }
     if (switches.nvtx)
-        kinds.insert(kinds.end(),
-                     {CUPTI_ACTIVITY_KIND_NAME, CUPTI_ACTIVITY_KIND_MARKER, CUPTI_ACTIVITY_KIND_MARKER_DATA});
+        kinds.insert(kinds.end(), {CUPTI_ACTIVITY_KIND_MARKER, CUPTI_ACTIVITY_KIND_MARKER_DATA});
     if (switches.allocations)
         kinds.push_back(CUPTI_ACTIVITY_KIND_MEMORY2);
     return kinds;
@@ -152,8 +149,16 @@ void Collector::subscribe()
 #if CUPTI_API_VERSION >= 20
     cupti.enableDomain(1, subscriber, CUPTI_CB_DOMAIN_STATE); // Before CUDA 12.2 there is none, and no harm.
 #endif
-    for (const CUpti_ActivityKind kind : m_kinds)
+    for (const CUpti_ActivityKind kind : descriptiveKinds)
         cupti.check(cupti.enable(kind), "record activity of kind " + std::to_string(kind));
+    setGate(m_settings.gate != Gate::ClosedAtFirst);
+    // The runtime's two calls go through these.
+    for (const CUpti_CallbackId id :
+         {CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop}) {
+        if (m_settings.gate != Gate::None)
+            cupti.check(cupti.enableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id),
+                        "report cudaProfilerStart");
+    }
 
     if (cupti.enableAllSyncRecords)
         cupti.enableAllSyncRecords(0); // A query that answers "not ready" has waited for nothing.
@@ -161,6 +166,19 @@ void Collector::subscribe()
     quietThread([this] { flushOnTimer(); }).detach();
     ::pthread_atfork(beforeFork, afterFork, nullptr);
     std::atexit(onExit);
+}
+
+void Collector::setGate(bool isOpen)
+{
+    const std::scoped_lock lock(m_gateMutex);
+    if ((isOpen && m_isStopping) || std::exchange(m_isGateOpen, isOpen) == isOpen)
+        return;
+    for (const CUpti_ActivityKind kind : m_kinds) {
+        if (isOpen)
+            m_cupti->check(m_cupti->enable(kind), "record activity of kind " + std::to_string(kind));
+        else
+            m_cupti->disable(kind);
+    }
 }
 
 void Collector::enableUnifiedMemory()
@@ -174,7 +192,10 @@ void Collector::enableUnifiedMemory()
     try {
         m_cupti->check(m_cupti->configureUnifiedMemory(counters.data(), static_cast<std::uint32_t>(counters.size())),
                        "count its faults and migrations here");
-        m_cupti->check(m_cupti->enable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER), "trace it here");
+        const std::scoped_lock lock(m_gateMutex);
+        if (m_isGateOpen)
+            m_cupti->check(m_cupti->enable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER), "trace it here");
+        m_kinds.push_back(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
     } catch (const Error& error) {
         warn(std::string("Unified memory was not recorded: ") + error.what() + ".");
     }
@@ -245,6 +266,9 @@ void Collector::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_Callba
             collector.m_cuptiIsGone = collector.m_cuptiIsGone || id == CUPTI_CBID_STATE_FATAL_ERROR;
         }
 #endif
+        if (domain == CUPTI_CB_DOMAIN_DRIVER_API &&
+            static_cast<const CUpti_CallbackData*>(data)->callbackSite == CUPTI_API_EXIT)
+            collector.setGate(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
         if (domain != CUPTI_CB_DOMAIN_RESOURCE)
             return;
         const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
@@ -299,10 +323,10 @@ void Collector::flushOnTimer()
     while (!waitForExit() && !m_cuptiIsGone) {
         if (m_closed || ::access(stopFile.c_str(), F_OK) == 0) {
             // The program runs on, and must not keep adding to the buffers that we wait for.
-            for (const CUpti_ActivityKind kind : m_kinds)
+            m_isStopping = true;
+            setGate(false);
+            for (const CUpti_ActivityKind kind : descriptiveKinds)
                 m_cupti->disable(kind);
-            if (m_settings.switches.unifiedMemory)
-                m_cupti->disable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
             break;
         }
         flush(0);

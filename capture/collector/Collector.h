@@ -31,6 +31,8 @@ private:
 
     void subscribe();
     void enableUnifiedMemory();
+    /// Starts or stops the records of activity. Those that describe devices, streams and names go on.
+    void setGate(bool isOpen);
     DecoderHost decoderHost();
 
     static void CUPTIAPI onBufferRequested(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecords) noexcept;
@@ -56,9 +58,13 @@ private:
     CaptureSettings m_settings;
     int m_pid;
     std::optional<Cupti> m_cupti;
-    std::vector<CUpti_ActivityKind> m_kinds;
+    std::vector<CUpti_ActivityKind> m_kinds; ///< Those that the gate controls.
     BufferPool m_buffers;
     std::once_flag m_unifiedMemoryEnabled;
+
+    std::mutex m_gateMutex;
+    bool m_isGateOpen = false;
+    std::atomic<bool> m_isStopping = false; ///< The recording is over, whatever the program asks.
 
     std::mutex m_journalMutex; ///< Never held while CUPTI is asked to flush, since that calls back.
     std::optional<JournalWriter> m_journal;

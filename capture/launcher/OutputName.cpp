@@ -8,7 +8,7 @@
 
 namespace warpline {
 
-std::string expandOutputName(std::string_view pattern)
+std::string expandOutputName(std::string_view pattern, std::optional<int> pid)
 {
     std::string name;
     for (std::string_view rest = pattern; !rest.empty();) {
@@ -19,7 +19,7 @@ std::string expandOutputName(std::string_view pattern)
         } else if (rest.starts_with("%%")) {
             name += '%';
         } else if (rest.starts_with("%p")) {
-            name += std::to_string(::getpid());
+            name += std::to_string(pid.value_or(::getpid()));
         } else if (rest.starts_with("%h")) {
             name += hostName();
         } else if (const std::size_t close = rest.find('}');

@@ -88,8 +88,7 @@ public:
         if (isInstalled(Part::Collector))
             std::ranges::move(collectorEnvironment(), std::back_inserter(spec.environment));
         m_target.emplace(spec, m_signals);
-        if (m_options.timeLimit)
-            m_timeLimit = Clock::now() + *m_options.timeLimit;
+        startTimerIfDue();
     }
 
     TargetEnd watch()
@@ -101,6 +100,7 @@ public:
             const std::optional<int> status = m_target->poll();
             OrphanAdoption::reapAllBut(status ? 0 : m_target->pid());
             caughtUp = readJournals() == 0;
+            startTimerIfDue();
             if (m_timeLimit && Clock::now() >= *m_timeLimit)
                 beginStop(Ending::TimeLimit);
             advanceStop();
@@ -129,11 +129,19 @@ public:
 private:
     enum class Stage { Running, Closing, Terminating, Killing };
 
+    void startTimerIfDue()
+    {
+        if (m_options.timeLimit && !m_timeLimit &&
+            (!m_options.isTimedFromCuda || !m_builder.catalog().processes.empty()))
+            m_timeLimit = Clock::now() + *m_options.timeLimit;
+    }
+
     std::vector<std::string> collectorEnvironment()
     {
         const std::optional<CuptiLocation> cupti = findCupti(m_options.target.environment);
         m_settings.cuptiPath = cupti ? cupti->path : "";
         m_settings.switches = m_options.switches;
+        m_settings.gate = m_options.gate;
 
         std::vector<std::string> environment = m_settings.toEnvironment();
         environment.push_back("CUDA_INJECTION64_PATH=" + pathOf(Part::Collector));

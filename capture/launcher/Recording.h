@@ -13,16 +13,18 @@ struct RecordOptions {
     std::string output;
     Overwrite overwrite = Overwrite::No;
     CaptureSwitches switches;
+    Gate gate = Gate::None;
     std::optional<unsigned> gpu; ///< Counted within CUDA_VISIBLE_DEVICES.
     std::optional<std::chrono::milliseconds> timeLimit;
+    bool isTimedFromCuda = false; ///< The limit counts from when the first process begins to be recorded.
 };
 
 /// Hears how a recording goes.
 struct RecordListener {
     std::function<void(int pid)> started;
-    std::function<void(std::uint64_t events)> progressed;
+    std::function<void(std::uint64_t events)> progressed = [](std::uint64_t) {};
     std::function<void(const std::string& message)> noticed;
-    std::function<void(double fraction)> saving;
+    std::function<void(double fraction)> saving = [](double) {};
 };
 
 struct TargetEnd {

@@ -41,9 +41,10 @@ TraceFormat formatOfName(const std::string& path)
     throw Error("cannot tell which format " + path + " should have; end its name in .wlt, .json or .sqlite");
 }
 
-void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite)
+void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite,
+                 std::optional<TraceFormat> chosen)
 {
-    const TraceFormat format = formatOfName(path);
+    const TraceFormat format = chosen ? *chosen : formatOfName(path);
     if (std::error_code ignored;
         format != TraceFormat::Warpline && std::filesystem::equivalent(openedFrom, path, ignored))
         throw Error("cannot write " + path + ": it is the file being converted; choose another name");

@@ -2,6 +2,8 @@
 
 #include "core/store/OutputFile.h"
 
+#include <optional>
+
 namespace warpline {
 
 class Trace;
@@ -11,9 +13,10 @@ enum class TraceFormat { Warpline, ChromeJson, Sqlite };
 /// By the suffix: .wlt, .json or .sqlite. Throws for any other.
 TraceFormat formatOfName(const std::string& path);
 
-/// Saves an open trace in the format that `path` names. If it came from a .wlt, `openedFrom`, that a later release
-/// wrote, a .wlt is a copy of that, so nothing is lost.
-void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite);
+/// Saves an open trace in the `chosen` format, or the one that `path` names. If it came from a .wlt, `openedFrom`, that
+/// a later release wrote, a .wlt is a copy of that, so nothing is lost.
+void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite,
+                 std::optional<TraceFormat> chosen = {});
 
 /// Chrome's trace format, with a flow from each launch to its work.
 void writeChromeJson(const Trace& trace, File& out);

@@ -111,8 +111,8 @@ void JournalReader::replayEntry(JournalEntry type, std::string_view body)
         m_tracks.clear();
         break;
     case JournalEntry::Process:
-        m_process = static_cast<std::uint32_t>(catalog.processes.size());
         catalog.processes.push_back(decodeFields<Process>(body));
+        m_process = static_cast<std::uint32_t>(catalog.processes.size() - 1);
         break;
     case JournalEntry::Device: catalog.devices.push_back(owned<Device>(body)); break;
     case JournalEntry::Stream: catalog.streams.push_back(owned<Stream>(body)); break;

@@ -304,5 +304,17 @@ TEST_F(OnGpu, PyTorchKernelsAreThoseThatTorchProfilerCounts)
     std::cout << expected.size() << " names, " << summarize(trace).kernels << " kernels\n";
 }
 
+TEST_F(OnGpu, NvprofsFlagsFollowTheProgramsStartAndStop)
+{
+    for (const auto& [fromStart, kernels] : {std::pair("on", 1011U), std::pair("off", 1010U)}) {
+        const Outcome outcome = runWarpline({"nvprof", "-f", "-o", m_folder / "gated", "-s", "--csv",
+                                             "--profile-from-start", fromStart, testFile("gated")});
+        EXPECT_THAT(outcome, FieldsAre(0, "", AllOf(HasSubstr("\"counted()\""), Not(HasSubstr("Warning")))));
+        const TracePointer trace = openTrace(m_folder / "gated");
+        EXPECT_EQ(summarize(*trace).kernels, kernels);
+        EXPECT_EQ(countByName(*trace, EventKind::RuntimeCall)["cudaLaunchKernel"], kernels);
+    }
+}
+
 } // namespace
 } // namespace warpline::test

@@ -22,6 +22,9 @@ struct State {
     CUpti_BuffersCallbackRequestFunc request = nullptr;
     CUpti_BuffersCallbackCompleteFunc complete = nullptr;
     std::set<CUpti_ActivityKind> enabled;
+    CUpti_CallbackFunc callback = nullptr;
+    void* callbackData = nullptr;
+    std::set<CUpti_CallbackId> watchedCalls;
     std::uint8_t* buffer = nullptr;
     std::size_t size = 0;
     std::size_t used = 0;
@@ -89,6 +92,16 @@ void standInLaunch(const char* name)
                            correlation, 0});
 }
 
+void standInProfiler(bool starts)
+{
+    const CUpti_CallbackId id =
+        starts ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop;
+    for (const CUpti_CallbackData& data : {CUpti_CallbackData{CUPTI_API_ENTER}, CUpti_CallbackData{CUPTI_API_EXIT}}) {
+        if (state().watchedCalls.contains(id))
+            state().callback(state().callbackData, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    }
+}
+
 CUresult cuInit(unsigned /*flags*/)
 {
     const char* path = std::getenv("CUDA_INJECTION64_PATH");
@@ -136,9 +149,19 @@ CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text)
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc /*callback*/, void* /*data*/)
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc callback, void* data)
 {
+    state().callback = callback;
+    state().callbackData = data;
     return hasFault("subscribed") ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED : CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiEnableCallback(std::uint32_t /*enable*/, CUpti_SubscriberHandle /*handle*/,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId id)
+{
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+        state().watchedCalls.insert(id);
+    return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t /*id*/, const char** name)

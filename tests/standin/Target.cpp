@@ -21,6 +21,8 @@ int main(int argc, char** argv)
             std::puts("waiting");
             std::fflush(stdout);
             ::sleep(100);
+        } else if (step == "start" || step == "stop") {
+            standInProfiler(step == "start");
         } else if (step == "pause") {
             ::sleep(1);
         } else if (step == "leave-main") {

@@ -1,0 +1,168 @@
+// nvprof's flags follow getopt's rules, such as that a long one may be shortened, so getopt reads them.
+
+#include "app/cli/Arguments.h"
+#include "app/cli/Terminal.h"
+#include "core/model/CommandLine.h"
+#include "core/model/Installation.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <getopt.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace warpline {
+namespace {
+
+struct NvprofFlag {
+    const char* name;
+    char letter;
+    std::string_view value; ///< What it takes; with `|`, the only words that it takes.
+    std::string_view help;
+    void (*apply)(NvprofRequest& request, const std::string& value);
+};
+
+NvprofUnit nvprofUnit(const std::string& word)
+{
+    constexpr std::array<std::string_view, 6> words{"auto", "col", "s", "ms", "us", "ns"};
+    return static_cast<NvprofUnit>(std::ranges::find(words, word) - words.begin());
+}
+
+std::chrono::milliseconds nvprofTimeout(const std::string& text)
+{
+    unsigned seconds = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+    if (error != std::errc() || *end != '\0' || seconds == 0)
+        throw Error(fmt::format("--timeout takes a whole number of seconds above zero, not '{}'", text));
+    return std::chrono::seconds(seconds);
+}
+
+const std::vector<NvprofFlag>& nvprofFlags()
+{
+    using To = NvprofRequest&;
+    using Value = const std::string&;
+    static const std::vector<NvprofFlag> flags{
+        {"export-profile", 'o', "FILE",
+         "Write a Warpline trace; %p is the program's pid, %h the host, %q{VAR} a variable",
+         [](To to, Value value) { to.record.output = value; }},
+        {"import-profile", 'i', "FILE", "Read any trace that Warpline opens",
+         [](To to, Value value) { to.input = value; }},
+        {"force-overwrite", 'f', "", "Replace the output if it exists",
+         [](To to, Value) { to.record.overwrite = Overwrite::Yes; }},
+        {"log-file", 0, "FILE", "Print there; %1 is standard output, %2 standard error (the default)",
+         [](To to, Value value) { to.logFile = value; }},
+        {"csv", 0, "", "Print CSV", [](To to, Value) { to.report.csv = true; }},
+        {"normalized-time-unit", 'u', "s|ms|us|ns|col|auto", "The unit of time",
+         [](To to, Value value) { to.report.unit = nvprofUnit(value); }},
+        {"demangling", 0, "on|off", "Show C++ names as in the source",
+         [](To to, Value value) { to.report.demangle = value == "on"; }},
+        {"print-summary", 's', "", "Both summaries; the default without -o",
+         [](To to, Value) { to.report.gpuSummary = to.report.apiSummary = true; }},
+        {"print-gpu-summary", 0, "", "Time for each kernel and kind of copy",
+         [](To to, Value) { to.report.gpuSummary = true; }},
+        {"print-api-summary", 0, "", "Time for each call", [](To to, Value) { to.report.apiSummary = true; }},
+        {"print-summary-per-gpu", 0, "", "A summary of each GPU", [](To to, Value) { to.report.summaryPerGpu = true; }},
+        {"print-gpu-trace", 0, "", "Every kernel and copy", [](To to, Value) { to.report.gpuTrace = true; }},
+        {"print-api-trace", 0, "", "Every call and NVTX range", [](To to, Value) { to.report.apiTrace = true; }},
+        {"profile-from-start", 0, "on|off", "With off, wait for cudaProfilerStart",
+         [](To to, Value value) { to.record.gate = value == "on" ? Gate::OpenAtFirst : Gate::ClosedAtFirst; }},
+        {"profile-child-processes", 0, "", "Record the program's children too",
+         [](To to, Value) { to.record.switches.children = true; }},
+        {"profile-api-trace", 0, "all|none", "Whether to record calls",
+         [](To to, Value value) { to.record.switches.apiCalls = value == "all"; }},
+        {"unified-memory-profiling", 0, "per-process-device|off", "Whether to record faults and migrations",
+         [](To to, Value value) { to.record.switches.unifiedMemory = value != "off"; }},
+        {"concurrent-kernels", 0, "on", "Kernels are never serialised", [](To, Value) {}},
+        {"timeout", 't', "SECONDS", "Stop the program this long after it starts CUDA",
+         [](To to, Value value) { to.record.timeLimit = nvprofTimeout(value); }},
+        {"quiet", 0, "", "Print nothing but errors", [](To to, Value) { to.isQuiet = true; }},
+        {"version", 'V', "", "Print the version", nullptr},
+        {"help", 'h', "", "Print this help", nullptr},
+    };
+    return flags;
+}
+
+void printNvprofHelp()
+{
+    fmt::print(
+        "Stands in for nvprof, also through a link of that name.\n"
+        "Usage: warpline nvprof [FLAG...] PROGRAM [ARG...]\n       warpline nvprof [FLAG...] -i FILE\n\nFlags:\n");
+    for (const NvprofFlag& flag : nvprofFlags())
+        fmt::print("  {}--{} {}\n        {}\n", flag.letter == 0 ? "" : fmt::format("-{}, ", flag.letter), flag.name,
+                   flag.value, flag.help);
+}
+
+void applyNvprofFlag(const NvprofFlag& flag, const std::string& value, NvprofRequest& request)
+{
+    const bool isChoice = !flag.value.empty() && flag.value.front() >= 'a';
+    const std::vector<std::string> words = splitList(flag.value, '|');
+    if ((isChoice && std::ranges::count(words, value) == 0) || (!flag.value.empty() && value.empty()))
+        throw Error(fmt::format("--{} takes {}, not '{}'", flag.name, fmt::join(words, " or "), value));
+    flag.apply(request, value);
+}
+
+void checkNvprofRequest(const NvprofRequest& request)
+{
+    const RecordOptions& record = request.record;
+    if (request.input.empty() == record.target.command.empty())
+        throw Error("name either a program to run or, with -i, a file to read");
+    if (request.report.wantsSummary() && request.report.wantsTrace())
+        throw Error("the summaries and the traces cannot be printed together; record with -o, and print each with -i");
+    const RecordOptions usual = NvprofRequest().record;
+    if (!request.input.empty() && (record.gate != usual.gate || record.switches != usual.switches || record.timeLimit))
+        throw Error("--timeout and the flags for what to profile apply to a run, and cannot be honoured with -i");
+}
+
+Request readNvprofFlags(std::vector<std::string> arguments)
+{
+    constexpr int firstLongCode = 256;
+    const std::vector<NvprofFlag>& flags = nvprofFlags();
+    std::string letters = "+:";
+    std::vector<option> options;
+    for (const NvprofFlag& flag : flags) {
+        options.push_back({flag.name, flag.value.empty() ? no_argument : required_argument, nullptr,
+                           flag.letter != 0 ? flag.letter : firstLongCode + static_cast<int>(options.size())});
+        if (flag.letter != 0)
+            letters += std::string(1, flag.letter) + (flag.value.empty() ? "" : ":");
+    }
+    options.push_back({});
+
+    arguments.insert(arguments.begin(), "nvprof");
+    const std::vector<char*> words = pointersTo(arguments);
+    NvprofRequest request;
+    for (;;) {
+        const char* word = words[static_cast<std::size_t>(optind)];
+        const int code =
+            ::getopt_long(static_cast<int>(arguments.size()), words.data(), letters.c_str(), options.data(), nullptr);
+        if (code == -1)
+            break;
+        if (code == ':' || code == '?')
+            throw Error(
+                fmt::format(fmt::runtime(code == ':' ? "{} needs a value" : "Warpline cannot honour {}"), word));
+        if (code == 'h' || code == 'V') {
+            code == 'h' ? printNvprofHelp() : fmt::print("nvprof: Warpline {}, standing in for it\n", version());
+            return Answered();
+        }
+        const auto index = static_cast<std::size_t>(std::ranges::find(options, code, &option::val) - options.begin());
+        applyNvprofFlag(flags[index], flags[index].value.empty() ? "" : optarg, request);
+    }
+    request.record.target.command.assign(arguments.begin() + optind, arguments.end());
+    checkNvprofRequest(request);
+    return request;
+}
+
+} // namespace
+
+Request parseNvprofArguments(std::vector<std::string> arguments)
+{
+    try {
+        return readNvprofFlags(std::move(arguments));
+    } catch (const Error& error) {
+        say(fmt::format("{}; see `warpline nvprof --help`", error.what()));
+        return Answered{usageStatus};
+    }
+}
+
+} // namespace warpline

@@ -1,0 +1,157 @@
+#include "app/cli/Commands.h"
+#include "app/cli/Terminal.h"
+#include "capture/launcher/OutputName.h"
+#include "core/analysis/Summary.h"
+#include "core/export/Conversion.h"
+#include "core/export/Escaping.h"
+#include "core/import/OpenTrace.h"
+#include "core/store/File.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+
+namespace warpline {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where nvprof's own lines go. A file's name may hold the program's pid, so it is opened once that is known.
+class NvprofLog {
+public:
+    explicit NvprofLog(const NvprofRequest& request) : m_request(request)
+    {
+        if (!isFile())
+            return;
+        const std::string path = expandOutputName(request.logFile);
+        std::vector<std::string> precious = request.record.target.command;
+        precious.push_back(request.input);
+        if (std::error_code ignored;
+            path == expandOutputName(request.record.output) ||
+            std::ranges::any_of(precious, [&](const std::string& each) { return fs::equivalent(each, path, ignored); }))
+            throw Error(fmt::format("--log-file would overwrite {}; choose another name", path));
+        if (::access(path.c_str(), W_OK) != 0)
+            OutputFile::check(path, Overwrite::Yes);
+    }
+
+    void open(int pid)
+    {
+        m_banner = m_request.input.empty() ? fmt::format("=={}== ", pid) : m_banner;
+        if (m_request.isQuiet)
+            m_out.rdbuf(nullptr);
+        else if (isFile())
+            m_out.rdbuf(m_file.open(expandOutputName(m_request.logFile, pid), std::ios::out));
+        else
+            m_out.rdbuf((m_request.logFile == "%1" ? std::cout : std::clog).rdbuf());
+    }
+
+    std::ostream& out() { return m_out; }
+    void tell(const std::string& line) { m_out << m_banner << printable(line) << '\n' << std::flush; }
+
+    void finish()
+    {
+        if (!m_request.isQuiet && !m_out.flush())
+            throw Error("cannot write to " + (isFile() ? m_request.logFile : "the output") + ": " +
+                        systemMessage(errno));
+    }
+
+private:
+    bool isFile() const { return m_request.logFile != "%1" && m_request.logFile != "%2"; }
+
+    const NvprofRequest& m_request;
+    std::string m_banner = "======== ";
+    std::filebuf m_file;
+    std::ostream m_out{nullptr};
+};
+
+void printResults(const NvprofRequest& request, const Trace& trace, const std::string& written, NvprofLog& log)
+{
+    for (const std::string& warning : summarize(trace).warnings)
+        log.tell("Warning: " + warning);
+    NvprofOptions options = request.report;
+    options.isFromRun = request.input.empty();
+    if (written.empty() || options.wantsSummary() || options.wantsTrace())
+        writeNvprofReport(log.out(), trace, options);
+    if (!written.empty()) {
+        log.tell("Generated result file: " + fs::absolute(written).lexically_normal().native());
+        log.tell("It is a Warpline trace (.wlt), whatever its name: open it with `warpline`, not with NVIDIA's tools.");
+    }
+    log.finish();
+}
+
+int printFile(const NvprofRequest& request)
+{
+    NvprofLog log(request);
+    const std::string output = expandOutputName(request.record.output);
+    if (std::error_code ignored; fs::equivalent(request.input, output, ignored))
+        throw Error(output + " is the file being read; choose another name");
+    const std::shared_ptr<const Trace> trace = openTrace(request.input);
+    if (!output.empty())
+        saveTraceAs(*trace, request.input, output, request.record.overwrite, TraceFormat::Warpline);
+    log.open(::getpid());
+    printResults(request, *trace, output, log);
+    return 0;
+}
+
+/// The trace was recorded under a name with our pid in place of the program's. It keeps that if the other is taken.
+std::string renamedFor(int pid, const std::string& recorded, const RecordOptions& options)
+{
+    const std::string wanted = expandOutputName(options.output, pid);
+    std::error_code error;
+    if (wanted == recorded || (options.overwrite == Overwrite::No && fs::exists(wanted, error)))
+        return recorded;
+    fs::rename(recorded, wanted, error);
+    return error ? recorded : wanted;
+}
+
+TargetEnd profile(const NvprofRequest& request)
+{
+    NvprofLog log(request);
+    RecordOptions options = request.record;
+    const bool isKept = !options.output.empty();
+    options.output = isKept ? expandOutputName(options.output)
+                            : fmt::format("{}/warpline-nvprof-{}-{}.wlt", scratchFolder(), ::getpid(), unixNow());
+    int target = 0;
+    const auto started = [&](int pid) {
+        log.open(target = pid);
+        log.tell(
+            fmt::format("NVPROF is profiling process {}, command: {}", pid, fmt::join(options.target.command, " ")));
+    };
+    const TargetEnd end =
+        record(options, {.started = started, .noticed = [&](const std::string& text) { log.tell(text); }});
+
+    const std::string written = isKept ? renamedFor(target, options.output, request.record) : "";
+    const std::shared_ptr<const Trace> trace = openTrace(isKept ? written : options.output);
+    if (!isKept)
+        fs::remove(options.output);
+    printResults(request, *trace, written, log);
+    const Run& run = trace->catalog().run;
+    if (run.ending == Ending::Exited && run.status != 0)
+        log.out() << "======== Error: Application returned non-zero code " << run.status << '\n' << std::flush;
+    return end;
+}
+
+} // namespace
+
+int run(const NvprofRequest& request)
+{
+    std::ios::sync_with_stdio(false); // Standard error is otherwise written a few bytes at a time.
+    if (!request.input.empty())
+        return printFile(request);
+    try {
+        return leaveLike(profile(request));
+    } catch (const LaunchError& error) {
+        say(error.what());
+        return error.status();
+    } catch (const std::exception& error) {
+        say(error.what());
+        return ownFailureStatus;
+    }
+}
+
+} // namespace warpline
