@@ -1,9 +1,15 @@
 add_library(warpline_core STATIC
     analysis/Comparison.cpp
     analysis/Details.cpp
+    analysis/EventList.cpp
     analysis/EventTable.cpp
+    analysis/GpuDetails.cpp
+    analysis/Histogram.cpp
+    analysis/Incidents.cpp
     analysis/Occupancy.cpp
     analysis/Rows.cpp
+    analysis/Scope.cpp
+    analysis/ShortNames.cpp
     analysis/Summary.cpp
     analysis/TotalsTables.cpp
     export/ChromeJson.cpp
@@ -33,6 +39,7 @@ add_library(warpline_core STATIC
     import/NvvpSession.cpp
     import/OpenTrace.cpp
     import/Salvage.cpp
+    import/Translator.cpp
     model/Catalog.cpp
     model/CommandLine.cpp
     model/CuptiValues.cpp
@@ -52,6 +59,7 @@ add_library(warpline_core STATIC
     store/JournalFolder.cpp
     store/JournalReader.cpp
     store/JournalWriter.cpp
+    store/LiveTrace.cpp
     store/OutputFile.cpp
     store/Overview.cpp
     store/Queries.cpp

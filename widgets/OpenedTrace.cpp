@@ -1,5 +1,7 @@
 #include "widgets/OpenedTrace.h"
 
+#include "core/analysis/ShortNames.h"
+
 namespace warpline {
 namespace {
 
@@ -24,7 +26,10 @@ void addBars(const Trace& trace, const Event& event, Selection::Bar bar, std::ve
 } // namespace
 
 OpenedTrace::OpenedTrace(std::shared_ptr<const Trace> opened)
-    : trace(std::move(opened)), rows(timelineRows(*trace)), summary(summarize(*trace)), details(describeRun(*trace))
+    : trace(std::move(opened)),
+      rows(timelineRows(*trace, ShortNames(*trace))),
+      summary(summarize(*trace)),
+      details(describeRun(*trace))
 {
 }
 

@@ -47,6 +47,8 @@ const std::vector<NvprofFlag>& nvprofFlags()
         {"export-profile", 'o', "FILE",
          "Write a Warpline trace; %p is the program's pid, %h the host, %q{VAR} a variable",
          [](To to, Value value) { to.record.output = value; }},
+        {"output-profile", 0, "FILE", "The same, by its older name",
+         [](To to, Value value) { to.record.output = value; }},
         {"import-profile", 'i', "FILE", "Read any trace that Warpline opens",
          [](To to, Value value) { to.input = value; }},
         {"force-overwrite", 'f', "", "Replace the output if it exists",
@@ -77,7 +79,8 @@ const std::vector<NvprofFlag>& nvprofFlags()
         {"concurrent-kernels", 0, "on", "Kernels are never serialised", [](To, Value) {}},
         {"timeout", 't', "SECONDS", "Stop the program this long after it starts CUDA",
          [](To to, Value value) { to.record.timeLimit = nvprofTimeout(value); }},
-        {"quiet", 0, "", "Print nothing but errors", [](To to, Value) { to.isQuiet = true; }},
+        {"quiet", 0, "", "Print nothing but errors, unless there is a --log-file",
+         [](To to, Value) { to.isQuiet = true; }},
         {"version", 'V', "", "Print the version", nullptr},
         {"help", 'h', "", "Print this help", nullptr},
     };
@@ -112,7 +115,8 @@ void checkNvprofRequest(const NvprofRequest& request)
         throw Error("the summaries and the traces cannot be printed together; record with -o, and print each with -i");
     const RecordOptions usual = NvprofRequest().record;
     if (!request.input.empty() && (record.gate != usual.gate || record.switches != usual.switches || record.timeLimit))
-        throw Error("--timeout and the flags for what to profile apply to a run, and cannot be honoured with -i");
+        throw Error(
+            "--timeout, --profile-... and --unified-memory-profiling apply to a run, and cannot be honoured with -i");
 }
 
 Request readNvprofFlags(std::vector<std::string> arguments)

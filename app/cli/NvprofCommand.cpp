@@ -42,7 +42,7 @@ public:
     void open(int pid)
     {
         m_banner = m_request.input.empty() ? fmt::format("=={}== ", pid) : m_banner;
-        if (m_request.isQuiet)
+        if (isSilent())
             m_out.rdbuf(nullptr);
         else if (isFile())
             m_out.rdbuf(m_file.open(expandOutputName(m_request.logFile, pid), std::ios::out));
@@ -55,12 +55,12 @@ public:
 
     void finish()
     {
-        if (!m_request.isQuiet && !m_out.flush())
-            throw Error("cannot write to " + (isFile() ? m_request.logFile : "the output") + ": " +
-                        systemMessage(errno));
+        if (!isSilent() && !m_out.flush())
+            throw Error("cannot write to " + (isFile() ? m_request.logFile : "the output") + "; is the disk full?");
     }
 
 private:
+    bool isSilent() const { return m_request.isQuiet && m_request.logFile == "%2"; }
     bool isFile() const { return m_request.logFile != "%1" && m_request.logFile != "%2"; }
 
     const NvprofRequest& m_request;

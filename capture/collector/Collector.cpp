@@ -151,6 +151,10 @@ void Collector::subscribe()
 #endif
     for (const CUpti_ActivityKind kind : descriptiveKinds)
         cupti.check(cupti.enable(kind), "record activity of kind " + std::to_string(kind));
+    // A trace can do without these two. From CUPTI 13.2 on, an NVLink record has another layout.
+    cupti.enable(CUPTI_ACTIVITY_KIND_PCIE);
+    if (constexpr std::uint32_t newNvLinkLayout = 130200; cupti.version < newNvLinkLayout)
+        cupti.enable(CUPTI_ACTIVITY_KIND_NVLINK);
     setGate(m_settings.gate != Gate::ClosedAtFirst);
     // The runtime's two calls go through these.
     for (const CUpti_CallbackId id :
@@ -170,13 +174,18 @@ void Collector::subscribe()
 
 void Collector::setGate(bool isOpen)
 {
-    const std::scoped_lock lock(m_gateMutex);
-    if ((isOpen && m_isStopping) || std::exchange(m_isGateOpen, isOpen) == isOpen)
+    // No lock is held while CUPTI is called: it may be waiting for a thread that is in one of our callbacks.
+    std::unique_lock lock(m_gateMutex);
+    if ((isOpen && m_isStopping) || (m_isGateOpen.exchange(isOpen) == isOpen && !m_isStopping))
         return;
-    for (const CUpti_ActivityKind kind : m_kinds) {
+    const std::vector<CUpti_ActivityKind> kinds = m_kinds;
+    lock.unlock();
+    for (const CUpti_ActivityKind kind : kinds) {
+        // A range that is open during a pause must still get its end.
+        const bool isOfNvtx = kind == CUPTI_ACTIVITY_KIND_MARKER || kind == CUPTI_ACTIVITY_KIND_MARKER_DATA;
         if (isOpen)
             m_cupti->check(m_cupti->enable(kind), "record activity of kind " + std::to_string(kind));
-        else
+        else if (!isOfNvtx || m_isStopping)
             m_cupti->disable(kind);
     }
 }
@@ -192,9 +201,9 @@ void Collector::enableUnifiedMemory()
     try {
         m_cupti->check(m_cupti->configureUnifiedMemory(counters.data(), static_cast<std::uint32_t>(counters.size())),
                        "count its faults and migrations here");
-        const std::scoped_lock lock(m_gateMutex);
         if (m_isGateOpen)
             m_cupti->check(m_cupti->enable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER), "trace it here");
+        const std::scoped_lock lock(m_gateMutex);
         m_kinds.push_back(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
     } catch (const Error& error) {
         warn(std::string("Unified memory was not recorded: ") + error.what() + ".");
@@ -282,7 +291,7 @@ void Collector::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_Callba
             collector.m_createdStreams.insert(stream);
         }
     } catch (const std::exception& error) {
-        complain(error.what());
+        collector.warn(std::string("Records may be missing: ") + error.what() + ".");
     }
 }
 

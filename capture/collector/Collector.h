@@ -63,7 +63,7 @@ private:
     std::once_flag m_unifiedMemoryEnabled;
 
     std::mutex m_gateMutex;
-    bool m_isGateOpen = false;
+    std::atomic<bool> m_isGateOpen = false;
     std::atomic<bool> m_isStopping = false; ///< The recording is over, whatever the program asks.
 
     std::mutex m_journalMutex; ///< Never held while CUPTI is asked to flush, since that calls back.

@@ -107,6 +107,12 @@ void RecordDecoder::decode(const CUpti_Activity& record)
     case CUPTI_ACTIVITY_KIND_MARKER_DATA: m_journal.add(attributesOf(as<CUpti_ActivityMarkerData>(record))); break;
     case CUPTI_ACTIVITY_KIND_NAME: decodeName(as<CUpti_ActivityName>(record)); break;
     case CUPTI_ACTIVITY_KIND_DEVICE: decodeDevice(as<CUpti_ActivityDevice4>(record)); break;
+    case CUPTI_ACTIVITY_KIND_PCIE:
+        if (const auto& pcie = as<CUpti_ActivityPcie>(record);
+            pcie.type == CUPTI_PCIE_DEVICE_TYPE_GPU && pcie.linkWidth > 0)
+            m_journal.add(pcieLink(static_cast<std::uint32_t>(pcie.id.devId), pcie.pcieGeneration, pcie.linkWidth));
+        break;
+    case CUPTI_ACTIVITY_KIND_NVLINK: m_nvLinks.push_back(nvLinkOf(as<CUpti_ActivityNvLink4>(record))); break;
     case CUPTI_ACTIVITY_KIND_CONTEXT: decodeContext(as<CUpti_ActivityContext>(record)); break;
     case CUPTI_ACTIVITY_KIND_STREAM: decodeStream(as<CUpti_ActivityStream>(record)); break;
     default: break; // Something else in the process has enabled a kind that we did not.
@@ -117,6 +123,12 @@ void RecordDecoder::endBuffer(std::uint64_t droppedRecords)
 {
     for (const Stream& stream : std::exchange(m_implicitStreams, {}))
         m_journal.add(stream);
+    std::erase_if(m_nvLinks, [&](const NvLinkRecord& record) {
+        const std::vector<Link> links = linksOf(record, m_devices);
+        for (const Link& link : links)
+            m_journal.add(link);
+        return !links.empty();
+    });
     if (droppedRecords > 0)
         m_journal.add(Loss{.kind = LossKind::Dropped, .count = droppedRecords, .noticedUnixNs = unixNow()});
     if (m_untimed > 0)
@@ -239,7 +251,7 @@ void RecordDecoder::decodeName(const CUpti_ActivityName& name)
 void RecordDecoder::decodeDevice(const CUpti_ActivityDevice4& device)
 {
     if (device.isCudaVisible != 0)
-        m_journal.add(m_newDevices.emplace_back(deviceOf(device)));
+        m_journal.add(m_newDevices.emplace_back(m_devices.emplace_back(deviceOf(device))));
 }
 
 void RecordDecoder::decodeContext(const CUpti_ActivityContext& context)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/CuptiValues.h"
 #include "core/store/JournalWriter.h"
 
 #include <cupti_activity.h>
@@ -71,6 +72,8 @@ private:
     std::uint64_t m_newestCorrelation = 0;
     std::uint64_t m_untimed = 0;
     std::set<std::uint32_t> m_namedThreads;
+    std::vector<Device> m_devices;
+    std::vector<NvLinkRecord> m_nvLinks; ///< Waiting for the record of a device at either end.
     std::vector<Device> m_newDevices;
     std::vector<Stream> m_implicitStreams;     ///< In this buffer, and not made by the program.
     std::vector<RecordedEvent> m_awaitingCall; ///< CUDA events have no time until their call's record follows.

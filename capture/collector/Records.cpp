@@ -63,8 +63,7 @@ Signature signatureOf(const CUpti_ActivityKernel9& kernel)
                                    .carveoutPercent = carveout.value_or(0),
                                    .maxActiveClusters = kernel.maxActiveClusters}};
     signature.set(Flag::HasCarveout, carveout.has_value());
-    signature.set(Flag::Cooperative, kernel.launchType == CUPTI_ACTIVITY_LAUNCH_TYPE_COOPERATIVE_SINGLE_DEVICE ||
-                                         kernel.launchType == CUPTI_ACTIVITY_LAUNCH_TYPE_COOPERATIVE_MULTI_DEVICE);
+    signature.set(Flag::Cooperative, isCooperativeLaunch(kernel.launchType));
     return signature;
 }
 
@@ -98,6 +97,17 @@ Signature signatureOf(const CUpti_ActivityMemory3& memory)
                         .destination = static_cast<MemoryKind>(memory.memoryKind)};
     signature.set(Flag::Asynchronous, memory.isAsync != 0);
     return signature;
+}
+
+NvLinkRecord nvLinkOf(const CUpti_ActivityNvLink4& link)
+{
+    const auto uuidOf = [](CUpti_DevType type, const CUuuid& uuid) {
+        return type == CUPTI_DEV_TYPE_GPU ? uuidText("GPU", {uuid.bytes, sizeof uuid}) : std::string();
+    };
+    return {{uuidOf(link.typeDev0, link.idDev0.uuidDev), uuidOf(link.typeDev1, link.idDev1.uuidDev)},
+            link.nvlinkVersion,
+            link.physicalNvLinkCount,
+            link.bandwidth};
 }
 
 Device deviceOf(const CUpti_ActivityDevice4& device)

@@ -6,6 +6,7 @@
 // layout that CUDA 12 has, whatever the version.
 
 #include "core/model/Catalog.h"
+#include "core/model/CuptiValues.h"
 #include "core/store/JournalFormat.h"
 
 #include <cupti_activity.h>
@@ -24,6 +25,7 @@ Signature signatureOf(const CUpti_ActivityMemcpyPtoP4& copy);
 Signature signatureOf(const CUpti_ActivityMemset4& memset);
 Signature signatureOf(const CUpti_ActivityMemory3& memory);
 
+NvLinkRecord nvLinkOf(const CUpti_ActivityNvLink4& link);
 Device deviceOf(const CUpti_ActivityDevice4& device);
 std::optional<Label> labelOf(const CUpti_ActivityName& name);
 RangeStage stageOf(const CUpti_ActivityMarker2& marker);

@@ -135,7 +135,8 @@ std::string explainEmptyRun(const Driver& driver, const Run& run, bool followedC
                            describeEnding(run));
     return fmt::format("Nothing was recorded: the program never used CUDA. Check that it reaches its GPU code{}",
                        followedChildren ? ", and that it does not clear the environment of the processes it starts."
-                                        : "; if a child process runs that code, record child processes too.");
+                                        : "; if a child process runs that code, record child processes too (as nvprof: "
+                                          "--profile-child-processes).");
 }
 
 } // namespace warpline

@@ -1,6 +1,7 @@
 #include "core/analysis/Comparison.h"
 
 #include "core/analysis/Summary.h"
+#include "core/model/Names.h"
 #include "core/model/Units.h"
 #include "core/store/Trace.h"
 
@@ -25,6 +26,14 @@ std::string withoutSpaces(std::string name)
     return name;
 }
 
+/// Nsight Systems writes template arguments in a way of its own, so a kernel's symbol is demangled again.
+std::string commonName(const Trace& trace, const Signature& signature)
+{
+    const std::string& symbol = trace.text(signature.symbol);
+    const std::string demangled = demangle(symbol);
+    return demangled == symbol ? trace.text(signature.name) : demangled;
+}
+
 std::vector<Change> changesBetween(const std::array<const Trace*, 2>& traces)
 {
     const std::map<EventKind, std::string> kinds{{EventKind::Kernel, "kernel"},   {EventKind::Copy, "copy"},
@@ -38,7 +47,7 @@ std::vector<Change> changesBetween(const std::array<const Trace*, 2>& traces)
         const Trace& trace = *traces[side];
         for (const auto& [kind, word] : kinds) {
             for (const Total& total : trace.totals(kind))
-                changeOf(word, trace.text(trace.signature(total.signature).name)).totals[side].add(total);
+                changeOf(word, commonName(trace, trace.signature(total.signature))).totals[side].add(total);
         }
         for (const GpuUse& use : summarize(trace).gpus) {
             changeOf("gpu", "busy").totals[side].add({.time = use.busy});
@@ -72,7 +81,7 @@ Table comparisonTable(const Trace& before, const Trace& after)
                       {"change_ns", "Change", Unit::Duration},
                       {"change_pct", "%", Unit::Percent},
                       {"before_calls", "Calls before", Unit::Count},
-                      {"after_calls", "After", Unit::Count},
+                      {"after_calls", "Calls after", Unit::Count},
                       {"change_calls"}},
                      std::move(rows), "Neither trace has any calls or work.");
 }

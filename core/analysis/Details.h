@@ -27,6 +27,9 @@ struct Details {
 /// `launch` is launchOf() the event.
 Details describeEvent(const Trace& trace, const Event& event, const Launch& launch);
 
+/// Its utilisation, links and limits.
+Details describeGpu(const Trace& trace, const Gpu& gpu);
+
 /// The run as a whole.
 Details describeRun(const Trace& trace);
 

@@ -1,25 +1,17 @@
 #include "core/analysis/EventTable.h"
 
 #include "core/analysis/Occupancy.h"
+#include "core/analysis/Scope.h"
 #include "core/model/Names.h"
 #include "core/model/Units.h"
 #include "core/store/EventCursor.h"
 
-#include <numeric>
+#include <set>
 
 namespace warpline {
 namespace {
 
-/// What is the same for all events of a track.
-struct Place {
-    Cell pid;
-    Cell thread;
-    Cell device;
-    Cell context;
-    Cell stream;
-    Cell streamKind;
-    DeviceLimits limits;
-};
+using Place = EventColumns::Place;
 
 struct Subject {
     const Trace& trace;
@@ -137,32 +129,67 @@ std::vector<Place> placesOf(const Catalog& catalog)
     return places;
 }
 
-void visitEvents(const Trace& trace, const Table::Visitor& visitor)
+Table tableOfEvents(const Trace& trace, const EventSet* only)
 {
-    const std::vector<Place> places = placesOf(trace.catalog());
-    std::vector<TrackId> tracks(places.size());
-    std::iota(tracks.begin(), tracks.end(), 0);
-    EventCursor cursor(trace, tracks);
-    Table::Row row;
-    while (const Event* event = cursor.next()) {
-        const Subject subject{trace, cursor.id(), *event, trace.signature(event->signature), places[event->track]};
-        row.clear();
-        for (const ColumnOfEvents& column : eventColumns())
-            row.push_back(column.cell(subject));
-        if (!visitor(row))
-            break;
-    }
+    const auto visitRows = [&trace, only](const Table::Visitor& visitor) {
+        const std::vector<Place> places = placesOf(trace.catalog());
+        // Not the set's own tracks: events have no ids in views.
+        std::set<TrackId> tracks;
+        for (TrackId id = 0; id < places.size() && !only; ++id)
+            tracks.insert(id);
+        for (const Total& total : only ? std::span(only->totals()) : std::span<const Total>())
+            tracks.insert(total.track);
+        EventCursor cursor(trace, std::vector(tracks.begin(), tracks.end()), only ? only->range() : TimeRange::all());
+        Table::Row row;
+        while (const Event* event = cursor.next()) {
+            if (only && !only->contains(*event))
+                continue;
+            const Subject subject{trace, cursor.id(), *event, trace.signature(event->signature), places[event->track]};
+            row.clear();
+            for (const ColumnOfEvents& column : eventColumns())
+                row.push_back(column.cell(subject));
+            if (!visitor(row))
+                break;
+        }
+    };
+    return {EventColumns::all(), visitRows, "No events were recorded."};
 }
 
 } // namespace
 
+EventColumns::EventColumns(const Trace& trace) : m_trace(trace), m_places(placesOf(trace.catalog())) {}
+
+const std::vector<Column>& EventColumns::all()
+{
+    static const std::vector<Column> columns = [] {
+        std::vector<Column> list;
+        std::ranges::transform(eventColumns(), std::back_inserter(list), &ColumnOfEvents::column);
+        return list;
+    }();
+    return columns;
+}
+
+std::size_t EventColumns::indexOf(std::string_view key)
+{
+    const auto found = std::ranges::find(all(), key, &Column::key);
+    if (found == all().end())
+        throw Error("events have no column " + std::string(key));
+    return static_cast<std::size_t>(found - all().begin());
+}
+
+Cell EventColumns::cell(std::size_t column, const Event& event, EventId id) const
+{
+    return eventColumns()[column].cell({m_trace, id, event, m_trace.signature(event.signature), m_places[event.track]});
+}
+
 Table eventTable(const Trace& trace)
 {
-    Table table{.visitRows = [&trace](const Table::Visitor& visitor) { visitEvents(trace, visitor); },
-                .whenEmpty = "No events were recorded."};
-    for (const ColumnOfEvents& column : eventColumns())
-        table.columns.push_back(column.column);
-    return table;
+    return tableOfEvents(trace, nullptr);
+}
+
+Table eventTable(const Trace& trace, const EventSet& events)
+{
+    return tableOfEvents(trace, &events);
 }
 
 } // namespace warpline

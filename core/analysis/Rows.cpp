@@ -1,5 +1,6 @@
 #include "core/analysis/Rows.h"
 
+#include "core/analysis/ShortNames.h"
 #include "core/analysis/Summary.h"
 #include "core/model/Names.h"
 #include "core/model/Units.h"
@@ -12,6 +13,11 @@
 
 namespace warpline {
 namespace {
+
+/// More kernels or streams than this go under a folded heading, so that the rows after them are within reach.
+constexpr std::size_t mostUnfolded = 10;
+/// A folded heading is drawn from no more tracks than this, as each costs as much as a row.
+constexpr std::size_t mostInOutline = 8;
 
 std::string labelled(const std::string& title, const std::string& label)
 {
@@ -26,6 +32,9 @@ std::string kindTitle(const Trace& trace, const Track& track)
     case TrackKind::Nvtx: return track.name == 0 ? "NVTX" : "NVTX: " + trace.text(track.name);
     case TrackKind::Overhead: return "Profiling overhead";
     case TrackKind::Stream: return streamTitle(trace, track);
+    case TrackKind::Graphs: return "Graph launches";
+    case TrackKind::MemoryInUse: return "Memory in use";
+    case TrackKind::Waits:
     case TrackKind::Synchronization: return "Synchronisation";
     case TrackKind::Memory: return "Allocations";
     case TrackKind::UnifiedMemory: return std::string(nameOf(static_cast<UnifiedMemoryKind>(track.subtype)));
@@ -35,8 +44,10 @@ std::string kindTitle(const Trace& trace, const Track& track)
 
 class RowList {
 public:
-    explicit RowList(const Trace& trace) : m_trace(trace), m_catalog(trace.catalog())
+    RowList(const Trace& trace, const ShortNames& names) : m_trace(trace), m_catalog(trace.catalog()), m_names(names)
     {
+        for (const DeviceBusy& device : trace.devicesBusy())
+            m_work = m_work ? m_work->united(device.range) : device.range;
         for (TrackId id = 0; id < trace.tracks().size(); ++id) {
             if (trace.tracks()[id].count > 0)
                 m_tracks.push_back(id);
@@ -50,10 +61,52 @@ public:
             addProcess(process);
         for (const Gpu& gpu : uniteDevices(m_catalog))
             addGpu(gpu);
+        addKeysAndOutlines();
         return std::move(m_rows);
     }
 
 private:
+    void addKeysAndOutlines()
+    {
+        std::vector<Row*> parents;
+        for (Row& row : m_rows) {
+            parents.resize(static_cast<std::size_t>(row.indent));
+            row.key = std::hash<std::string>()(row.fullTitle.empty() ? row.title : row.fullTitle) +
+                      (parents.empty() ? 0 : parents.back()->key * 31);
+            const TrackKind kind = row.track ? trackAt(*row.track).kind : TrackKind::Unknown;
+            for (Row* parent : parents) {
+                // A GPU's other rows would repeat these, and ranges would hide all else.
+                const bool isTelling = parent->indent < 2
+                                           ? kind == TrackKind::RuntimeApi || kind == TrackKind::DriverApi ||
+                                                 kind == TrackKind::Compute || kind == TrackKind::Copies ||
+                                                 kind == TrackKind::Memsets || (parent->isThread && row.track)
+                                           : row.track.has_value();
+                if (isTelling && !parent->track)
+                    parent->outline.push_back(*row.track);
+            }
+            parents.push_back(&row);
+        }
+        for (Row& row : m_rows) {
+            if (row.outline.size() > mostInOutline && row.indent >= 2)
+                row.outline.clear(); // The rows above show the same work, and a part would mislead.
+            std::ranges::stable_sort(row.outline, std::greater(),
+                                     [&](TrackId id) { return m_trace.tracks()[id].count; });
+            row.outline.resize(std::min(row.outline.size(), mostInOutline));
+        }
+    }
+
+    /// Its events while the GPUs work.
+    std::uint64_t activityOf(const std::vector<TrackId>& tracks) const
+    {
+        std::uint64_t events = 0;
+        for (const TrackId id : tracks) {
+            for (const TraceLane& lane : m_trace.tracks()[id].lanes) {
+                for (const Block& block : lane.blocksIn(m_work.value_or(TimeRange::all())))
+                    events += block.count;
+            }
+        }
+        return events;
+    }
     const Track& trackAt(TrackId id) const { return m_trace.tracks()[id].track; }
 
     void add(int indent, std::string title, std::optional<TrackId> track = {})
@@ -106,13 +159,21 @@ private:
                 track.kind == TrackKind::Nvtx || track.kind == TrackKind::Operators)
                 threads[{track.thread != process.pid, track.thread}].push_back(id);
         }
+        std::uint64_t busiest = 0;
+        for (const auto& [key, tracks] : threads)
+            busiest = std::max(busiest, activityOf(tracks));
         for (const auto& [key, tracks] : threads) {
+            constexpr std::uint64_t idleBelowOneIn = 50;
             add(1, threadTitle(m_trace, index, key.second));
+            m_rows.back().isThread = true;
+            m_rows.back().startsFolded = activityOf(tracks) * idleBelowOneIn < busiest;
             for (const TrackId id : tracks)
                 add(2, kindTitle(m_trace, trackAt(id)), id);
         }
-        for (const TrackId id : ofKind(own, TrackKind::Overhead))
-            add(1, kindTitle(m_trace, trackAt(id)), id);
+        for (const TrackKind kind : {TrackKind::Waits, TrackKind::Overhead}) {
+            for (const TrackId id : ofKind(own, kind))
+                add(1, kindTitle(m_trace, trackAt(id)), id);
+        }
         dropIfChildless(heading);
     }
 
@@ -128,17 +189,31 @@ private:
         const std::size_t heading = m_rows.size();
         add(0, labelled(titleOf(gpu) + onHost(gpu.host),
                         m_catalog.labelOf(gpu.device.process, Labelled::Device, gpu.device.ordinal)));
+        m_rows.back().gpu = gpu.id;
         std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<TrackId>> contexts;
         for (const TrackId id : own) {
             const Track& track = trackAt(id);
-            if (track.kind == TrackKind::Memory || track.kind == TrackKind::UnifiedMemory)
+            if (track.kind == TrackKind::Memory)
+                addMemory(id);
+            else if (track.kind == TrackKind::UnifiedMemory)
                 add(1, kindTitle(m_trace, track) + ofProcess(track.process), id);
-            else
+            else if (track.kind != TrackKind::MemoryInUse)
                 contexts[{track.process, track.context}].push_back(id);
         }
         for (const auto& [key, tracks] : contexts)
             addContext(key.first, key.second, tracks);
         dropIfChildless(heading);
+    }
+
+    void addMemory(TrackId allocations)
+    {
+        const Track& track = trackAt(allocations);
+        const std::optional<TrackId> level = m_trace.find(*derivedViewOf(track, {}));
+        if (level) {
+            add(1, kindTitle(m_trace, trackAt(*level)) + ofProcess(track.process), level);
+            m_rows.back().startsFolded = true;
+        }
+        add(level ? 2 : 1, kindTitle(m_trace, track) + ofProcess(track.process), allocations);
     }
 
     void addContext(std::uint32_t process, std::uint32_t context, const std::vector<TrackId>& tracks)
@@ -149,39 +224,65 @@ private:
             add(2, copyName(static_cast<CopyDirection>(trackAt(id).subtype)), id);
         for (const TrackId id : ofKind(tracks, TrackKind::Memsets))
             add(2, "Memset", id);
+        for (const TrackId id : ofKind(tracks, TrackKind::Graphs))
+            add(2, kindTitle(m_trace, trackAt(id)), id);
         for (const TrackId id : ofKind(tracks, TrackKind::Compute)) {
             add(2, "Compute", id);
             addKernels(ofKind(tracks, TrackKind::KernelName), m_trace.tracks()[id].busy);
         }
         add(2, "Streams");
-        for (const TrackId id : ofKind(tracks, TrackKind::Stream))
-            add(3, streamTitle(m_trace, trackAt(id)), id);
+        std::vector<TrackId> streams = ofKind(tracks, TrackKind::Stream);
+        if (streams.size() > mostUnfolded + 1)
+            sortByTime(streams);
+        addFoldingTheRest(streams, "streams",
+                          [&](TrackId id) { return Row{.title = streamTitle(m_trace, trackAt(id))}; });
     }
 
     void addKernels(std::vector<TrackId> kernels, Time total)
     {
-        std::ranges::stable_sort(kernels, std::greater(), [&](TrackId id) { return m_trace.tracks()[id].busy; });
-        for (const TrackId id : kernels) {
+        sortByTime(kernels);
+        addFoldingTheRest(kernels, "kernels", [&](TrackId id) {
             const std::string& name = m_trace.text(trackAt(id).name);
-            m_rows.push_back({.title = std::string(bareName(name)),
-                              .fullTitle = name,
-                              .note = formatPercent(percentOf(m_trace.tracks()[id].busy, total).value_or(0)),
-                              .indent = 3,
-                              .track = id});
+            return Row{.title = std::string(m_names.of(name)),
+                       .fullTitle = name,
+                       .note = formatPercent(percentOf(m_trace.tracks()[id].busy, total).value_or(0))};
+        });
+    }
+
+    void sortByTime(std::vector<TrackId>& tracks) const
+    {
+        std::ranges::stable_sort(tracks, std::greater(), [&](TrackId id) { return m_trace.tracks()[id].busy; });
+    }
+
+    void addFoldingTheRest(const std::vector<TrackId>& tracks, const std::string& plural, const auto& rowOf)
+    {
+        int indent = 3;
+        for (std::size_t index = 0; index < tracks.size(); ++index) {
+            if (const std::size_t rest = tracks.size() - index; index == mostUnfolded && rest > 1) {
+                m_rows.push_back({.title = fmt::format("{} more {}", formatCount(rest), plural),
+                                  .fullTitle = "The other " + plural,
+                                  .indent = indent++,
+                                  .startsFolded = true});
+            }
+            Row& row = m_rows.emplace_back(rowOf(tracks[index]));
+            row.indent = indent;
+            row.track = tracks[index];
         }
     }
 
     const Trace& m_trace;
     const Catalog& m_catalog;
+    const ShortNames& m_names;
+    std::optional<TimeRange> m_work;
     std::vector<TrackId> m_tracks; ///< Those with events, sorted.
     std::vector<Row> m_rows;
 };
 
 } // namespace
 
-std::vector<Row> timelineRows(const Trace& trace)
+std::vector<Row> timelineRows(const Trace& trace, const ShortNames& names)
 {
-    return RowList(trace).build();
+    return RowList(trace, names).build();
 }
 
 std::string streamTitle(const Trace& trace, const Track& track)

@@ -8,6 +8,7 @@
 
 namespace warpline {
 
+class ShortNames;
 class Trace;
 
 /// One row of the timeline. The rows that follow it with a greater indent are its children.
@@ -16,11 +17,16 @@ struct Row {
     std::string fullTitle; ///< If `title` is shortened.
     std::string note;      ///< A kernel's share of its context's kernel time.
     int indent = 0;
-    std::optional<TrackId> track; ///< None for a heading.
+    std::optional<TrackId> track;     ///< None for a heading.
+    std::optional<std::uint32_t> gpu; ///< The id of the GPU that it is the heading of.
+    bool isThread = false;
+    bool startsFolded = false;
+    std::vector<TrackId> outline; ///< What a heading shows while it is folded.
+    std::uint64_t key = 0;        ///< From its title and its parents', so it stays the same while a trace grows.
 };
 
 /// Processes with their threads, then devices with their contexts, in the NVIDIA Visual Profiler's order.
-std::vector<Row> timelineRows(const Trace& trace);
+std::vector<Row> timelineRows(const Trace& trace, const ShortNames& names);
 
 /// "Stream 13", "Stream 7 (default)", or with the name that the program gave it.
 std::string streamTitle(const Trace& trace, const Track& track);

@@ -17,21 +17,19 @@ struct NamedTotal {
     std::optional<std::uint64_t> failed;
 };
 
-std::vector<NamedTotal> totalsByName(const Trace& trace, std::initializer_list<EventKind> kinds)
+std::vector<NamedTotal> totalsByName(const Trace& trace, const std::vector<Total>& totals)
 {
     std::map<std::tuple<std::string_view, EventKind, std::string_view>, NamedTotal> byName;
-    for (const EventKind kind : kinds) {
-        for (const Total& total : trace.totals(kind)) {
-            const Signature& signature = trace.signature(total.signature);
-            const std::string& name = trace.text(signature.name);
-            const std::string& domain = trace.text(trace.catalog().tracks[total.track].name);
-            NamedTotal& named = byName[{name, kind, domain}];
-            if (named.total.count == 0)
-                named = {.name = name, .kind = kind, .domain = domain};
-            named.total.add(total);
-            if (!signature.has(Flag::ResultUnknown))
-                named.failed = named.failed.value_or(0) + (hasFailed(signature) ? total.count : 0);
-        }
+    for (const Total& total : totals) {
+        const Signature& signature = trace.signature(total.signature);
+        const std::string& name = trace.text(signature.name);
+        const std::string& domain = trace.text(trace.catalog().tracks[total.track].name);
+        NamedTotal& named = byName[{name, signature.kind, domain}];
+        if (named.total.count == 0)
+            named = {.name = name, .kind = signature.kind, .domain = domain};
+        named.total.add(total);
+        if (!signature.has(Flag::ResultUnknown))
+            named.failed = named.failed.value_or(0) + (hasFailed(signature) ? total.count : 0);
     }
 
     std::vector<NamedTotal> sorted;
@@ -45,8 +43,8 @@ std::vector<NamedTotal> totalsByName(const Trace& trace, std::initializer_list<E
 }
 
 /// The columns that all these tables have, then `extraColumns`, which `extraCells` fills.
-Table totalsTable(const Trace& trace, std::initializer_list<EventKind> kinds, std::string_view whenEmpty,
-                  const std::vector<Column>& extraColumns = {}, Table::Row (*extraCells)(const NamedTotal&) = nullptr)
+Table namedTable(const std::vector<NamedTotal>& totals, std::string_view whenEmpty,
+                 const std::vector<Column>& extraColumns = {}, Table::Row (*extraCells)(const NamedTotal&) = nullptr)
 {
     std::vector<Column> columns{{"name", "Name", Unit::Name},          {"calls", "Calls", Unit::Count},
                                 {"total_ns", "Total", Unit::Duration}, {"mean_ns", "Mean", Unit::Duration},
@@ -54,7 +52,6 @@ Table totalsTable(const Trace& trace, std::initializer_list<EventKind> kinds, st
                                 {"share_pct", "Share", Unit::Percent}};
     columns.insert(columns.end(), extraColumns.begin(), extraColumns.end());
 
-    const std::vector<NamedTotal> totals = totalsByName(trace, kinds);
     Total all;
     for (const NamedTotal& named : totals)
         all.add(named.total);
@@ -73,36 +70,32 @@ Table totalsTable(const Trace& trace, std::initializer_list<EventKind> kinds, st
 
 } // namespace
 
-Table kernelsTable(const Trace& trace)
+Table totalsTable(const Trace& trace, const Scope& scope, const Progress& progress)
 {
-    return totalsTable(trace, {EventKind::Kernel}, "No kernels were recorded.");
-}
-
-Table copiesTable(const Trace& trace)
-{
-    return totalsTable(
-        trace, {EventKind::Copy}, "No copies were recorded.",
-        {{"bytes", "Size", Unit::Bytes}, {"bytes_per_s", "Throughput", Unit::Rate}}, [](const NamedTotal& named) {
-            return Table::Row{named.total.amount, cellOf(bytesPerSecond(named.total.amount, named.total.time))};
-        });
-}
-
-Table apiTable(const Trace& trace)
-{
-    return totalsTable(trace, {EventKind::RuntimeCall, EventKind::DriverCall}, "No API calls were recorded.",
-                       {{"api", "", Unit::Text}, {"failed", "Failed", Unit::Count}}, [](const NamedTotal& named) {
-                           return Table::Row{std::string(named.kind == EventKind::RuntimeCall ? "runtime" : "driver"),
-                                             cellOf(named.failed)};
-                       });
-}
-
-Table nvtxTable(const Trace& trace)
-{
-    return totalsTable(trace, {EventKind::Range, EventKind::Mark}, "No NVTX ranges or marks were recorded.",
-                       {{"kind", "Kind", Unit::Text}, {"domain", "Domain", Unit::Text}}, [](const NamedTotal& named) {
-                           return Table::Row{std::string(nameOf(named.kind)),
-                                             named.domain.empty() ? Cell() : Cell(named.domain)};
-                       });
+    const std::vector<NamedTotal> totals = totalsByName(trace, totalsIn(trace, scope, progress));
+    switch (scope.topic) {
+    case Topic::Kernels: return namedTable(totals, "No kernels were recorded.");
+    case Topic::Copies:
+        return namedTable(
+            totals, "No copies were recorded.",
+            {{"bytes", "Size", Unit::Bytes}, {"bytes_per_s", "Throughput", Unit::Rate}}, [](const NamedTotal& named) {
+                return Table::Row{named.total.amount, cellOf(bytesPerSecond(named.total.amount, named.total.time))};
+            });
+    case Topic::Calls:
+        return namedTable(totals, "No API calls were recorded.",
+                          {{"api", "", Unit::Text}, {"failed", "Failed", Unit::Count}}, [](const NamedTotal& named) {
+                              return Table::Row{
+                                  std::string(named.kind == EventKind::RuntimeCall ? "runtime" : "driver"),
+                                  cellOf(named.failed)};
+                          });
+    case Topic::Ranges:
+        return namedTable(
+            totals, "No NVTX ranges or marks were recorded.",
+            {{"kind", "Kind", Unit::Text}, {"domain", "Domain", Unit::Text}}, [](const NamedTotal& named) {
+                return Table::Row{std::string(nameOf(named.kind)), named.domain.empty() ? Cell() : Cell(named.domain)};
+            });
+    default: return namedTable(totals, "None were recorded.");
+    }
 }
 
 } // namespace warpline

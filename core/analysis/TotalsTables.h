@@ -1,16 +1,11 @@
 #pragma once
 
-// Totals by name, the costliest first. They come from the index, so their cost does not grow with the events.
-
+#include "core/analysis/Scope.h"
 #include "core/analysis/Table.h"
 
 namespace warpline {
 
-class Trace;
-
-Table kernelsTable(const Trace& trace);
-Table copiesTable(const Trace& trace);
-Table apiTable(const Trace& trace);
-Table nvtxTable(const Trace& trace);
+/// Totals by name, the costliest first, with the columns that suit the scope's topic.
+Table totalsTable(const Trace& trace, const Scope& scope, const Progress& progress = {});
 
 } // namespace warpline

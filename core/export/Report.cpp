@@ -17,6 +17,12 @@
 namespace warpline {
 namespace {
 
+template <Topic Chosen>
+Table tableOn(const Trace& trace)
+{
+    return totalsTable(trace, {Chosen});
+}
+
 constexpr std::uint64_t rowsInSummary = 5;
 
 using Figures = std::vector<std::pair<std::string_view, Cell>>;
@@ -85,9 +91,9 @@ void writeSummaryText(std::ostream& out, const Trace& trace, const Summary& summ
             writeTable(out, make(trace), options);
         }
     };
-    section(summary.kernels, "Kernels", kernelsTable);
-    section(summary.copies, "Copies", copiesTable);
-    section(summary.apiCalls, "API calls", apiTable);
+    section(summary.kernels, "Kernels", tableOn<Topic::Kernels>);
+    section(summary.copies, "Copies", tableOn<Topic::Copies>);
+    section(summary.apiCalls, "API calls", tableOn<Topic::Calls>);
     if (!summary.warnings.empty())
         out << "\nWarnings\n";
     for (const std::string& warning : summary.warnings)
@@ -112,10 +118,10 @@ void writeTableOf(std::ostream& out, const Trace& trace, const OutputOptions& op
 
 constexpr std::array reports{
     Report{"summary", "the run, its totals, and each GPU's busy and idle time", writeSummary},
-    Report{"kernels", "time per kernel name", writeTableOf<kernelsTable>},
-    Report{"copies", "time, size and throughput per direction of copy", writeTableOf<copiesTable>},
-    Report{"api", "time per runtime and driver call", writeTableOf<apiTable>},
-    Report{"nvtx", "time per NVTX range", writeTableOf<nvtxTable>},
+    Report{"kernels", "time per kernel name", writeTableOf<tableOn<Topic::Kernels>>},
+    Report{"copies", "time, size and throughput per direction of copy", writeTableOf<tableOn<Topic::Copies>>},
+    Report{"api", "time per runtime and driver call", writeTableOf<tableOn<Topic::Calls>>},
+    Report{"nvtx", "time per NVTX range", writeTableOf<tableOn<Topic::Ranges>>},
     Report{"trace", "every event, in order of time", writeTableOf<eventTable>},
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/import/Import.h"
 #include "core/model/Error.h"
+#include "core/model/Units.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -81,6 +82,10 @@ bool Database::recognises(std::string_view firstBytes)
 
 Database Database::open(const std::string& path, Import& import)
 {
+    if (std::error_code ignored;
+        std::filesystem::exists(path + "-wal", ignored) && !std::filesystem::is_empty(path + "-wal", ignored))
+        import.catalog().warnings.emplace_back(
+            "The file has changes waiting beside it in a -wal file, which were not read.");
     sqlite3* handle = nullptr;
     ::sqlite3_open_v2(uriOf(path).c_str(), &handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
                       nullptr);
@@ -115,6 +120,13 @@ Database::Database(Connection connection, std::string name, std::uint64_t size, 
                                [&](const DatabaseRow& row) { m_tables.emplace(row.bytes("name")); });
     if (!isWhole && m_tables.empty())
         throw Error(fmt::format("{} is damaged: {}; export or copy it again", m_name, ::sqlite3_errmsg(handle)));
+    // SQLite fills up a last page with zeros, and so does not notice this.
+    query("PRAGMA page_size", [&](const DatabaseRow& row) {
+        if (m_size % std::max<std::uint64_t>(row.amount("page_size"), 1) != 0) {
+            m_import.catalog().run.cutShort = true;
+            m_import.catalog().warnings.emplace_back("The file is cut short; its last records may be missing.");
+        }
+    });
     if (!isWhole)
         m_import.catalog().warnings.emplace_back(
             "The file's list of tables is damaged, so whole kinds of event may be missing.");
@@ -154,8 +166,8 @@ void Database::forEachRow(const std::string& table, const std::function<void(con
             visit(row);
         });
     if (!isWhole) {
-        m_import.catalog().warnings.push_back(
-            fmt::format("The table {} is damaged or cut short; what follows its row {} is missing.", table, rows));
+        m_import.catalog().warnings.push_back(fmt::format("The table {} is damaged or cut short; {} could be read.",
+                                                          table, formatCount(rows, "row", "rows")));
         m_import.catalog().run.cutShort = true;
     }
 }

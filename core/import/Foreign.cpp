@@ -56,7 +56,8 @@ ForeignReader readerFor(const File& file)
 {
     constexpr std::size_t bytesThatTell = 4096;
     std::string firstBytes;
-    Inflating(file).appendTo(firstBytes, bytesThatTell);
+    Inflating inflating(file);
+    inflating.appendTo(firstBytes, bytesThatTell);
     for (const Reader& reader : readers) {
         if (!reader.recognises(firstBytes))
             continue;
@@ -64,6 +65,8 @@ ForeignReader readerFor(const File& file)
             throw Error(file.path() + " is packed; unpack it first with gunzip");
         return reader.read;
     }
+    if (inflating.isDamaged())
+        throw Error(file.path() + " is packed with gzip, and is cut short or damaged near its start; copy it again");
     return file.path().ends_with(".nsys-rep") || file.path().ends_with(".qdrep") ? refuseNsightReport : nullptr;
 }
 

@@ -63,6 +63,8 @@ Signature Import::named(Signature signature)
 
 void Import::finish()
 {
+    if (!m_eventRecords.empty())
+        m_notes["held a CUDA event whose call is missing, so it has no time"] = m_eventRecords.size();
     for (const auto& [what, count] : m_notes)
         catalog().warnings.push_back(formatCount(count, "record", "records") + " of the file " + what + ".");
 }

@@ -156,12 +156,7 @@ private:
             try {
                 m_json.takeRepaired();
                 parseEvent();
-                // A missing quote can make one string of several members, and then the event is not what was written.
-                if (const bool isGarbled = m_event.phase.size() != 1 || m_event.category.find('"') != std::string::npos;
-                    m_json.takeRepaired())
-                    m_import.note(isGarbled ? "could not be read"
-                                            : "had text that is not valid JSON, and it was repaired");
-                addEvent();
+                addEvent(m_json.takeRepaired());
             } catch (const JsonScanner::Fault&) {
                 m_import.note("could not be read");
                 if (!m_json.skipToNextEvent())
@@ -245,17 +240,29 @@ private:
         return {sizes[0], sizes[1], sizes[2]};
     }
 
-    void addEvent()
+    void addEvent(bool wasRepaired)
     {
         const std::string_view category = m_event.category;
         const std::string_view phase = m_event.phase;
         if (phase == "M" && (m_event.name == "thread_name" || m_event.name == "process_name"))
             m_names[{m_event.pid, m_event.name == "thread_name" ? m_event.tid : processName}] = m_event.givenName;
-        if (phase != "X")
-            return;
-        if (m_event.start > 0)
-            m_latest = std::max(m_latest, *m_event.start);
+        // A missing quote can make one string of several members, and then the event is not what was written.
+        const bool isWork = category == "kernel" || category == "Kernel" || category.starts_with("gpu_mem") ||
+                            category.starts_with("Mem");
+        const bool isGarbled = (phase.size() != 1 && (wasRepaired || !category.empty())) ||
+                               category.find('"') != std::string::npos || (isWork && phase != "X") ||
+                               (wasRepaired && category.empty() && phase != "M");
+        if (isGarbled || wasRepaired)
+            m_import.note(isGarbled ? "could not be read" : "had text that is not valid JSON, and it was repaired");
+        else if (phase == "B")
+            m_import.note("began a range in a way that PyTorch does not, and it is left out");
+        if (phase == "X" && !isGarbled)
+            addSpan(category);
+    }
 
+    void addSpan(std::string_view category)
+    {
+        m_votesForEpoch += m_event.start >= earliestWallClock ? 1 : (m_event.start > 0 ? -1 : 0);
         if (category == "kernel" || category == "Kernel") {
             Signature signature{
                 .kind = EventKind::Kernel, .name = m_import.intern(m_event.name), .launch = m_event.launch};
@@ -362,7 +369,7 @@ private:
         if (!isWhole)
             catalog.warnings.emplace_back("The file is cut short; what came after that point is missing.");
         // Some files have a base and yet count from the epoch.
-        m_import.setClock(m_latest >= earliestWallClock ? std::optional<Time>(0) : m_base);
+        m_import.setClock(m_votesForEpoch > 0 ? std::optional<Time>(0) : m_base);
         for (const auto& [pid, tid] : m_threads) {
             catalog.processes[0].pid = static_cast<std::uint32_t>(pid);
             catalog.processes[0].name = m_names[{pid, processName}];
@@ -383,7 +390,7 @@ private:
     TraceEvent m_event;
     bool m_sawEvents = false;
     std::optional<Time> m_base;
-    Time m_latest = 0;
+    std::int64_t m_votesForEpoch = 0; ///< Times that count from the Unix epoch, less those that do not.
     std::set<std::pair<std::uint64_t, std::uint64_t>> m_threads;
     std::map<std::pair<std::uint64_t, std::uint64_t>, std::string> m_names;
 };

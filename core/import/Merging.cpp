@@ -1,7 +1,7 @@
 #include "core/import/Merging.h"
 
 #include "core/import/Import.h"
-#include "core/store/Bytes.h"
+#include "core/import/Translator.h"
 #include "core/store/EventCursor.h"
 
 #include <array>
@@ -51,48 +51,6 @@ void mergeInto(Import& import, const Trace& trace, const std::string& name, Time
     for (TrackId id = 0; id < trace.catalog().tracks.size(); ++id) {
         for (EventCursor cursor(trace, std::array{id}); const Event* event = cursor.next();)
             translator.add(*event);
-    }
-}
-
-Translator::Translator(Import& import, const Trace& trace, std::uint32_t firstProcess, Time offset)
-    : m_import(import), m_trace(trace), m_firstProcess(firstProcess), m_offset(offset)
-{
-    for (Track track : trace.catalog().tracks) {
-        track.process += firstProcess;
-        track.name = import.intern(trace.text(track.name));
-        m_tracks.push_back(import.builder().dictionary().intern(track));
-    }
-}
-
-void Translator::add(const Event& event)
-{
-    if (event.track >= m_tracks.size())
-        throw DamagedData("an event belongs to no track");
-    auto known = m_signatures.find(event.signature);
-    if (known == m_signatures.end()) {
-        Signature signature = m_trace.signature(event.signature);
-        for (StringId* text : {&signature.name, &signature.symbol, &signature.resultName})
-            *text = m_import.intern(m_trace.text(*text));
-        known = m_signatures.emplace(event.signature, m_import.builder().dictionary().intern(signature)).first;
-    }
-    m_import.builder().add({event.start + m_offset, event.end + m_offset, m_tracks[event.track], known->second,
-                            event.correlation, event.amount, event.detail});
-}
-
-void Translator::addMeasurements()
-{
-    std::vector<Metric>& metrics = m_import.catalog().metrics;
-    std::vector<std::uint32_t> indices;
-    for (const Metric& metric : m_trace.catalog().metrics) {
-        indices.push_back(static_cast<std::uint32_t>(std::ranges::find(metrics, metric) - metrics.begin()));
-        if (indices.back() == metrics.size())
-            metrics.push_back(metric);
-    }
-    for (std::uint32_t index = 0; index < m_trace.measuredCount(); ++index) {
-        Measurement& measurement = m_import.builder().measurements().emplace_back(m_trace.measured(index));
-        measurement.process += m_firstProcess;
-        for (Reading& reading : measurement.readings)
-            reading.metric = indices[reading.metric];
     }
 }
 

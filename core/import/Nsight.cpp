@@ -3,6 +3,8 @@
 #include "core/import/Import.h"
 #include "core/model/CuptiValues.h"
 
+#include <array>
+
 namespace warpline {
 namespace {
 
@@ -15,7 +17,12 @@ enum NvtxType : std::int64_t {
     NvtxThreadName = 39,
     NvtxPushPop = 59,
     NvtxStartEnd = 60,
-    NvtxDomain = 75
+    NvtxDomain = 75,
+    NvtxCategory = 33,
+    NvtxDomainEnd = 76,
+    NvtxFileMark = 65, ///< These three were imported from a text file.
+    NvtxFilePushPop = 70,
+    NvtxFileStartEnd = 71,
 };
 
 /// Nsight counts from pageable, where CUPTI and the model begin with unknown.
@@ -77,6 +84,7 @@ public:
         m_database.forEachRow("TARGET_INFO_CUDA_CONTEXT_INFO", this, &NsightReader::readDefaultStream);
         m_database.forEachRow("TARGET_INFO_CUDA_DEVICE", this, &NsightReader::readDeviceMapping);
         m_database.forEachRow("TARGET_INFO_GPU", this, &NsightReader::readGpu);
+        m_database.forEachRow("DIAGNOSTIC_EVENT", this, &NsightReader::readDiagnostic);
         m_database.warnOfUnreadTables("CUPTI_ACTIVITY_KIND_", {});
     }
 
@@ -128,19 +136,22 @@ private:
         return track;
     }
 
-    /// Without an end, an instant. Without a start, or with both at zero, untimed.
-    static TimeRange rangeOf(const DatabaseRow& row)
+    /// Without an end, an instant. Without a start, or with one of zero, untimed.
+    TimeRange rangeOf(const DatabaseRow& row)
     {
         const Time start = std::clamp(row.integer("start"), -timeLimit, timeLimit);
         const Time end = row.has("end") ? std::clamp(row.integer("end"), -timeLimit, timeLimit) : start;
-        return start == 0 && end == 0 ? TimeRange() : TimeRange{start + sessionBias, end + sessionBias};
+        if (start == 0)
+            return {};
+        m_lastTime = std::max(m_lastTime, end + sessionBias);
+        return {start + sessionBias, end + sessionBias};
     }
 
     void addWork(const DatabaseRow& row, Signature signature)
     {
         const std::uint64_t node = row.amount("graphNodeId");
         signature.graph = row.has("graphId") ? row.word("graphId") : static_cast<std::uint32_t>(node >> 32);
-        m_import.add(onDevice(row, TrackKind::Stream), signature, rangeOf(row),
+        m_import.add(onDevice(row, TrackKind::Stream), signature, row.has("end") ? rangeOf(row) : TimeRange(),
                      {.correlation = row.word("correlationId"), .amount = row.amount("bytes"), .detail = node});
     }
 
@@ -182,11 +193,15 @@ private:
 
     void readKernel(const DatabaseRow& row)
     {
+        constexpr std::uint32_t firstCooperativeType = 2;
         const std::string& name = m_strings[row.integer(row.has("demangledName") ? "demangledName" : "shortName")];
-        addWork(row, {.kind = EventKind::Kernel,
-                      .name = m_import.intern(name.empty() ? "unnamed kernel" : name),
-                      .symbol = row.has("mangledName") ? m_import.intern(m_strings[row.integer("mangledName")]) : 0,
-                      .launch = launchConfigOf(row)});
+        addWork(row,
+                {.kind = EventKind::Kernel,
+                 .name = m_import.intern(name.empty() ? "unnamed kernel" : name),
+                 .symbol = row.has("mangledName") ? m_import.intern(m_strings[row.integer("mangledName")]) : 0,
+                 .flags =
+                     row.word("launchType") >= firstCooperativeType ? static_cast<std::uint32_t>(Flag::Cooperative) : 0,
+                 .launch = launchConfigOf(row)});
     }
 
     void readCopy(const DatabaseRow& row)
@@ -296,14 +311,20 @@ private:
     {
         if (row.integer("eventType") == NvtxDomain)
             m_domains[{row.amount("globalTid") >> 24, row.amount("domainId")}] = m_import.intern(nvtxText(row));
-        m_lastTime = std::max(m_lastTime, rangeOf(row).end);
+        rangeOf(row); // The last time must be known before a range without an end is read.
     }
 
     void readNvtx(const DatabaseRow& row)
     {
         const std::int64_t type = row.integer("eventType");
-        if (type != NvtxMark && type != NvtxPushPop && type != NvtxStartEnd && type != NvtxThreadName)
+        const bool isMark = type == NvtxMark || type == NvtxFileMark;
+        const bool isRange =
+            type == NvtxPushPop || type == NvtxStartEnd || type == NvtxFilePushPop || type == NvtxFileStartEnd;
+        if (!isMark && !isRange && type != NvtxThreadName) {
+            if (type != NvtxDomain && type != NvtxDomainEnd && type != NvtxCategory)
+                m_import.note("held NVTX of a type that Warpline does not show (" + std::to_string(type) + ")");
             return;
+        }
         Track track = threadOf(row);
         if (type == NvtxThreadName) {
             m_givenNames.push_back({track.process, Labelled::Thread, track.thread, nvtxText(row)});
@@ -314,14 +335,22 @@ private:
             const auto named = m_domains.find({row.amount("globalTid") >> 24, domain});
             track.name = named == m_domains.end() ? m_import.intern("domain " + std::to_string(domain)) : named->second;
         }
-        Signature signature{.kind = type == NvtxMark ? EventKind::Mark : EventKind::Range,
+        Signature signature{.kind = isMark ? EventKind::Mark : EventKind::Range,
                             .name = m_import.intern(nvtxText(row)),
                             .color = row.word("color"),
                             .category = row.word("category")};
         signature.set(Flag::HasColor, row.has("color"));
-        signature.set(Flag::Unfinished, type != NvtxMark && !row.has("end"));
+        signature.set(Flag::Unfinished, isRange && !row.has("end"));
         const TimeRange range = rangeOf(row);
         m_import.add(track, signature, {range.start, signature.has(Flag::Unfinished) ? m_lastTime : range.end});
+    }
+
+    /// Only doubts about the events are passed on. The others can hold paths and the environment.
+    void readDiagnostic(const DatabaseRow& row)
+    {
+        if (row.bytes("text").starts_with("Not all CUDA events") && !std::exchange(m_hasDoubted, true))
+            m_import.catalog().warnings.emplace_back(
+                "Nsight Systems says that it may not have collected all CUDA events.");
     }
 
     void readProcessName(const DatabaseRow& row)
@@ -397,6 +426,7 @@ private:
     Database::Strings m_strings;
     std::string m_text;
     Time m_lastTime = 0;
+    bool m_hasDoubted = false;
     std::map<std::uint32_t, std::uint32_t> m_processByPid;
     std::set<std::uint64_t> m_threads;
     std::set<std::pair<std::uint32_t, std::uint32_t>> m_devices; ///< Process and ordinal.
@@ -411,7 +441,9 @@ private:
 
 bool isNsightExport(const Database& database)
 {
-    return database.hasTable("StringIds");
+    return std::ranges::any_of(
+        std::array{"StringIds", "TARGET_INFO_SESSION_START_TIME", "NVTX_EVENTS", "META_DATA_EXPORT"},
+        [&](const char* table) { return database.hasTable(table); });
 }
 
 void readNsightExport(Database& database, Import& import)

@@ -154,7 +154,7 @@ private:
             signature.set(Flag::HasCarveout);
             signature.launch.carveoutPercent = row.word("sharedMemoryCarveoutRequested");
         }
-        signature.set(Flag::Cooperative, row.integer("launchType") != 0);
+        signature.set(Flag::Cooperative, isCooperativeLaunch(row.word("launchType")));
         addWork(row, signature);
     }
 
@@ -172,9 +172,11 @@ private:
 
     void readMemset(const DatabaseRow& row)
     {
-        addWork(row, m_import.named({.kind = EventKind::Memset,
-                                     .destination = static_cast<MemoryKind>(row.word("memoryKind")),
-                                     .fill = row.word("value")}));
+        Signature signature{.kind = EventKind::Memset,
+                            .destination = static_cast<MemoryKind>(row.word("memoryKind")),
+                            .fill = row.word("value")};
+        signature.set(Flag::Asynchronous, row.word("flags") % 2 == 1);
+        addWork(row, m_import.named(signature));
     }
 
     static Track waitsOf(const DatabaseRow& row)

@@ -51,7 +51,7 @@ void readNvvpSession(const File& file, Import& import)
     const std::string xml = file.read(0, file.size());
     const std::size_t start = xml.find("<pdm", xml.find("<timelinepdm"));
     if (start == std::string::npos)
-        throw Error(file.path() + " is a Visual Profiler session with no timeline in it" + remedy);
+        throw Error(file.path() + " is a Visual Profiler session that is cut short or has no timeline in it" + remedy);
     const std::size_t end = xml.find("</pdm", start);
     if (end != std::string::npos && xml.find("<pdm", end) < xml.find("</timelinepdm", end))
         import.catalog().warnings.emplace_back("The session holds several profiles; only the first was read.");
@@ -64,6 +64,7 @@ void readNvvpSession(const File& file, Import& import)
     }
     if (!Database::recognises(image) || image.size() > largestSession)
         throw Error(file.path() + " is a Visual Profiler session that is too old, too large or damaged" + remedy);
+    import.catalog().run.cutShort = inflating.isDamaged();
     if (inflating.isDamaged())
         import.catalog().warnings.emplace_back("The session's packed data is damaged or cut short.");
     Database database = Database::fromMemory(image, file.path(), import);

@@ -73,7 +73,7 @@ std::shared_ptr<const Trace> salvaged(const File& file, const Progress& progress
     } catch (const DamagedData& damage) {
         throw beyondRepair(damage.what());
     } catch (const DamagedTrace&) {
-        throw beyondRepair("its names are spoilt");
+        throw beyondRepair("what says which events it holds is spoilt");
     }
 }
 
@@ -86,6 +86,13 @@ std::shared_ptr<const Trace> fromTraceFile(const File& file, const Progress& pro
     } catch (const DamagedTrace&) {
         return salvaged(file, progress);
     }
+}
+
+/// Without its folder, unless another of `paths` then has the same name.
+std::string shortestNameOf(const std::string& path, const std::vector<std::string>& paths)
+{
+    const auto nameOf = [](const std::string& each) { return std::filesystem::path(each).filename().native(); };
+    return std::ranges::count(paths, nameOf(path), nameOf) > 1 ? path : nameOf(path);
 }
 
 } // namespace
@@ -124,6 +131,7 @@ std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, c
         return openTrace(paths.front(), progress, checking);
     const auto read = [&](Import& import) {
         std::set<std::filesystem::path> seen;
+        std::map<std::tuple<Time, Time, std::uint64_t>, std::string> contents;
         std::vector<std::pair<std::string, std::shared_ptr<const Trace>>> withoutClock;
         Time& origin = import.catalog().run.originUnixNs;
         for (const std::string& path : paths) {
@@ -133,7 +141,12 @@ std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, c
                 Checking::First);
             if (!seen.insert(std::filesystem::canonical(path)).second)
                 throw Error(path + " is named twice, which would count all its events twice");
-            const std::string name = std::filesystem::path(path).filename();
+            const std::string name = shortestNameOf(path, paths);
+            if (const auto [twin, isNew] = contents.try_emplace(
+                    {trace->catalog().run.originUnixNs, trace->range().end, trace->eventCount()}, name);
+                !isNew && trace->eventCount() > 0)
+                import.catalog().warnings.push_back(name + " seems to hold the same run as " + twin->second +
+                                                    ", so its events count twice.");
             if (const Time own = trace->catalog().run.originUnixNs; own > 0 && own <= timeLimit) {
                 origin = origin == 0 ? own : std::min(origin, own);
                 mergeInto(import, *trace, name, own);

@@ -1,7 +1,7 @@
 #include "core/import/Salvage.h"
 
 #include "core/import/Import.h"
-#include "core/import/Merging.h"
+#include "core/import/Translator.h"
 #include "core/model/Units.h"
 #include "core/store/Trace.h"
 #include "core/store/TraceReader.h"
@@ -66,6 +66,16 @@ Directory nameSections(const File& file)
     return directory;
 }
 
+/// How many events the file had, if it can still tell.
+std::optional<std::uint64_t> listedEvents(const File& file)
+{
+    try {
+        return Trace(file.duplicate()).eventCount();
+    } catch (const DamagedTrace&) {
+        return std::nullopt;
+    }
+}
+
 } // namespace
 
 bool isIntactTrace(const File& file)
@@ -96,15 +106,18 @@ void salvageTrace(const File& file, Import& import)
                 try {
                     translator.add(event);
                 } catch (const DamagedTrace&) {
-                    import.note("lost their names to the damage, and are left out");
+                    import.builder().addLoss({.count = 1});
                 }
             }
         });
-    import.catalog().run.cutShort = true;
+    const std::uint64_t recovered = import.builder().eventCount();
+    const bool hasAll = listedEvents(file) == recovered;
+    import.catalog().run.cutShort = import.catalog().run.cutShort || !hasAll;
     import.catalog().warnings.push_back(
         "The file is damaged or cut short" +
         (skipped == 0 ? "" : " (" + formatCount(skipped, "byte is", "bytes are") + " spoilt)") + ". " +
-        formatCount(import.builder().eventCount(), "event was", "events were") + " recovered; others may be missing.");
+        formatCount(recovered, "event was", "events were") +
+        (hasAll ? " recovered, which is all." : " recovered; others may be missing."));
 }
 
 } // namespace warpline

@@ -12,6 +12,11 @@ namespace warpline {
 /// Sixteen bytes as nvidia-smi prints them, after "GPU" or "MIG". Empty for any other number of bytes.
 std::string uuidText(std::string_view prefix, std::string_view bytes);
 
+constexpr bool isCooperativeLaunch(std::uint32_t launchType)
+{
+    return launchType == 1 || launchType == 2; // On one device, or on several.
+}
+
 StreamKind streamKindOfFlag(std::uint32_t flag);
 OverheadKind overheadKindOfCupti(std::uint32_t number);
 

@@ -137,7 +137,8 @@ private:
 
     Route& routeOf(const Event& event)
     {
-        // A track is merged only once, so what the table keeps of earlier ones is never asked for.
+        // A track is merged only once, and Trace checks that events are their lane's, so what the table keeps of
+        // earlier ones is never asked for.
         constexpr std::uint64_t goldenRatio = 0x9E3779B97F4A7C15;
         const std::uint64_t key = (std::uint64_t{event.track} << 32) | event.signature;
         RecentRoute& recent = m_recentRoutes[(key * goldenRatio) >> (64 - recentRouteBits)];
@@ -239,9 +240,16 @@ void compact(const Trace& source, File& out, Time shift, const Granularity& gran
     TraceWriter writer(out);
     writer.setCatalog(source.catalog());
     writer.addStrings(source.textCount(), [&](StringId id) { return source.text(id); });
-    writer.addSignatures(source.signatureCount(), [&](SignatureId id) { return source.signature(id); });
+    writer.addSignatures(source.signatureCount(), [&](SignatureId id) {
+        const Signature& signature = source.signature(id);
+        source.text(std::max({signature.name, signature.symbol, signature.resultName})); // Throws if it is not there.
+        return signature;
+    });
+    for (const Track& track : source.catalog().tracks)
+        source.text(track.name);
     writer.addMeasurements(source.measuredCount(), [&](std::uint32_t index) { return source.measured(index); });
     const auto [segment, index] = Compactor(source, out, shift, granularity, progress).run(Compactor::Scope::WholeRun);
+    writer.setCatalog(source.catalog()); // Nothing can be salvaged without it, so there are two.
     writer.addSegment(segment);
     writer.indexLastSegment(index);
     writer.commit();

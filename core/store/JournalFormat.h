@@ -27,6 +27,7 @@ enum class JournalEntry : std::uint32_t {
     RangePart = 12,
     End = 13, ///< The process closed its recording in good order.
     Run = 14, ///< Written by the launcher, in a journal of its own, at the start and again at the end.
+    Link = 15,
 };
 
 enum class RangeStage : std::uint32_t { Unknown = 0, Start = 1, End = 2, Instant = 3, Attributes = 4 };

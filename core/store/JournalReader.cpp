@@ -115,6 +115,7 @@ void JournalReader::replayEntry(JournalEntry type, std::string_view body)
         m_process = static_cast<std::uint32_t>(catalog.processes.size() - 1);
         break;
     case JournalEntry::Device: catalog.devices.push_back(owned<Device>(body)); break;
+    case JournalEntry::Link: catalog.links.push_back(owned<Link>(body)); break;
     case JournalEntry::Stream: catalog.streams.push_back(owned<Stream>(body)); break;
     case JournalEntry::Label: catalog.labels.push_back(owned<Label>(body)); break;
     case JournalEntry::Loss: m_builder.addLoss(owned<Loss>(body)); break;

@@ -102,6 +102,21 @@ std::optional<std::uint32_t> depthOf(const Trace& trace, TrackId track, const Ev
     return position ? std::optional(position->lane->depth) : std::nullopt;
 }
 
+std::optional<Event> originalOf(const Trace& trace, const Event& bar)
+{
+    for (const TraceLane& lane : trace.tracks().at(bar.track).lanes) {
+        for (const Block& block : lane.blocksIn({bar.start, bar.start})) {
+            const Trace::Events events = trace.events(lane, block);
+            for (const Event& event : std::ranges::equal_range(*events, bar.start, {}, &Event::start)) {
+                if (event.signature == bar.signature && event.correlation == bar.correlation &&
+                    event.detail == bar.detail)
+                    return event;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 EventId idOf(const Trace& trace, const Event& event)
 {
     const std::optional<Position> position = locate(trace, event.track, event);

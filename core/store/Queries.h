@@ -16,6 +16,9 @@ std::optional<Event> nearestEvent(const Trace& trace, TrackId track, std::uint32
 /// The depth at which `track` holds `event`, if it does.
 std::optional<std::uint32_t> depthOf(const Trace& trace, TrackId track, const Event& event);
 
+/// The event that a bar of a derived view begins with.
+std::optional<Event> originalOf(const Trace& trace, const Event& bar);
+
 /// 0 if the trace has no such event.
 EventId idOf(const Trace& trace, const Event& event);
 std::optional<Event> eventWithId(const Trace& trace, EventId id);

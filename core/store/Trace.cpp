@@ -31,7 +31,7 @@ TraceParts partsOf(File file)
 
 DamagedTrace::DamagedTrace(const std::string& path, const Error& cause)
     : Error(path + " is damaged: " + cause.what() +
-            "; copy it again from where it was made, or save what is left of it with `warpline convert`")
+            "; copy it again from where it was made, or try `warpline convert`, which saves what it can")
 {
 }
 
@@ -90,7 +90,8 @@ void Trace::Content::addLane(const StoredSegment& segment, const Lane& lane, con
     if (lane.depth > track.depths)
         throw DamagedData("a track skips a lane");
 
-    const TraceLane& added = track.lanes.emplace_back(TraceLane{lane.depth, lane.blocks, tiles.tiles, &segment});
+    const TraceLane& added =
+        track.lanes.emplace_back(TraceLane{lane.depth, lane.blocks, tiles.tiles, &segment, entry->second});
     track.range = track.count == 0 ? added.range() : track.range.united(added.range());
     track.depths = std::max(track.depths, lane.depth + 1);
     track.busy = saturatedSum(track.busy, lane.busy);
@@ -274,7 +275,9 @@ std::vector<Event> Trace::readEvents(const TraceLane& lane, const Block& block) 
         std::vector<Event> events = unpackEvents(readFrame(*lane.segment->file, type, block.extent));
         const std::size_t trackCount = catalog().tracks.size();
         if (events.size() != block.count || TimeRange{events.front().start, events.back().end} != block.range ||
-            std::ranges::any_of(events, [&](const Event& event) { return event.track >= trackCount; }))
+            std::ranges::any_of(events, [&](const Event& event) {
+                return lane.firstId == 0 ? event.track >= trackCount : event.track != lane.track;
+            }))
             throw DamagedData("a block contradicts the list of blocks");
         return events;
     });

@@ -18,6 +18,7 @@ struct TraceLane {
     std::span<const Block> blocks; ///< Never empty.
     std::span<const StoredTile> tiles;
     const StoredSegment* segment = nullptr;
+    TrackId track = 0;
     EventId firstId = 0; ///< 0 in a view, whose events have their ids elsewhere.
 
     std::uint64_t count() const { return blocks.back().eventsBefore + blocks.back().count; }

@@ -75,8 +75,10 @@ void TraceBuilder::writeSegment()
 {
     std::vector<std::pair<Track, std::vector<Event>>> tracks;
     for (TrackId track = 0; track < m_pending.size(); ++track) {
-        if (m_pending[track].empty())
+        if (m_pending[track].empty()) {
+            m_pending[track].shrink_to_fit();
             continue;
+        }
         tracks.emplace_back(m_dictionary.tracks()[track], std::exchange(m_pending[track], {}));
         m_pending[track].reserve(tracks.back().second.size() * 9 / 8);
     }

@@ -100,7 +100,7 @@ TraceParts readSections(File file, const Directory& directory)
     parts.file = std::make_shared<const File>(std::move(file));
     const auto catalog = std::ranges::find(directory.sections, SectionType::Catalog, &Section::type);
     if (catalog == directory.sections.end())
-        throw DamagedData("it has no catalog");
+        throw DamagedData("its list of processes and streams is missing");
     parts.catalog = readSection<Catalog>(*parts.file, *catalog);
     std::optional<SegmentIndex> index = readIndex(*parts.file, directory, parts.catalog);
     for (const Section& section : directory.sections) {

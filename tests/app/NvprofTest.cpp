@@ -100,7 +100,7 @@ TEST_F(Nvprof, ALinkOfThatNameIsEnoughAndTheLogGoesWhereItIsSent)
     std::filesystem::create_symlink(pathOf(Part::CommandLine), m_folder / "nvprof");
     EXPECT_THAT(Child({m_folder / "nvprof", "-i", m_folder / "run.wlt", "--log-file", "%1"}).wait(),
                 FieldsAre(0, printed({}), ""));
-    EXPECT_EQ(printed({"--log-file", "log.txt"}), "");
+    EXPECT_EQ(printed({"--log-file", "log.txt", "--quiet"}), "");
     EXPECT_EQ(readFile(m_folder / "log.txt"), printed({}));
     EXPECT_THAT(nvprof({"-i", "run.wlt", "--log-file", "./run.wlt"}), FieldsAre(1, "", HasSubstr("would overwrite")));
     EXPECT_THAT(nvprof({"-i", "run.wlt", "--log-file", "/dev/full"}), FieldsAre(1, "", HasSubstr("cannot write")));

@@ -78,7 +78,7 @@ void openAndTotal(benchmark::State& state)
 {
     const std::string path = generatedTrace(state);
     while (state.KeepRunning())
-        benchmark::DoNotOptimize(kernelsTable(*openTrace(path)));
+        benchmark::DoNotOptimize(totalsTable(*openTrace(path), {Topic::Kernels}));
 }
 
 /// What a frame of 1,600 pixels asks of the threads and streams, at a random place and zoom.

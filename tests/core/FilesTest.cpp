@@ -179,6 +179,33 @@ TEST_F(Files, ADamagedBlockCostsOnlyItsOwnEventsOnceTheTraceIsChecked)
     EXPECT_THAT(summarize(*saved).warnings, ElementsAre(HasSubstr("90 events were recovered")));
 }
 
+TEST_F(Files, DamageToTheNamesOrToOneCatalogCostsNoEvent)
+{
+    Sketch sketch;
+    sketchSmallRun(sketch);
+    const TracePointer whole = sketch.finish();
+    const Directory directory = findLastCommit(whole->file()).directory;
+    for (const SectionType type : {SectionType::Strings, SectionType::Catalog}) {
+        std::string bytes = bytesOf(*whole);
+        bytes[std::ranges::find(directory.sections, type, &Section::type)->extent.offset + 30] ^= 1;
+        writeFile(m_folder / "file", bytes);
+        EXPECT_EQ(summarize(*openTrace(m_folder / "file", {}, Checking::First)).kernels, 2U);
+    }
+}
+
+TEST_F(Files, ABlockInAnotherTracksPlaceIsDamage)
+{
+    Sketch sketch;
+    sketch.kernel("k", {0, 10}, 0, Sketch::stream(7));
+    sketch.kernel("k", {0, 10}, 0, Sketch::stream(8));
+    const TracePointer whole = sketch.finish();
+    const Extent first = whole->tracks()[0].lanes[0].blocks[0].extent;
+    std::string bytes = bytesOf(*whole);
+    bytes.replace(whole->tracks()[1].lanes[0].blocks[0].extent.offset, first.size,
+                  bytes.substr(first.offset, first.size));
+    EXPECT_THAT(errorFrom([&] { eventsOf(*open(bytes)); }), HasSubstr("contradicts"));
+}
+
 TEST_F(Files, AnAdditionThatWasNotCompletedIsIgnored)
 {
     Sketch sketch;

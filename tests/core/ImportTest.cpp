@@ -67,7 +67,7 @@ TEST_F(Importing, NsightsTrapsAreAvoided)
     EXPECT_EQ(launchOf(*trace, onlyEvent(*trace, "step()")).call, onlyEvent(*trace, "cuLaunchKernel"));
     EXPECT_EQ(trace->signature(onlyEvent(*trace, "Memcpy HtoD").signature).source, MemoryKind::Pageable);
     EXPECT_THAT(eventsNamed(*trace, "Stream synchronise"), SizeIs(1));
-    EXPECT_EQ(onlyEvent(*trace, "open").end, onlyEvent(*trace, "by id").end);
+    EXPECT_EQ(onlyEvent(*trace, "open").end, trace->range().end);
     const Summary summary = summarize(*trace);
     EXPECT_THAT(std::tuple(summary.copies, summary.migrations, summary.gpus.at(0).busy, summary.gpus.at(0).idle()),
                 FieldsAre(1, 1, 200, 50));
@@ -180,6 +180,34 @@ TEST_F(Importing, NvprofsMetricsAndLinksSurviveMergingAndWhatIsNotReadIsNamed)
     EXPECT_THAT(trace->catalog().warnings, UnorderedElementsAre(EndsWith("does not show: BRANCH."),
                                                                 EndsWith("a metric whose name is not known.")));
     EXPECT_THAT(trace->catalog().processes.at(0), AllOf(Field(&Process::host, "node7"), Field(&Process::rank, "3")));
+}
+
+TEST_F(Importing, WorkThatCannotBeShownIsAlwaysCounted)
+{
+    for (const char* phase : {R"("ph": "B",)", R"("ph": X",)", ""}) {
+        EXPECT_THAT(
+            summarize(*kernelsAround("{" + std::string(phase) + R"("cat": "kernel", "name": "k", "ts": 9, "dur": 1})"))
+                .warnings,
+            ElementsAre("1 record of the file could not be read."));
+    }
+    const Summary nsight = summarize(*openTrace(databaseOf(std::string(nsightSql) + R"(
+        INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL(start, end) VALUES (0, 900), (7, NULL);
+        CREATE TABLE DIAGNOSTIC_EVENT(text);
+        INSERT INTO DIAGNOSTIC_EVENT VALUES ('Not all CUDA events might have been collected.'), ('/home/secret'))")));
+    EXPECT_THAT(std::tuple(nsight.kernels, nsight.lost, nsight.warnings),
+                FieldsAre(1, 2, ElementsAre(HasSubstr("may not have collected"), HasSubstr("without times"))));
+    const std::string whole = databaseFrom(nvprofSql);
+    EXPECT_FALSE(summarize(*openTrace(fileOf(whole.substr(0, whole.size() - 3)))).complete);
+}
+
+TEST_F(Importing, RanksWithOneFileNameKeepTheirGpusAndACopyIsPointedOut)
+{
+    const TempFolder other;
+    const std::string events = R"([{"ph": "X", "cat": "kernel", "name": "k", "ts": 1700000000000000, "dur": 1}])";
+    writeFile(m_folder / "trace.json", events);
+    writeFile(other / "trace.json", events);
+    const Summary summary = summarize(*openTraces({m_folder / "trace.json", other / "trace.json"}));
+    EXPECT_THAT(std::pair(summary.gpus, summary.warnings), Pair(SizeIs(2), ElementsAre(HasSubstr("the same run"))));
 }
 
 TEST_F(Importing, CudaEventsAllocationsAndOpenAccAreRead)

@@ -2,6 +2,7 @@
 
 #include "core/analysis/Details.h"
 #include "core/analysis/Rows.h"
+#include "core/analysis/ShortNames.h"
 #include "tests/support/Traces.h"
 
 #include <gmock/gmock.h>
@@ -147,7 +148,7 @@ TEST_F(SmallRun, RowsAreThoseOfTheVisualProfiler)
     m_sketch.copy(CopyDirection::DeviceToHost, 4, {1, 2});
     m_sketch.catalog().labels = {{.object = Labelled::Stream, .id = 13, .text = "side"}};
     std::string outline = "\n";
-    for (const Row& row : timelineRows(trace()))
+    for (const Row& row : timelineRows(trace(), ShortNames(trace())))
         outline += std::string(static_cast<std::size_t>(row.indent) * 2, ' ') + row.title +
                    (row.note.empty() ? "" : " ") + row.note + "\n";
     EXPECT_EQ(outline, R"(

@@ -1,7 +1,9 @@
 #include "tests/fuzz/Fuzzing.h"
 
 #include "core/analysis/Details.h"
+#include "core/analysis/Incidents.h"
 #include "core/analysis/Rows.h"
+#include "core/analysis/ShortNames.h"
 #include "core/export/Report.h"
 #include "core/import/OpenTrace.h"
 #include "core/store/JournalWriter.h"
@@ -91,7 +93,10 @@ void use(const Trace& trace)
     for (const Report& report : allReports())
         report.write(out, trace, {.format = Format::Table, .top = mostRows});
     describeRun(trace);
-    timelineRows(trace);
+    timelineRows(trace, ShortNames(trace));
+    incidentsOf(trace, false);
+    for (const Gpu& gpu : uniteDevices(trace.catalog()))
+        describeGpu(trace, gpu);
     const TimeRange all = trace.range();
     for (const TraceTrack& track : std::span(trace.tracks()).first(std::min(trace.tracks().size(), mostRows))) {
         for (const TraceLane& lane : std::span(track.lanes).first(std::min<std::size_t>(track.lanes.size(), 2))) {

@@ -313,6 +313,7 @@ TEST_F(OnGpu, NvprofsFlagsFollowTheProgramsStartAndStop)
         const TracePointer trace = openTrace(m_folder / "gated");
         EXPECT_EQ(summarize(*trace).kernels, kernels);
         EXPECT_EQ(countByName(*trace, EventKind::RuntimeCall)["cudaLaunchKernel"], kernels);
+        EXPECT_FALSE(trace->signature(onlyEvent(*trace, "across the stop").signature).has(Flag::Unfinished));
     }
 }
 

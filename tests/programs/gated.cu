@@ -3,6 +3,7 @@
 #include "tests/programs/Checked.h"
 
 #include <cuda_profiler_api.h>
+#include <nvtx3/nvToolsExt.h>
 
 __global__ void counted() {}
 
@@ -16,8 +17,10 @@ int main()
 {
     launch(1);
     check(cudaProfilerStart());
+    nvtxRangePushA("across the stop");
     launch(10);
     check(cudaProfilerStop());
+    nvtxRangePop();
     launch(100);
     check(cudaProfilerStart());
     launch(1000);

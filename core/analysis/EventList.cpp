@@ -1,0 +1,132 @@
+#include "core/analysis/EventList.h"
+
+#include "core/analysis/EventTable.h"
+
+#include <map>
+#include <unordered_map>
+
+namespace warpline {
+namespace {
+
+using SortKey = std::function<double(const Event&)>;
+
+/// Most columns depend only on track and signature. Those are ranked once, and no cell is made for an event.
+SortKey sortKeyFor(const Trace& trace, const EventSet& events, std::string_view key)
+{
+    if (key == "duration_ns")
+        return [](const Event& event) { return static_cast<double>(event.duration()); };
+    if (key == "bytes")
+        return [](const Event& event) { return static_cast<double>(event.amount); };
+    if (key == "bytes_per_s")
+        return [](const Event& event) {
+            return event.duration() == 0 ? -1
+                                         : static_cast<double>(event.amount) / static_cast<double>(event.duration());
+        };
+    const EventColumns columns(trace);
+    const std::size_t column = columns.indexOf(key);
+    std::map<Cell, std::vector<std::uint64_t>> places;
+    const auto placeOf = [](const auto& each) { return (std::uint64_t{each.track} << 32) | each.signature; };
+    for (const Total& total : events.totals())
+        places[columns.cell(column, {.track = total.track, .signature = total.signature})].push_back(placeOf(total));
+    std::unordered_map<std::uint64_t, double> ranks;
+    for (double rank = 0; const auto& [cell, sharing] : places) {
+        for (const std::uint64_t place : sharing)
+            ranks[place] = rank;
+        ++rank;
+    }
+    return [ranks = std::move(ranks), placeOf](const Event& event) { return ranks.at(placeOf(event)); };
+}
+
+class NeighbourSearch {
+public:
+    NeighbourSearch(const Trace& trace, const Event& from, Direction direction, const EventSet* wanted)
+        : m_trace(trace), m_from(from), m_isForward(direction == Direction::Forward), m_wanted(wanted)
+    {
+    }
+
+    /// Blocks are read in order of how near they could be, so it stops at the first that cannot beat the best.
+    std::optional<Event> run(std::span<const TrackId> tracks, const Progress& progress)
+    {
+        std::vector<std::pair<const TraceLane*, const Block*>> blocks;
+        for (const TrackId track : tracks) {
+            for (const TraceLane& lane : m_trace.tracks()[track].lanes) {
+                for (const Block& block : lane.blocksIn(m_isForward ? TimeRange{m_from.start, timeLimit}
+                                                                    : TimeRange{-timeLimit, m_from.start}))
+                    blocks.emplace_back(&lane, &block);
+            }
+        }
+        std::ranges::sort(blocks, {}, [&](const auto& each) { return nearEdge(*each.second); });
+        for (double done = 0; const auto& [lane, block] : blocks) {
+            if (m_best && nearEdge(*block) > (m_isForward ? m_best->start : -m_best->start))
+                break;
+            if (progress)
+                progress(done++ / static_cast<double>(blocks.size()));
+            for (const Event& event : m_trace.readEvents(*lane, *block))
+                consider(event);
+        }
+        return m_best;
+    }
+
+private:
+    Time nearEdge(const Block& block) const { return m_isForward ? block.range.start : -block.range.end; }
+    bool leadsTo(const Event& a, const Event& b) const { return m_isForward ? comesBefore(a, b) : comesBefore(b, a); }
+
+    void consider(const Event& event)
+    {
+        if ((!m_wanted || m_wanted->contains(event)) && leadsTo(m_from, event) && (!m_best || leadsTo(event, *m_best)))
+            m_best = event;
+    }
+
+    const Trace& m_trace;
+    Event m_from;
+    bool m_isForward;
+    const EventSet* m_wanted;
+    std::optional<Event> m_best;
+};
+
+} // namespace
+
+std::vector<Event> firstEvents(const Trace& trace, const EventSet& events, Order order, std::size_t most,
+                               const Progress& progress)
+{
+    using Ranked = std::pair<double, Event>;
+    const bool isByTime = order.key == "start_ns";
+    const SortKey keyOf = isByTime ? [](const Event&) { return 0.0; } : sortKeyFor(trace, events, order.key);
+    const auto isEarlier = [&](const Ranked& a, const Ranked& b) {
+        if (a.first != b.first)
+            return (a.first < b.first) != order.isDescending;
+        return isByTime && order.isDescending ? comesBefore(b.second, a.second) : comesBefore(a.second, b.second);
+    };
+
+    // Whenever twice as many as are wanted have gathered, the better half stays, and its last is the one to beat.
+    std::vector<Ranked> kept;
+    std::optional<Ranked> toBeat;
+    const auto visit = [&](const Event& event) {
+        const Ranked ranked(keyOf(event), event);
+        if (toBeat && !isEarlier(ranked, *toBeat))
+            return;
+        kept.push_back(ranked);
+        if (kept.size() > 2 * most) {
+            std::ranges::nth_element(kept, kept.begin() + static_cast<std::ptrdiff_t>(most), isEarlier);
+            toBeat = kept[most];
+            kept.resize(most);
+        }
+    };
+    events.forEach(trace, visit, progress, [&](const Block& block) {
+        return !isByTime || !toBeat ||
+               (order.isDescending ? block.range.end >= toBeat->second.start
+                                   : block.range.start <= toBeat->second.start);
+    });
+    std::ranges::sort(kept, isEarlier);
+    std::vector<Event> first(std::min(kept.size(), most));
+    std::ranges::transform(std::span(kept).first(first.size()), first.begin(), &Ranked::second);
+    return first;
+}
+
+std::optional<Event> eventBeside(const Trace& trace, std::span<const TrackId> tracks, const Event& from,
+                                 Direction direction, const EventSet* wanted, const Progress& progress)
+{
+    return NeighbourSearch(trace, from, direction, wanted).run(tracks, progress);
+}
+
+} // namespace warpline

@@ -1,0 +1,137 @@
+#include "core/analysis/ShortNames.h"
+
+#include "core/model/Names.h"
+#include "core/store/Trace.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+#include <numeric>
+#include <set>
+
+namespace warpline {
+namespace {
+
+constexpr std::size_t mostTellingWords = 4;
+/// Choosing costs the square of the number of names that share a function. With more than this they get numbers.
+constexpr std::size_t mostRivals = 1000;
+
+/// A word of a name, and how many times it has occurred before.
+using NameWord = std::pair<std::string_view, int>;
+
+std::vector<NameWord> wordsOf(std::string_view name)
+{
+    static const std::set<std::string_view> noise{"void",   "const", "std",    "anonymous", "namespace", "operator",
+                                                  "lambda", "at",    "native", "detail",    "c10"};
+    const auto isPartOfWord = [](char each) {
+        return std::isalnum(static_cast<unsigned char>(each)) != 0 || each == '_';
+    };
+    std::vector<NameWord> words;
+    std::map<std::string_view, int> seen;
+    for (const auto* at = name.begin(); at != name.end();) {
+        const auto* start = std::find_if(at, name.end(), isPartOfWord);
+        at = std::find_if_not(start, name.end(), isPartOfWord);
+        if (const std::string_view word(start, at); !word.empty() && !noise.contains(word))
+            words.emplace_back(word, seen[word]++);
+    }
+    return words;
+}
+
+/// Names that share a function.
+class Rivals {
+public:
+    explicit Rivals(const std::vector<std::string_view>& names)
+    {
+        for (const std::string_view name : names) {
+            for (const NameWord& word : m_words.emplace_back(wordsOf(name)))
+                m_holders[word].push_back(m_words.size() - 1);
+        }
+    }
+
+    /// Greedily, the words that the fewest remaining rivals have.
+    std::vector<std::string_view> tellingWords(std::size_t own) const
+    {
+        std::vector<std::size_t> remaining(m_words.size());
+        std::iota(remaining.begin(), remaining.end(), 0);
+        std::map<std::size_t, std::string_view> chosen;
+        while (remaining.size() > 1 && chosen.size() < mostTellingWords) {
+            std::optional<std::pair<std::tuple<bool, std::size_t, int>, std::size_t>> best;
+            for (std::size_t index = 0; const NameWord& word : m_words[own]) {
+                // The first should say what the kernel does, which a number or a plain type does not.
+                const bool isBland =
+                    chosen.empty() && (word.second > 0 || word.first.size() <= std::string_view("unsigned").size());
+                const std::size_t left = among(remaining, word).size();
+                if (const std::pair score(std::tuple(isBland, left, word.second), index++);
+                    left < remaining.size() && (!best || score < *best))
+                    best = score;
+            }
+            if (!best)
+                break;
+            remaining = among(remaining, m_words[own][best->second]);
+            chosen[best->second] = m_words[own][best->second].first;
+        }
+        std::vector<std::string_view> words;
+        words.reserve(chosen.size());
+        for (const auto& [index, word] : chosen)
+            words.push_back(word);
+        return words;
+    }
+
+private:
+    std::vector<std::size_t> among(const std::vector<std::size_t>& names, const NameWord& word) const
+    {
+        std::vector<std::size_t> holders;
+        std::ranges::set_intersection(names, m_holders.at(word), std::back_inserter(holders));
+        return holders;
+    }
+
+    std::vector<std::vector<NameWord>> m_words;
+    std::map<NameWord, std::vector<std::size_t>> m_holders;
+};
+
+} // namespace
+
+std::vector<std::string> shortenApart(const std::vector<std::string_view>& names)
+{
+    std::map<std::string_view, std::vector<std::size_t>> byFunction;
+    for (std::size_t index = 0; index < names.size(); ++index)
+        byFunction[bareName(names[index])].push_back(index);
+
+    std::vector<std::string> shortened(names.size());
+    std::map<std::string, int> uses;
+    for (const auto& [function, indices] : byFunction) {
+        std::vector<std::string_view> group;
+        if (indices.size() > 1 && indices.size() <= mostRivals)
+            std::ranges::transform(indices, std::back_inserter(group), [&](std::size_t index) { return names[index]; });
+        const Rivals rivals(group);
+        for (std::size_t own = 0; own < indices.size(); ++own) {
+            const std::vector<std::string_view> words = group.empty() ? group : rivals.tellingWords(own);
+            const std::string name =
+                words.empty() ? std::string(function) : fmt::format("{}<{}>", function, fmt::join(words, ", "));
+            const int use = ++uses[name];
+            shortened[indices[own]] = use == 1 ? name : fmt::format("{} #{}", name, use);
+        }
+    }
+    return shortened;
+}
+
+ShortNames::ShortNames(const Trace& trace)
+{
+    std::set<std::string_view> distinct;
+    for (const TraceTrack& track : trace.tracks()) {
+        if (track.track.kind == TrackKind::KernelName)
+            distinct.insert(trace.text(track.track.name));
+    }
+    const std::vector<std::string_view> names(distinct.begin(), distinct.end());
+    for (std::size_t index = 0; std::string & name : shortenApart(names))
+        m_names.emplace(names[index++], std::move(name));
+}
+
+std::string_view ShortNames::of(std::string_view name) const
+{
+    const auto found = m_names.find(name);
+    return found == m_names.end() ? name : found->second;
+}
+
+} // namespace warpline
