@@ -44,10 +44,13 @@ warpline_optional_part(WARPLINE_CAPTURE ${WARPLINE_HAVE_CUPTI} "the collector, f
 
 set(WARPLINE_HAVE_QT OFF)
 if(WARPLINE_GUI)
-    find_package(Qt6 6.4 QUIET COMPONENTS Widgets)
+    find_package(Qt6 6.4 QUIET COMPONENTS Widgets Svg PrintSupport)
     if(Qt6_FOUND)
+        find_package(QCustomPlotQt6 QUIET)
+    endif()
+    if(QCustomPlotQt6_FOUND)
         set(WARPLINE_HAVE_QT ON)
     endif()
 endif()
 warpline_optional_part(WARPLINE_GUI ${WARPLINE_HAVE_QT} "the window, for viewing and plotting"
-    "Qt 6.4 or later was not found; install qt6-base-dev or set CMAKE_PREFIX_PATH")
+    "Qt 6.4 with Svg, or QCustomPlot for it, was not found; install qt6-svg-dev and libqcustomplot-dev, or set CMAKE_PREFIX_PATH")

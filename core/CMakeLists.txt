@@ -45,6 +45,7 @@ add_library(warpline_core STATIC
     model/CuptiValues.cpp
     model/Installation.cpp
     model/Names.cpp
+    model/PlotRequest.cpp
     model/Time.cpp
     model/Track.cpp
     model/Units.cpp

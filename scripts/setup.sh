@@ -6,7 +6,7 @@
 {
     build_packages=(g++ cmake ninja-build ccache pkgconf libcli11-dev libfmt-dev libxxhash-dev libzstd-dev
         libsqlite3-dev zlib1g-dev)
-    window_packages=(qt6-base-dev qt6-qpa-plugins fonts-dejavu-core)
+    window_packages=(qt6-base-dev qt6-svg-dev qt6-qpa-plugins libqcustomplot-dev fonts-dejavu-core)
     test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev nlohmann-json3-dev)
 }
 

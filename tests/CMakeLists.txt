@@ -1,7 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
-find_package(benchmark REQUIRED)
 include(GoogleTest)
 
 set(test_files ${WARPLINE_LIB_DIR}/tests)
@@ -26,7 +25,7 @@ endfunction()
 
 warpline_tests(core
     SOURCES core/FilesTest.cpp core/ImportTest.cpp core/RandomTraces.cpp core/ReportTest.cpp core/StoreTest.cpp
-        core/SeveralTracesTest.cpp core/TextTest.cpp
+        core/SearchTest.cpp core/SeveralTracesTest.cpp core/TextTest.cpp
     LIBRARIES rapidcheck)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp)
@@ -36,15 +35,19 @@ set(WARPLINE_SAMPLE_TRACES "" CACHE PATH "A folder of other tools' traces, with 
 target_compile_definitions(cli-tests PRIVATE WARPLINE_SAMPLE_TRACES="${WARPLINE_SAMPLE_TRACES}")
 
 add_executable(store-benchmark benchmarks/StoreBenchmark.cpp)
-target_link_libraries(store-benchmark PRIVATE warpline_test_support benchmark::benchmark_main)
+target_link_libraries(store-benchmark PRIVATE warpline_test_support)
 set_target_properties(store-benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPLINE_BIN_DIR})
 
 if(WARPLINE_HAVE_QT)
     find_package(Qt6 REQUIRED COMPONENTS Test)
     warpline_tests(window
-        SOURCES app/WindowTest.cpp widgets/PanelsTest.cpp widgets/QtMain.cpp widgets/TimelineTest.cpp
-        LIBRARIES warpline_window Qt6::Test)
+        SOURCES app/ExploringTest.cpp app/WindowTest.cpp core/RandomTraces.cpp widgets/PanelsTest.cpp widgets/PixelsTest.cpp
+            widgets/QtMain.cpp widgets/TimelineTest.cpp
+        LIBRARIES warpline_window Qt6::Test rapidcheck)
     add_dependencies(window-tests warpline-gui)
+    add_executable(window-benchmark benchmarks/WindowBenchmark.cpp)
+    target_link_libraries(window-benchmark PRIVATE warpline_window warpline_test_support Qt6::Test)
+    set_target_properties(window-benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPLINE_BIN_DIR})
 endif()
 
 if(WARPLINE_HAVE_CUPTI)

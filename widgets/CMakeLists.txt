@@ -1,23 +1,44 @@
 add_library(warpline_widgets STATIC
+    Appearance.cpp
     LatestJob.cpp
+    Navigation.cpp
     OpenedTrace.cpp
+    Picture.cpp
+    Selection.cpp
     ViewState.cpp
+    charts/HistogramChart.cpp
     panels/Banner.cpp
     panels/Console.cpp
+    panels/ExportDialog.cpp
     panels/Inspector.cpp
+    panels/NameField.cpp
+    panels/PanelTabs.cpp
     panels/ProfileDialog.cpp
     panels/ProfileSettings.cpp
+    panels/SearchBar.cpp
     panels/StatusPage.cpp
     panels/TerminalText.cpp
     panels/WelcomePage.cpp
+    tables/ComparePage.cpp
+    tables/EventsPage.cpp
+    tables/TablePage.cpp
+    tables/TableView.cpp
     timeline/Bars.cpp
     timeline/DrawList.cpp
+    timeline/Gestures.cpp
+    timeline/Overlay.cpp
+    timeline/OverviewStrip.cpp
     timeline/Palette.cpp
+    timeline/RowHeaders.cpp
     timeline/RowLayout.cpp
+    timeline/Ruler.cpp
     timeline/Scene.cpp
+    timeline/SelectionMarks.cpp
     timeline/TimeAxis.cpp
-    timeline/TimelineImage.cpp
+    timeline/TimelinePane.cpp
+    timeline/TimelinePicture.cpp
     timeline/TimelineView.cpp)
-target_link_libraries(warpline_widgets PUBLIC warpline_core Qt6::Widgets)
-target_compile_definitions(warpline_widgets PUBLIC QT_NO_KEYWORDS)
+target_link_libraries(warpline_widgets PUBLIC warpline_core Qt6::Widgets PRIVATE Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
 set_target_properties(warpline_widgets PROPERTIES AUTOMOC ON)
+# Filling pixels gains much from being vectorised.
+set_source_files_properties(timeline/DrawList.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -3,6 +3,8 @@
 #include "core/model/Error.h"
 #include "widgets/Text.h"
 
+#include <QDeadlineTimer>
+
 namespace warpline {
 
 LatestJob::LatestJob(QObject* parent) : QObject(parent)
@@ -27,11 +29,16 @@ void LatestJob::submit(std::function<Delivery(const Checkpoint&)> job)
         if (number != m_newest || number <= m_cancelledUpTo)
             return;
         Delivery delivery;
+        constexpr std::chrono::milliseconds reportPeriod(100);
+        QDeadlineTimer nextReport(reportPeriod);
         try {
             delivery = job([&](double fraction) {
                 if (number <= m_cancelledUpTo)
                     throw Error("cancelled");
-                post(number, [this, fraction] { Q_EMIT progressed(fraction); });
+                if (nextReport.hasExpired()) {
+                    nextReport.setRemainingTime(reportPeriod);
+                    post(number, [this, fraction] { Q_EMIT progressed(fraction); });
+                }
             });
         } catch (const std::exception& error) {
             delivery = [this, message = plainText(error.what())] { Q_EMIT failed(message); };
@@ -50,6 +57,12 @@ void LatestJob::post(std::uint64_t number, Delivery delivery)
             delivery();
     };
     QMetaObject::invokeMethod(this, deliverIfWanted, Qt::QueuedConnection);
+}
+
+void releaseElsewhere(std::shared_ptr<const void> value)
+{
+    if (value)
+        QThreadPool::globalInstance()->start([kept = std::move(value)]() mutable { kept.reset(); });
 }
 
 } // namespace warpline

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 
 namespace warpline {
 
@@ -14,7 +15,8 @@ class LatestJob : public QObject {
     Q_OBJECT
 
 public:
-    /// For a job to call as it goes: it emits progressed(), and throws once the job's result is no longer wanted.
+    /// For a job to call as it goes: it emits progressed() now and then, and throws once the job's result is no longer
+    /// wanted.
     using Checkpoint = std::function<void(double fraction)>;
 
     explicit LatestJob(QObject* parent = nullptr);
@@ -33,7 +35,10 @@ public:
     void follow(Work work, Done done)
     {
         submit([work = std::move(work), done = std::move(done)](const Checkpoint& checkpoint) -> Delivery {
-            return [done, result = work(checkpoint)]() mutable { done(std::move(result)); };
+            // Qt copies what it queues, and a frame is large.
+            return [done, result = std::make_shared<decltype(work(checkpoint))>(work(checkpoint))] {
+                done(std::move(*result));
+            };
         });
     }
 
@@ -56,5 +61,8 @@ private:
     std::uint64_t m_settled = 0;
     QThreadPool m_thread;
 };
+
+/// Lets go of something on another thread. Freeing a large trace's caches would hold up the GUI thread.
+void releaseElsewhere(std::shared_ptr<const void> value);
 
 } // namespace warpline

@@ -1,36 +1,35 @@
 #include "widgets/OpenedTrace.h"
 
-#include "core/analysis/ShortNames.h"
-
 namespace warpline {
-namespace {
 
-/// A graph may have many thousands of nodes; marking more than this shows nothing more.
-constexpr std::size_t mostMarkedPieces = 500;
-
-void addBars(const Trace& trace, const Event& event, Selection::Bar bar, std::vector<Selection::Bar>& bars)
+OpenedTrace::OpenedTrace(std::shared_ptr<const Trace> opened, Stage stage)
+    : trace(std::move(opened)),
+      isLive(stage == Stage::Live),
+      names(*trace),
+      rows(timelineRows(*trace, names)),
+      summary(summarize(*trace)),
+      details(describeRun(*trace)),
+      incidents(incidentsOf(*trace, isLive))
 {
-    std::vector<Track> tracks = viewsOf(trace.trackOf(event), trace.signature(event.signature));
-    tracks.push_back(trace.trackOf(event));
-    bar.range = event.range();
-    for (const Track& track : tracks) {
-        const auto found = std::ranges::find(trace.tracks(), track, &TraceTrack::track);
-        bar.track = static_cast<TrackId>(found - trace.tracks().begin());
-        if (const auto depth = found == trace.tracks().end() ? std::nullopt : depthOf(trace, bar.track, event)) {
-            bar.depth = *depth;
-            bars.push_back(bar);
+    std::map<std::string_view, Time> times;
+    for (const TraceTrack& track : trace->tracks()) {
+        if (track.track.kind == TrackKind::KernelName) {
+            Time& time = times[trace->text(track.track.name)];
+            time = saturatedSum(time, track.busy);
         }
     }
+    std::vector<std::string_view> kernels;
+    kernels.reserve(times.size());
+    for (const auto& [name, time] : times)
+        kernels.push_back(name);
+    std::ranges::stable_sort(kernels, std::greater(), [&](std::string_view name) { return times.at(name); });
+    kernelColors = palette::colorsApart(std::move(kernels));
 }
 
-} // namespace
-
-OpenedTrace::OpenedTrace(std::shared_ptr<const Trace> opened)
-    : trace(std::move(opened)),
-      rows(timelineRows(*trace, ShortNames(*trace))),
-      summary(summarize(*trace)),
-      details(describeRun(*trace))
+QRgb OpenedTrace::colorOf(const Signature& signature, std::string_view name) const
 {
+    const auto own = signature.kind == EventKind::Kernel ? kernelColors.find(name) : kernelColors.end();
+    return own == kernelColors.end() ? palette::colorOf(signature, name) : own->second;
 }
 
 TimeRange OpenedTrace::wholeView() const
@@ -48,19 +47,11 @@ TimeRange OpenedTrace::workView() const
     return withMargin(work);
 }
 
-Selection::Selection(const Trace& trace, const Event& selected, TrackId clicked)
-    : event(selected), clickedTrack(clicked)
+std::optional<std::size_t> OpenedTrace::rowOf(const Track& track) const
 {
-    const Launch launch = launchOf(trace, event);
-    details = describeEvent(trace, event, launch);
-    const bool isTheCall = isCall(trace.signature(event.signature).kind);
-    addBars(trace, event, {.isSelected = true, .isCall = isTheCall}, bars);
-    if (isTheCall) {
-        for (std::size_t piece = 0; piece < std::min(launch.work.size(), mostMarkedPieces); ++piece)
-            addBars(trace, launch.work[piece], {.piece = piece}, bars);
-    } else if (launch.call) {
-        addBars(trace, *launch.call, {.isCall = true}, bars);
-    }
+    const std::optional<TrackId> id = trace->find(track);
+    const auto row = std::ranges::find(rows, id, &Row::track);
+    return id && row != rows.end() ? std::optional(static_cast<std::size_t>(row - rows.begin())) : std::nullopt;
 }
 
 TimeRange withMargin(TimeRange range, double share)

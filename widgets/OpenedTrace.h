@@ -1,45 +1,37 @@
 #pragma once
 
 #include "core/analysis/Details.h"
+#include "core/analysis/Incidents.h"
 #include "core/analysis/Rows.h"
+#include "core/analysis/ShortNames.h"
 #include "core/analysis/Summary.h"
+#include "widgets/timeline/Palette.h"
 
 namespace warpline {
 
 /// A trace with all that the window needs of it at once. It is made off the GUI thread and never changes.
 struct OpenedTrace {
-    explicit OpenedTrace(std::shared_ptr<const Trace> opened);
+    enum class Stage : bool { Finished, Live };
+
+    explicit OpenedTrace(std::shared_ptr<const Trace> opened, Stage stage = Stage::Finished);
 
     /// All events, with a margin.
     TimeRange wholeView() const;
     /// The GPU's work, with a margin; all events if there is none. CUDA's start-up often takes far longer.
     TimeRange workView() const;
+    /// As palette::colorOf(), but the costliest kernels never share a colour.
+    QRgb colorOf(const Signature& signature, std::string_view name) const;
+    /// The index of the row that shows a track.
+    std::optional<std::size_t> rowOf(const Track& track) const;
 
     std::shared_ptr<const Trace> trace;
+    bool isLive;
+    ShortNames names;
     std::vector<Row> rows;
     Summary summary;
     Details details;
-};
-
-/// The selected event and the other end of its launch.
-struct Selection {
-    /// A bar to be marked. Work has one in its stream's row and in each view.
-    struct Bar {
-        TimeRange range;
-        TrackId track = 0;
-        std::uint32_t depth = 0;
-        bool isSelected = false; ///< Otherwise it is linked to what is.
-        bool isCall = false;
-        std::size_t piece = 0; ///< Which of the launch's pieces of work.
-    };
-
-    /// Reads the trace, so it belongs off the GUI thread.
-    Selection(const Trace& trace, const Event& selected, TrackId clicked);
-
-    Event event;
-    TrackId clickedTrack;
-    Details details;
-    std::vector<Bar> bars;
+    std::vector<Incident> incidents;
+    palette::KernelColors kernelColors;
 };
 
 /// `range` with room on both sides.

@@ -1,6 +1,7 @@
 #include "widgets/ViewState.h"
 
 #include "widgets/OpenedTrace.h"
+#include "widgets/Selection.h"
 
 #include <cmath>
 
@@ -8,6 +9,7 @@ namespace warpline {
 namespace {
 
 constexpr Time shortestView = 100;
+constexpr qint64 restMilliseconds = 700;
 
 } // namespace
 
@@ -18,25 +20,67 @@ ViewState::ViewState(QObject* parent) : QObject(parent)
 
 void ViewState::setOpened(std::shared_ptr<const OpenedTrace> opened)
 {
-    m_selecting.cancel();
-    m_opened = std::move(opened);
-    m_selection.reset();
+    const bool isSameRun = opened && m_opened && m_opened->isLive;
+    const bool keepsIds = isSameRun && opened->isLive;
+    releaseElsewhere(std::exchange(m_opened, std::move(opened)));
+    if (!keepsIds) {
+        m_selecting.cancel();
+        m_selection.reset();
+        m_found.reset();
+    }
+    if (!isSameRun) {
+        m_followsWork = true;
+        m_past.clear();
+        m_future.clear();
+        m_marked.reset();
+    }
     if (m_opened)
-        m_range = m_opened->workView();
-    Q_EMIT openedChanged();
+        m_range = m_followsWork ? m_opened->workView() : keptInside(m_range);
+    Q_EMIT openedChanged(isSameRun);
 }
 
-void ViewState::setRange(TimeRange range)
+void ViewState::setAppearance(const Appearance& appearance)
 {
-    if (!m_opened)
-        return;
+    if (std::exchange(m_appearance, appearance) != appearance)
+        Q_EMIT appearanceChanged();
+}
+
+TimeRange ViewState::keptInside(TimeRange range) const
+{
     const TimeRange whole = m_opened->wholeView();
     const Time duration = std::clamp(range.duration(), shortestView, whole.duration());
     const Time start = std::clamp(range.start, whole.start, whole.end - duration);
-    if (const TimeRange kept{start, start + duration}; kept != m_range) {
-        m_range = kept;
-        Q_EMIT rangeChanged();
-    }
+    return {start, start + duration};
+}
+
+void ViewState::setRange(TimeRange range, Move move)
+{
+    if (!m_opened || keptInside(range) == m_range)
+        return;
+    if (move == Move::Jump || !m_sinceStep.isValid() || m_sinceStep.hasExpired(restMilliseconds))
+        m_past.push_back(m_range);
+    m_future.clear();
+    show(range);
+    if (move == Move::Step)
+        m_sinceStep.start();
+}
+
+void ViewState::show(TimeRange range)
+{
+    m_sinceStep.invalidate();
+    m_followsWork = false;
+    m_range = keptInside(range);
+    Q_EMIT rangeChanged();
+}
+
+void ViewState::travel(std::vector<TimeRange>& from, std::vector<TimeRange>& to)
+{
+    if (from.empty())
+        return;
+    to.push_back(m_range);
+    const TimeRange range = from.back();
+    from.pop_back();
+    show(range);
 }
 
 void ViewState::zoom(double factor, double anchor)
@@ -47,7 +91,13 @@ void ViewState::zoom(double factor, double anchor)
     const double after = std::clamp(before / factor, static_cast<double>(shortestView),
                                     static_cast<double>(m_opened->wholeView().duration()));
     const Time start = m_range.start + std::llround((before - after) * anchor);
-    setRange({start, start + std::llround(after)});
+    setRange({start, start + std::llround(after)}, Move::Step);
+}
+
+void ViewState::pan(double share)
+{
+    const Time shift = std::llround(share * static_cast<double>(m_range.duration()));
+    setRange({m_range.start + shift, m_range.end + shift}, Move::Step);
 }
 
 void ViewState::showAll()
@@ -60,20 +110,70 @@ void ViewState::showWork()
 {
     if (m_opened)
         setRange(m_opened->workView());
+    m_followsWork = true;
 }
 
-void ViewState::selectNear(TrackId track, std::uint32_t depth, Time time, Time reach, bool zoomToIt)
+void ViewState::showSelection()
+{
+    const bool hasEvent = m_selection && m_selection->pick;
+    if (m_marked && (m_markedLast || !hasEvent))
+        setRange(withMargin(*m_marked, 0.1));
+    else if (hasEvent)
+        reveal(m_selection->pick->event.range(), Reveal::Zoom);
+}
+
+void ViewState::setMarked(std::optional<TimeRange> marked)
+{
+    m_markedLast = true;
+    m_followsWork = m_followsWork && !marked;
+    if (std::exchange(m_marked, marked) != marked)
+        Q_EMIT markedChanged();
+}
+
+void ViewState::setFound(std::shared_ptr<const EventSet> found)
+{
+    m_found = std::move(found);
+    Q_EMIT foundChanged();
+}
+
+void ViewState::select(Finder find, Reveal how)
+{
+    if (!m_opened)
+        return;
+    m_selecting.run(
+        [find = std::move(find), opened = m_opened](const LatestJob::Checkpoint& checkpoint) {
+            const std::optional<Pick> pick = find(*opened, checkpoint);
+            return pick ? std::make_shared<const Selection>(*opened->trace, *pick) : nullptr;
+        },
+        [this, how](const std::shared_ptr<const Selection>& selection) {
+            if (selection || how != Reveal::Yes)
+                setSelection(selection);
+            if (selection && how != Reveal::No)
+                reveal(selection->pick->event.range(), how);
+        });
+}
+
+void ViewState::reveal(TimeRange event, Reveal how)
+{
+    const bool isInView = event.start >= m_range.start && event.end <= m_range.end;
+    if (how == Reveal::Zoom) {
+        setRange(withMargin(event, 0.5));
+    } else if (!isInView && (event.duration() < m_range.duration() || !event.touches(m_range))) {
+        const Time start = event.start - std::max((m_range.duration() - event.duration()) / 2, m_range.duration() / 20);
+        setRange({start, start + m_range.duration()}, Move::Step);
+    }
+    Q_EMIT revealWanted();
+}
+
+void ViewState::selectGpu(std::uint32_t id)
 {
     m_selecting.run(
-        [=, trace = m_opened->trace](const LatestJob::Checkpoint& /*checkpoint*/) {
-            const std::optional<Event> event = nearestEvent(*trace, track, depth, time, reach);
-            return event ? std::make_shared<const Selection>(*trace, *event, track) : nullptr;
+        [id, trace = m_opened->trace](const LatestJob::Checkpoint& /*checkpoint*/) {
+            const std::vector<Gpu> gpus = uniteDevices(trace->catalog());
+            const auto gpu = std::ranges::find(gpus, id, &Gpu::id);
+            return gpu == gpus.end() ? nullptr : std::make_shared<const Selection>(*trace, *gpu);
         },
-        [this, zoomToIt](const std::shared_ptr<const Selection>& selection) {
-            setSelection(selection);
-            if (selection && zoomToIt)
-                setRange(withMargin(selection->event.range(), 0.5));
-        });
+        [this](const std::shared_ptr<const Selection>& selection) { setSelection(selection); });
 }
 
 void ViewState::clearSelection()
@@ -85,6 +185,7 @@ void ViewState::clearSelection()
 void ViewState::setSelection(std::shared_ptr<const Selection> selection)
 {
     m_selection = std::move(selection);
+    m_markedLast = false;
     Q_EMIT selectionChanged();
 }
 

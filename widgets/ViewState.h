@@ -1,52 +1,103 @@
 #pragma once
 
-#include "core/model/Event.h"
+#include "core/model/Time.h"
+#include "widgets/Appearance.h"
 #include "widgets/LatestJob.h"
 
+#include <QElapsedTimer>
+
 #include <memory>
+#include <optional>
 
 namespace warpline {
 
+class EventSet;
 struct OpenedTrace;
+struct Pick;
 struct Selection;
 
-/// What the parts of a window share: the trace, the stretch of time in view, and the selection.
+/// What the parts that show one trace share: the trace, the stretch of time in view, and what is selected and marked.
 class ViewState : public QObject {
     Q_OBJECT
 
 public:
+    /// Back undoes each jump, and each run of steps without a rest between them.
+    enum class Move : bool { Step, Jump };
+    /// What becomes of the view when something is selected.
+    enum class Reveal { No, Yes, Zoom };
+    using Finder = std::function<std::optional<Pick>(const OpenedTrace&, const LatestJob::Checkpoint&)>;
+
     explicit ViewState(QObject* parent = nullptr);
 
     /// Null if none is open.
     const std::shared_ptr<const OpenedTrace>& opened() const { return m_opened; }
+    /// After a live trace, `opened` is taken for more of the same run: the view stays if the user has moved it.
     void setOpened(std::shared_ptr<const OpenedTrace> opened);
+
+    const Appearance& appearance() const { return m_appearance; }
+    void setAppearance(const Appearance& appearance);
 
     TimeRange range() const { return m_range; }
     /// The range is kept within the trace, and at 100 ns or more.
-    void setRange(TimeRange range);
+    void setRange(TimeRange range, Move move = Move::Jump);
     /// A factor above 1 shows less time. What is at `anchor`, from 0 at the left to 1 at the right, stays there.
     void zoom(double factor, double anchor = 0.5);
+    /// By a share of the view; above 0 towards the end.
+    void pan(double share);
     void showAll();
     void showWork();
+    /// The marked range or the selected event, whichever was chosen last.
+    void showSelection();
+    bool canGoBack() const { return !m_past.empty(); }
+    bool canGoForward() const { return !m_future.empty(); }
+    void goBack() { travel(m_past, m_future); }
+    void goForward() { travel(m_future, m_past); }
+
+    /// The stretch that was measured with the ruler.
+    std::optional<TimeRange> marked() const { return m_marked; }
+    void setMarked(std::optional<TimeRange> marked);
+
+    /// The events that a search has found; the rest are faded. Null without a search.
+    const std::shared_ptr<const EventSet>& found() const { return m_found; }
+    void setFound(std::shared_ptr<const EventSet> found);
 
     /// Null if nothing is selected.
     const std::shared_ptr<const Selection>& selection() const { return m_selection; }
-    /// Selects the event nearest to `time`, or nothing if none is within `reach`. It takes effect a moment later.
-    void selectNear(TrackId track, std::uint32_t depth, Time time, Time reach, bool zoomToIt = false);
+    /// `find` runs on another thread. If it finds nothing, the selection stays when `how` is Yes, else goes.
+    void select(Finder find, Reveal how);
+    void selectGpu(std::uint32_t id);
     void clearSelection();
     bool isIdle() const { return m_selecting.isIdle(); }
 
 Q_SIGNALS:
-    void openedChanged();
+    /// `isSameRun` tells a trace that has grown from another.
+    void openedChanged(bool isSameRun);
+    void appearanceChanged();
     void rangeChanged();
+    void markedChanged();
+    void foundChanged();
     void selectionChanged();
+    /// The selection's row should be brought into view.
+    void revealWanted();
     void failed(const QString& message);
 
 private:
+    void show(TimeRange range);
+    TimeRange keptInside(TimeRange range) const;
+    void travel(std::vector<TimeRange>& from, std::vector<TimeRange>& to);
     void setSelection(std::shared_ptr<const Selection> selection);
+    void reveal(TimeRange event, Reveal how);
 
     std::shared_ptr<const OpenedTrace> m_opened;
+    Appearance m_appearance;
     TimeRange m_range{0, second};
+    bool m_followsWork = true;
+    std::vector<TimeRange> m_past;
+    std::vector<TimeRange> m_future;
+    QElapsedTimer m_sinceStep;
+    std::optional<TimeRange> m_marked;
+    bool m_markedLast = false;
+    std::shared_ptr<const EventSet> m_found;
     std::shared_ptr<const Selection> m_selection;
     LatestJob m_selecting;
 };

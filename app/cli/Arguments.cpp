@@ -5,6 +5,7 @@
 #include "core/export/Report.h"
 #include "core/model/Installation.h"
 #include "core/model/RecordProtocol.h"
+#include "core/model/Units.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -39,6 +40,11 @@ Examples:
   warpline report summary run.wlt
   warpline report kernels run.wlt --top 10
   warpline report trace run.wlt --format csv > events.csv)";
+
+constexpr const char* plotExamples = R"(Examples:
+  warpline plot timeline run.wlt -o run.png --width 2400
+  warpline plot timeline run.wlt -o step.pdf --from 1.2s --to 1.25s --rows GPU
+  warpline plot durations run.wlt -o gemm.svg --kernel gemm)";
 
 /// Prints a usage line of our own, since CLI11 knows nothing of what follows `--`.
 class Usage : public CLI::Formatter {
@@ -204,23 +210,59 @@ CLI::App& addConvert(CLI::App& app, ConvertRequest& request)
     return command;
 }
 
+void addTime(CLI::App& command, const std::string& name, std::optional<Time>& time, const std::string& help)
+{
+    const auto parse = [&time, name](const std::string& text) {
+        time = parseTime(text);
+        if (!time)
+            throw CLI::ValidationError(
+                fmt::format("{} takes a time such as 1.5s, 20ms or 300us, not '{}'", name, text));
+    };
+    command.add_option_function<std::string>(name, parse, help)->option_text("TIME");
+}
+
 CLI::App& addPlot(CLI::App& app, PlotRequest& request)
 {
     CLI::App& command = addCommand(app, "plot", "Draw a chart from a trace; needs no display",
-                                   "warpline plot CHART FILE... -o OUT.png [OPTION...]",
-                                   "Example:\n  warpline plot timeline run.wlt -o run.png --width 2400");
-    command.add_option("CHART", request.chart, "timeline")->required()->check(oneOf({"timeline"}));
+                                   "warpline plot CHART FILE... -o OUT.png|svg|pdf [OPTION...]", plotExamples);
+    command.add_option("CHART", request.chart, "timeline, or durations: the histogram of a kernel's launches")
+        ->required()
+        ->check(oneOf({"timeline", "durations"}));
     command.add_option("FILE", request.files, "Traces; several are merged")->required();
-    command.add_option("-o,--output", request.output, "The picture to write")
-        ->option_text("OUT.png")
+    command.add_option("-o,--output", request.output, "The picture to write; its suffix picks the format")
+        ->option_text("OUT")
         ->required()
         ->check([](const std::string& path) {
-            return CLI::detail::to_lower(path).ends_with(".png") ? "" : "the picture is a PNG, so end its name in .png";
+            const std::string name = CLI::detail::to_lower(path);
+            return name.ends_with(".png") || name.ends_with(".svg") || name.ends_with(".pdf")
+                       ? ""
+                       : "end its name in .png, .svg or .pdf";
         });
-    addForce(command, request.overwrite);
+    command.add_flag("-f,--force", request.replaces, "Replace the output if it exists");
     addNumber(
         command, "--width", 400, 16000, [&request](int width) { request.width = width; },
-        "In pixels; 1600 unless given");
+        "In pixels; a timeline's is 1600 unless given");
+    addNumber(
+        command, "--height", 200, 16000, [&request](int height) { request.height = height; },
+        "A timeline's is what its rows need unless given");
+    addNumber(
+        command, "--scale", 1.0, 4.0, [&request](double scale) { request.scale = scale; },
+        "Multiplies a PNG's pixels, and keeps its layout");
+    command.add_flag("--dark", request.isDark, "In the dark theme");
+    addTime(command, "--from", request.from, "timeline: where it begins; at the GPU's first work unless given");
+    addTime(command, "--to", request.to, "timeline: where it ends");
+    command.add_option("--rows", request.rows, "timeline: only rows with this in their titles")->option_text("TEXT");
+    command.add_option("--color-by", request.colorBy, "timeline: kernel, stream or process")
+        ->option_text("WHAT")
+        ->check(CLI::IsMember({"kernel", "stream", "process"}));
+    command.add_option("--kernel", request.kernel, "durations: of the costliest kernel with this in its name")
+        ->option_text("TEXT");
+    command.callback([&command, &request] {
+        for (const char* option : {"--from", "--to", "--rows", "--color-by", "--kernel"}) {
+            if (command.count(option) > 0 && (std::string_view(option) == "--kernel") == (request.chart == "timeline"))
+                throw CLI::ValidationError(fmt::format("{} does not apply to the chart {}", option, request.chart));
+        }
+    });
     return command;
 }
 

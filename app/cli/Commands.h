@@ -5,6 +5,7 @@
 #include "capture/launcher/Recording.h"
 #include "core/export/TableWriter.h"
 #include "core/export/nvprof/NvprofReport.h"
+#include "core/model/PlotRequest.h"
 
 namespace warpline {
 
@@ -32,14 +33,6 @@ struct ConvertRequest {
     std::vector<std::string> files;
     std::string output;
     Overwrite overwrite = Overwrite::No;
-};
-
-struct PlotRequest {
-    std::string chart;
-    std::vector<std::string> files;
-    std::string output;
-    Overwrite overwrite = Overwrite::No;
-    int width = 1600;
 };
 
 struct ViewRequest {

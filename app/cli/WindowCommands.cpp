@@ -37,9 +37,8 @@ int run(const ViewRequest& request)
 
 int run(const PlotRequest& request)
 {
-    std::vector<std::string> arguments{"--plot", request.output, std::to_string(request.width),
-                                       request.overwrite == Overwrite::Yes ? "replace" : "keep"};
-    arguments.insert(arguments.end(), request.files.begin(), request.files.end());
+    std::vector<std::string> arguments = request.toWords();
+    arguments.insert(arguments.begin(), "--plot");
     becomeWindow(std::move(arguments), false);
 }
 

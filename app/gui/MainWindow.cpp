@@ -1,52 +1,38 @@
 #include "app/gui/MainWindow.h"
 
-#include "app/gui/RecordProcess.h"
-#include "core/model/CommandLine.h"
-#include "core/model/Error.h"
+#include "app/gui/LiveRun.h"
 #include "core/model/Installation.h"
-#include "core/model/Units.h"
-#include "core/store/OutputFile.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
-#include "widgets/panels/Banner.h"
-#include "widgets/panels/Console.h"
-#include "widgets/panels/Inspector.h"
 #include "widgets/panels/ProfileDialog.h"
-#include "widgets/panels/StatusPage.h"
 #include "widgets/panels/WelcomePage.h"
+#include "widgets/tables/EventsPage.h"
+#include "widgets/timeline/TimelinePane.h"
 #include "widgets/timeline/TimelineView.h"
 
-#include <QBoxLayout>
+#include <QApplication>
 #include <QCloseEvent>
-#include <QDir>
-#include <QDockWidget>
+#include <QFileInfo>
 #include <QLabel>
 #include <QMenu>
 #include <QMessageBox>
-#include <QRegularExpression>
+#include <QMimeData>
 #include <QScreen>
 #include <QStackedWidget>
 #include <QStatusBar>
+#include <QTabWidget>
 
 namespace warpline {
 namespace {
 
-constexpr double zoomPerStep = 2;
-
-/// Errors are worded to follow "warpline: ".
-QString asSentence(QString message)
+QString withoutMnemonics(QString text)
 {
-    if (message.startsWith("cannot ") || message.startsWith("the"))
-        message[0] = message[0].toUpper();
-    return message.endsWith('.') ? message : message + '.';
+    return text.replace("&", "&&");
 }
 
-std::string newTracePath(const ProfileSettings& profile)
+QString titleOf(const TraceTab& tab)
 {
-    if (!QDir().mkpath(QString::fromStdString(profile.traceFolder)))
-        throw Error("cannot create the folder " + profile.traceFolder +
-                    " for traces; choose another under \"Save traces in\"");
-    return nextNumberedTrace(profile.traceFolder, traceStemFor(profile.command));
+    return tab.path().isEmpty() ? "Run" : QFileInfo(tab.path()).fileName();
 }
 
 } // namespace
@@ -54,134 +40,290 @@ std::string newTracePath(const ProfileSettings& profile)
 MainWindow::MainWindow(const QString& settingsPath)
     : m_settings(settingsPath),
       m_files(*this),
-      m_actions(*this),
-      m_banner(new Banner),
+      m_menus(*this),
       m_pages(new QStackedWidget),
       m_welcome(new WelcomePage),
-      m_status(new StatusPage),
-      m_timeline(new TimelineView(m_state)),
-      m_console(new Console),
+      m_tabs(new QTabWidget),
       m_pathLabel(new QLabel)
 {
-    arrange();
-    connectActions();
-    connectFiles();
-    showRecentFiles();
-    showHome();
-}
-
-MainWindow::~MainWindow()
-{
-    // Qt would destroy these only after the state that they refer to.
-    delete m_inspectorDock;
-    delete m_timeline;
-}
-
-void MainWindow::arrange()
-{
-    for (QWidget* page : std::initializer_list<QWidget*>{m_welcome, m_status, m_timeline})
-        m_pages->addWidget(page);
-    setCentralWidget(new QWidget);
-    auto* column = new QVBoxLayout(centralWidget());
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(m_banner);
-    column->addWidget(m_pages, 1);
-
-    const auto addDock = [&](const QString& title, QWidget* content, Qt::DockWidgetArea area) {
-        auto* dock = new QDockWidget(title, this);
-        dock->setWidget(content);
-        dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
-        addDockWidget(area, dock);
-        dock->hide();
-        m_actions.viewMenu->addAction(dock->toggleViewAction());
-        return dock;
-    };
-    setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
-    m_inspectorDock = addDock("Inspector", new Inspector(m_state), Qt::RightDockWidgetArea);
-    m_consoleDock = addDock("Console", m_console, Qt::BottomDockWidgetArea);
-
+    setAppearance(m_settings.appearance(QApplication::palette().color(QPalette::Window).lightnessF() < 0.5F));
+    m_tabs->setDocumentMode(true);
+    m_tabs->setTabsClosable(true);
+    m_tabs->setMovable(true);
+    m_tabs->setTabBarAutoHide(true);
+    m_pages->addWidget(m_welcome);
+    m_pages->addWidget(m_tabs);
+    setCentralWidget(m_pages);
+    setAcceptDrops(true);
     m_pathLabel->setTextFormat(Qt::PlainText);
     m_pathLabel->setTextInteractionFlags(Qt::TextSelectableByMouse);
     m_pathLabel->setMinimumWidth(1);
     statusBar()->addPermanentWidget(m_pathLabel);
-    resize(QSize(1600, 950).boundedTo(screen()->availableSize() * 0.95));
-    setPath({});
+    if (!restoreGeometry(m_settings.geometry()))
+        resize(QSize(1600, 950).boundedTo(screen()->availableSize() * 0.95));
+
+    addFileMenu();
+    addRunMenu();
+    addViewMenu();
+    m_timelineActions = addTimelineMenus(m_menus, [this] { return currentTab(); });
+    addTableMenu();
+    addHelpMenu();
+
+    connect(m_tabs, &QTabWidget::currentChanged, this, [this] {
+        statusBar()->clearMessage();
+        showCurrent();
+    });
+    connect(m_tabs, &QTabWidget::tabCloseRequested, this,
+            [this](int index) { closeTab(qobject_cast<TraceTab*>(m_tabs->widget(index))); });
+    connect(m_welcome, &WelcomePage::recentChosen, this, [this](const QString& path) { open({path.toStdString()}); });
+    connect(&m_files, &TraceFiles::failed, this, &MainWindow::showError);
+    connect(&m_files, &TraceFiles::progressed, this, [this](const QString& text) {
+        statusBar()->showMessage(text);
+        m_menus.update();
+    });
+    connect(&m_files, &TraceFiles::saved, this, [this](TraceTab* tab, const QString& path) {
+        tab->setPath(path);
+        remember(path);
+    });
+    showRecentFiles();
+    showCurrent();
 }
 
-void MainWindow::connectActions()
+MainWindow::~MainWindow()
 {
-    const auto on = [this](QAction* action, auto&& react) { connect(action, &QAction::triggered, this, react); };
-    on(m_actions.open, [this] { m_files.askToOpen(QFileInfo(m_settings.recentFiles().value(0, "./")).path()); });
-    on(m_actions.saveAs, [this] { m_files.askToSave(m_state.opened(), m_path, suggestedName()); });
-    on(m_actions.exportPng, [this] { m_files.askToExport(m_timeline->scene(), suggestedName()); });
-    on(m_actions.closeTrace, [this] {
-        m_files.cancelOpening();
-        showTrace(nullptr, {});
+    // Their signals would reach this window when its members are gone.
+    m_tabs->disconnect(this);
+    delete m_tabs;
+}
+
+void MainWindow::addFileMenu()
+{
+    const auto canExport = [this] { return showsTimeline() && !m_files.isWriting(); };
+    QMenu* menu = m_menus.begin("&File");
+    QAction* openFiles = m_menus.add("&Open…", "Ctrl+O", {}, [this] {
+        m_files.askToOpen("Open a trace, or several as one", usualFolder(), true,
+                          [this](const QStringList& paths) { open(toWords(paths)); });
     });
-    on(m_actions.quit, [this] { close(); });
-    on(m_actions.profile, [this] { askWhatToProfile(); });
-    on(m_actions.runAgain, [this] { startRun(m_lastRun.value()); });
-    on(m_actions.stop, [this] {
-        m_recording->stop();
-        showStatus("Stopping…", "The program has a few seconds to end. What was recorded is kept.", "Kill it now",
-                   [this] { m_actions.stop->trigger(); });
+    m_recentMenu = menu->addMenu("Open &recent");
+    QAction* save = m_menus.add(
+        "Save &as…", "Ctrl+Shift+S Ctrl+S", [this, canExport] { return canExport() && currentTab()->finished(); },
+        [this] { m_files.askToSave(*currentTab()); });
+    m_menus.addSeparator();
+    QAction* picture =
+        m_menus.add("&Export a picture…", "Ctrl+E", canExport, [this] { m_files.askToExportPicture(*currentTab()); });
+    m_menus.add("Copy a &picture of the view", "Ctrl+Shift+C", canExport,
+                [this] { m_files.copyPicture(*currentTab()); });
+    m_menus.add(
+        "Stop &writing", "Ctrl+Shift+.", [this] { return m_files.isWriting(); }, [this] { m_files.cancelWriting(); });
+    m_menus.addSeparator();
+    m_menus.add("&Close tab", "Ctrl+W", [this] { return currentTab() != nullptr; }, [this] { closeTab(currentTab()); });
+    m_menus.add("&Quit", "Ctrl+Q", {}, [this] { close(); });
+    m_menus.addTools({{openFiles, {}}, {save, {}}, {picture, "Export…"}});
+    connect(m_welcome, &WelcomePage::openChosen, openFiles, &QAction::trigger);
+}
+
+void MainWindow::addRunMenu()
+{
+    m_menus.begin("&Run");
+    QAction* ask = m_menus.add("&Profile…", "Ctrl+N", [this] { return !m_run; }, [this] { askWhatToProfile(); });
+    QAction* again = m_menus.add(
+        "Run &again", "Ctrl+R F5", [this] { return !m_run && m_lastRun; }, [this] { startRun(*m_lastRun); });
+    QAction* stop = m_menus.add("&Stop", "Ctrl+.", [this] { return m_run != nullptr; }, [this] { m_run->stop(); });
+    m_menus.addTools({{ask, {}}, {again, {}}, {stop, {}}});
+    connect(m_welcome, &WelcomePage::profileChosen, ask, &QAction::trigger);
+}
+
+void MainWindow::addViewMenu()
+{
+    m_menus.begin("&View");
+    for (const auto& [text, keys, part] :
+         {std::tuple("&Inspector", "I", &TabLayout::showsInspector), {"&Tables", "T", &TabLayout::showsPanel}}) {
+        const auto toggle = [this, shows = part] {
+            TabLayout layout = currentTab()->division();
+            layout.*shows = !(layout.*shows);
+            currentTab()->setDivision(layout);
+        };
+        m_menus.addSwitch(
+            text, keys, [this] { return showsTimeline(); },
+            [this, shows = part] { return currentTab() && currentTab()->division().*shows; }, toggle);
+    }
+    m_menus.addSeparator();
+    const auto choose = [this](const Appearance& appearance) {
+        setAppearance(appearance);
+        m_settings.setAppearance(appearance);
+    };
+    for (const auto& [text, keys, each] : {std::tuple("Colour by &kernel", "1", Coloring::ByKernel),
+                                           {"Colour by &stream", "2", Coloring::ByStream},
+                                           {"Colour by &process", "3", Coloring::ByProcess}})
+        m_menus.addSwitch(
+            text, keys, {}, [this, coloring = each] { return m_appearance.coloring == coloring; },
+            [this, choose, coloring = each] { choose({m_appearance.isDark, coloring}); });
+    m_menus.addSwitch(
+        "&Dark theme", "Ctrl+Shift+D", {}, [this] { return m_appearance.isDark; },
+        [this, choose] { choose({!m_appearance.isDark, m_appearance.coloring}); });
+    m_menus.addSeparator();
+    for (const auto& [text, keys, each] :
+         {std::tuple("&Next tab", "Ctrl+PgDown Ctrl+Tab", 1), {"Pre&vious tab", "Ctrl+PgUp Ctrl+Shift+Backtab", -1}})
+        m_menus.add(
+            text, keys, [this] { return m_tabs->count() > 1; },
+            [this, step = each] {
+                m_tabs->setCurrentIndex((m_tabs->currentIndex() + step + m_tabs->count()) % m_tabs->count());
+            });
+}
+
+void MainWindow::addTableMenu()
+{
+    const auto events = [this] { return currentTab() ? dynamic_cast<EventsPage*>(currentTab()->table()) : nullptr; };
+    const auto hasTimeline = [this] { return showsTimeline(); };
+    m_menus.begin("&Table");
+    for (const auto& [text, keys, each] : {std::tuple("&Kernels", "Alt+1", Topic::Kernels),
+                                           {"&Copies", "Alt+2", Topic::Copies},
+                                           {"&API calls", "Alt+3", Topic::Calls},
+                                           {"&NVTX", "Alt+4", Topic::Ranges}})
+        m_menus.add(text, keys, hasTimeline,
+                    [this, topic = each] { currentTab()->showPanel(&currentTab()->tableOn(topic)); });
+    m_menus.add("Com&pare with…", "Alt+5", hasTimeline, [this] {
+        currentTab()->showPanel(&currentTab()->comparison());
+        currentTab()->comparison().askForBaseline();
     });
-    on(m_actions.zoomIn, [this] { m_state.zoom(zoomPerStep); });
-    on(m_actions.zoomOut, [this] { m_state.zoom(1 / zoomPerStep); });
-    on(m_actions.fitWork, [this] { m_state.showWork(); });
-    on(m_actions.fitAll, [this] { m_state.showAll(); });
-    on(m_actions.deselect, [this] { m_state.clearSelection(); });
-    on(m_actions.openDemo, [this] { open({pathOf(Part::DemoTrace)}); });
-    on(m_actions.profileDemo, [this] { profile({pathOf(Part::DemoProgram)}); });
-    on(m_actions.about, [this] {
+    m_menus.addSeparator();
+    for (const auto& [text, keys, each] : {std::tuple("&One by one, or by name", "O", &EventsPage::toggleOneByOne),
+                                           {"In &range, or all", "R", &EventsPage::toggleRange}}) {
+        m_menus.add(text, keys, hasTimeline, [events, toggle = each] {
+            if (EventsPage* page = events())
+                (page->*toggle)();
+        });
+    }
+    m_menus.add(
+        "&Export as CSV…", "Ctrl+Shift+E", [this] { return showsTimeline() && !m_files.isWriting(); },
+        [this] { m_files.askToExportTable(*currentTab()); });
+}
+
+void MainWindow::addHelpMenu()
+{
+    m_menus.begin("&Help");
+    QAction* demo = m_menus.add("&Look at the demo", "F1", {}, [this] { open({pathOf(Part::DemoTrace)}); });
+    m_menus.add(
+        "&Profile the demo on this machine", "Shift+F1",
+        [this, isThere = isInstalled(Part::DemoProgram)] { return !m_run && isThere; },
+        [this] { profile({pathOf(Part::DemoProgram)}); });
+    m_menus.add("&About Warpline", "Ctrl+F1", {}, [this] {
         QMessageBox::about(this, "About Warpline",
                            QString("Warpline %1, a visual profiler for CUDA.\n\nIts source is under the MIT licence. "
                                    "This program, warpline-gui, is distributed under the GPL, version 3.")
                                .arg(plainText(version())));
     });
-
-    connect(m_welcome, &WelcomePage::profileChosen, m_actions.profile, &QAction::trigger);
-    connect(m_welcome, &WelcomePage::openChosen, m_actions.open, &QAction::trigger);
-    connect(m_welcome, &WelcomePage::demoChosen, m_actions.openDemo, &QAction::trigger);
-    connect(m_welcome, &WelcomePage::recentChosen, this, [this](const QString& path) { open({path.toStdString()}); });
-    connect(m_status, &StatusPage::buttonClicked, this, [this] {
-        const std::function<void()> react = m_onStatusButton; // A copy, since reacting replaces it.
-        react();
-    });
-    connect(&m_state, &ViewState::failed, this, &MainWindow::showError);
-    connect(m_timeline, &TimelineView::failed, this, &MainWindow::showError);
+    connect(m_welcome, &WelcomePage::demoChosen, demo, &QAction::trigger);
 }
 
-void MainWindow::connectFiles()
+TraceTab* MainWindow::currentTab() const
 {
-    const auto tell = [this](const QString& message) {
-        statusBar()->showMessage(message);
-        updateActions();
+    return qobject_cast<TraceTab*>(m_tabs->currentWidget());
+}
+
+bool MainWindow::showsTimeline() const
+{
+    return currentTab() && currentTab()->showsTimeline();
+}
+
+std::vector<TraceTab*> MainWindow::tabs() const
+{
+    std::vector<TraceTab*> all(static_cast<std::size_t>(m_tabs->count()));
+    for (int index = 0; TraceTab * &tab : all)
+        tab = qobject_cast<TraceTab*>(m_tabs->widget(index++));
+    return all;
+}
+
+TraceTab& MainWindow::addTab()
+{
+    const auto others = [this] {
+        std::vector<ComparePage::Candidate> candidates;
+        for (const TraceTab* other : tabs()) {
+            if (other != currentTab() && other->finished())
+                candidates.push_back({titleOf(*other), other->finished()->trace});
+        }
+        return candidates;
     };
-    connect(&m_files, &TraceFiles::opening, this, [this](const QString& path) {
-        showStatus("Opening…", path, "Cancel", [this] {
-            m_files.cancelOpening();
-            showHome();
-        });
+    auto* tab = new TraceTab(currentTab() ? currentTab()->division() : m_settings.tabLayout(), others);
+    tab->state().setAppearance(m_appearance);
+    connectTab(*tab);
+    m_tabs->setCurrentIndex(m_tabs->addTab(tab, {}));
+    return *tab;
+}
+
+void MainWindow::connectTab(TraceTab& tab)
+{
+    TimelineView& view = tab.pane().view();
+    view.addActions(m_timelineActions.keys);
+    view.setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(&view, &QWidget::customContextMenuRequested, this, [this, &view](QPoint position) {
+        auto* menu = new QMenu(&view);
+        menu->setAttribute(Qt::WA_DeleteOnClose);
+        for (QAction* action : m_timelineActions.context)
+            action ? menu->addAction(action) : static_cast<void>(menu->addSeparator());
+        menu->popup(view.viewport()->mapToGlobal(position));
     });
-    connect(&m_files, &TraceFiles::progressed, m_status, &StatusPage::setProgress);
-    connect(&m_files, &TraceFiles::opened, this, &MainWindow::showTrace);
-    connect(&m_files, &TraceFiles::openFailed, this, [this](const QString& message) {
-        showStatus("That could not be opened", asSentence(message), "Back", [this] { showHome(); });
+    const auto updateMenus = [this] { m_menus.update(); };
+    for (const auto change : {&ViewState::rangeChanged, &ViewState::selectionChanged, &ViewState::markedChanged})
+        connect(&tab.state(), change, this, updateMenus);
+    connect(&view, &TimelineView::rowsChanged, this, updateMenus);
+    connect(&tab, &TraceTab::changed, this, &MainWindow::showCurrent);
+    connect(&tab, &TraceTab::closeWanted, this, [this, &tab] { closeTab(&tab); });
+    connect(&tab, &TraceTab::profileWanted, this, &MainWindow::askWhatToProfile);
+    connect(&tab, &TraceTab::csvWanted, this, [this, &tab] {
+        if (!m_files.isWriting())
+            m_files.askToExportTable(tab);
     });
-    connect(&m_files, &TraceFiles::writing, this, [tell](const QString& path) { tell("Writing " + path + "…"); });
-    connect(&m_files, &TraceFiles::exported, this, [tell](const QString& path) { tell("Exported " + path); });
-    connect(&m_files, &TraceFiles::saved, this, [this, tell](const QString& path) {
-        if (path.endsWith(".wlt")) // The other formats are exports.
-            setPath(path);
-        showPage(m_pages->currentWidget());
-        tell("Saved " + path);
+    connect(&tab, &TraceTab::opened, this, [this, &tab] {
+        const std::string ending = describeEnding(tab.state().opened()->trace->catalog().run);
+        if (&tab == currentTab())
+            statusBar()->showMessage(ending.empty() ? "" : plainText("The program " + ending));
+        if (tab.showsTimeline())
+            remember(tab.path());
     });
-    connect(&m_files, &TraceFiles::writeFailed, this, [this, tell](const QString& message) {
-        showError(message);
-        tell({});
+    connect(&tab.comparison(), &ComparePage::fileWanted, this, [this, &tab] {
+        m_files.askToOpen("Compare with an earlier trace", usualFolder(), false,
+                          [&tab](const QStringList& paths) { tab.comparison().compareWith({paths.front(), nullptr}); });
     });
+}
+
+void MainWindow::closeTab(TraceTab* tab)
+{
+    if (m_run && &m_run->tab() == tab) {
+        showError("The program is still running; stop it first");
+        return;
+    }
+    m_settings.setTabLayout(tab->division());
+    m_tabs->removeTab(m_tabs->indexOf(tab));
+    tab->disconnect(this);
+    tab->deleteLater();
+}
+
+void MainWindow::showCurrent()
+{
+    const TraceTab* current = currentTab();
+    for (TraceTab* tab : tabs()) {
+        m_tabs->setTabText(m_tabs->indexOf(tab), withoutMnemonics(titleOf(*tab)));
+        m_tabs->setTabToolTip(m_tabs->indexOf(tab), "<p>" + tab->path().toHtmlEscaped() + "</p>");
+    }
+    m_pages->setCurrentWidget(current ? static_cast<QWidget*>(m_tabs) : m_welcome);
+    m_pathLabel->setText(showsTimeline() ? current->path() : "");
+    setWindowTitle(showsTimeline() ? titleOf(*current) + (current->finished() ? "" : " (recording)") + " – Warpline"
+                                   : "Warpline");
+    m_menus.update();
+}
+
+void MainWindow::showError(const QString& message)
+{
+    statusBar()->showMessage(currentTab() ? "" : asSentence(message));
+    if (currentTab())
+        currentTab()->showError(message);
+    m_menus.update();
+}
+
+void MainWindow::open(const std::vector<std::string>& paths)
+{
+    addTab().open(paths);
 }
 
 void MainWindow::profile(const std::vector<std::string>& command)
@@ -191,6 +333,8 @@ void MainWindow::profile(const std::vector<std::string>& command)
 
 void MainWindow::askWhatToProfile()
 {
+    if (m_run)
+        return;
     auto* dialog = new ProfileDialog(m_lastRun.value_or(m_settings.profile()), this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(&m_machine, &MachineCheck::checked, dialog, &ProfileDialog::setMachine);
@@ -207,166 +351,92 @@ void MainWindow::askWhatToProfile()
 void MainWindow::startRun(const ProfileSettings& profile)
 {
     m_lastRun = profile;
-    m_files.cancelOpening();
-    std::string output;
-    try {
-        m_lastOutput = output = newTracePath(profile);
-        m_recording = new RecordProcess(profile, output, this);
-    } catch (const Error& error) {
-        endRun(output, plainText(error.what()));
-        return;
-    }
-    const QString where = "The trace will be\n" + plainText(output);
-    connect(m_console, &Console::typed, m_recording, &RecordProcess::type);
-    connect(m_recording, &RecordProcess::printed, m_console, &Console::append);
-    connect(m_recording, &RecordProcess::progressed, this, [this](quint64 events) {
-        statusBar()->showMessage(plainText(formatCount(events, "event", "events")) + " so far");
+    // A run that gave no timeline has nothing to come back to.
+    if (TraceTab* tab = currentTab(); tab && tab->isDeadEnd())
+        closeTab(tab);
+    m_run = new LiveRun(addTab());
+    connect(m_run, &LiveRun::progressed, this, [this](const QString& text) { statusBar()->showMessage(text); });
+    connect(m_run, &LiveRun::finished, this, [this] {
+        m_run = nullptr;
+        statusBar()->clearMessage();
+        m_menus.update();
+        if (m_closeAfterRun)
+            close();
     });
-    connect(m_recording, &RecordProcess::saving, this, [this, where](double fraction) {
-        showStatus("Saving the trace…", where, {}, {});
-        m_status->setProgress(fraction);
-    });
-    connect(m_recording, &RecordProcess::finished, this,
-            [this, output](const QString& error) { endRun(output, error); });
-
-    statusBar()->clearMessage();
-    showStatus("Recording " + plainText(traceStemFor(profile.command)) + "…",
-               "The timeline appears when the program ends, or when you stop it. " + where, "Stop",
-               [this] { m_actions.stop->trigger(); });
-    m_consoleDock->show();
-    m_console->begin(plainText(joinCommand(profile.command)), profile.input.empty());
+    m_run->start(*m_lastRun);
+    m_menus.update();
 }
 
-void MainWindow::endRun(const std::string& output, const QString& error)
+void MainWindow::setAppearance(const Appearance& appearance)
 {
-    if (m_recording)
-        std::exchange(m_recording, nullptr)->deleteLater();
-    m_console->end();
-    statusBar()->clearMessage();
-    if (m_closeAfterRun)
-        close();
-    else if (error.isEmpty())
-        open({output});
-    else
-        showStatus("The run failed", asSentence(error), "Change the settings…", [this] {
-            showHome();
-            askWhatToProfile();
-        });
+    if (const QPalette colors = appearance.palette();
+        QApplication::palette().color(QPalette::Window) != colors.color(QPalette::Window))
+        QApplication::setPalette(colors);
+    m_appearance = appearance;
+    for (TraceTab* tab : tabs())
+        tab->state().setAppearance(appearance);
 }
 
-void MainWindow::showTrace(const std::shared_ptr<const OpenedTrace>& opened, const QString& path)
+void MainWindow::remember(const QString& path)
 {
-    m_state.setOpened(opened);
-    const std::string ending = opened ? describeEnding(opened->trace->catalog().run) : "";
-    statusBar()->showMessage(ending.empty() ? "" : plainText("The program " + ending));
-    if (path.toStdString() != m_lastOutput)
-        m_consoleDock->hide(); // What it holds belongs to another run.
-    setPath(path);
-    showHome();
-}
-
-void MainWindow::setPath(const QString& path)
-{
-    m_path = path;
-    m_pathLabel->setText(path);
-    if (m_state.opened() && !m_state.opened()->rows.empty() && QFileInfo::exists(path) &&
-        path.toStdString() != pathOf(Part::DemoTrace)) {
+    if (QFileInfo::exists(path) && path.toStdString() != pathOf(Part::DemoTrace)) {
         m_settings.addRecentFile(path);
         showRecentFiles();
     }
-}
-
-void MainWindow::showStatus(const QString& title, const QString& detail, const QString& button,
-                            std::function<void()> onButton)
-{
-    m_onStatusButton = std::move(onButton);
-    m_status->present(title, detail, button);
-    showPage(m_status);
-}
-
-void MainWindow::showError(const QString& message)
-{
-    m_banner->setMessages({asSentence(message)});
-}
-
-/// The open trace, or else the welcome page.
-void MainWindow::showHome()
-{
-    if (!m_state.opened()) {
-        showPage(m_welcome);
-        return;
-    }
-    QStringList warnings;
-    for (const std::string& warning : m_state.opened()->summary.warnings)
-        warnings.append(plainText(warning));
-    if (m_state.opened()->rows.empty()) {
-        showStatus("There is nothing on this timeline", warnings.join("\n\n"), "Profile a program…",
-                   [this] { askWhatToProfile(); });
-        return;
-    }
-    showPage(m_timeline);
-    m_banner->setMessages(warnings);
-    m_timeline->setFocus();
-}
-
-void MainWindow::showPage(QWidget* page)
-{
-    if (m_pages->currentWidget() != page)
-        m_banner->setMessages({});
-    m_pages->setCurrentWidget(page);
-    m_inspectorDock->setVisible(page == m_timeline);
-    m_pathLabel->setVisible(page == m_timeline);
-    setWindowTitle(page == m_timeline ? QFileInfo(m_path).fileName() + " – Warpline" : "Warpline");
-    updateActions();
 }
 
 void MainWindow::showRecentFiles()
 {
     const QStringList paths = m_settings.recentFiles();
     m_welcome->setRecentFiles(paths);
-    m_actions.recentMenu->clear();
+    m_recentMenu->clear();
     for (const QString& path : paths)
-        m_actions.recentMenu->addAction(QString(path).replace("&", "&&"), this,
-                                        [this, path] { open({path.toStdString()}); });
-    updateActions();
+        m_recentMenu->addAction(withoutMnemonics(path), this, [this, path] { open({path.toStdString()}); });
+    m_recentMenu->setEnabled(!paths.isEmpty());
 }
 
-void MainWindow::updateActions()
+QString MainWindow::usualFolder() const
 {
-    const bool isFree = m_recording == nullptr;
-    const bool showsTimeline = m_pages->currentWidget() == m_timeline;
-    for (QAction* action : {m_actions.open, m_actions.profile, m_actions.openDemo})
-        action->setEnabled(isFree);
-    for (QAction* action :
-         {m_actions.zoomIn, m_actions.zoomOut, m_actions.fitWork, m_actions.fitAll, m_actions.deselect})
-        action->setEnabled(showsTimeline);
-    for (QAction* action : {m_actions.saveAs, m_actions.exportPng})
-        action->setEnabled(showsTimeline && !m_files.isWriting());
-    m_actions.recentMenu->setEnabled(isFree && !m_actions.recentMenu->isEmpty());
-    m_actions.closeTrace->setEnabled(isFree && m_pages->currentWidget() != m_welcome);
-    m_actions.runAgain->setEnabled(isFree && m_lastRun);
-    m_actions.profileDemo->setEnabled(isFree && isInstalled(Part::DemoProgram));
-    m_actions.stop->setEnabled(!isFree);
-}
-
-/// For a file made from the open trace, without a suffix.
-QString MainWindow::suggestedName() const
-{
-    const QFileInfo file(m_path);
-    const QString name = file.fileName().section(QRegularExpression(R"(\.(wl|json|nvvp|sql)| and \d+ more$)"), 0, 0);
-    return m_path.toStdString() == pathOf(Part::DemoTrace) ? QDir::current().filePath(name) : file.dir().filePath(name);
+    return QFileInfo(m_settings.recentFiles().value(0, "./")).path();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    event->setAccepted(m_recording == nullptr);
-    if (m_recording && QMessageBox::question(this, "A program is running",
-                                             "Stop the program, save its trace and quit?") == QMessageBox::Yes) {
+    m_settings.setGeometry(saveGeometry());
+    if (currentTab())
+        m_settings.setTabLayout(currentTab()->division());
+    if (m_files.isWriting() &&
+        QMessageBox::question(this, "A file is being written", "Quit without it?") != QMessageBox::Yes) {
+        event->ignore();
+        return;
+    }
+    event->setAccepted(m_run == nullptr);
+    if (m_run && QMessageBox::question(this, "A program is running", "Stop the program, save its trace and quit?") ==
+                     QMessageBox::Yes) {
         // It may have ended while the question was open.
         m_closeAfterRun = true;
-        event->setAccepted(m_recording == nullptr);
-        m_actions.stop->trigger();
+        event->setAccepted(m_run == nullptr);
+        if (m_run)
+            m_run->stop();
     }
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    if (std::ranges::any_of(event->mimeData()->urls(), &QUrl::isLocalFile)) {
+        event->setDropAction(Qt::CopyAction); // A file manager would delete what it takes to be moved.
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    for (const QUrl& url : event->mimeData()->urls()) {
+        if (url.isLocalFile())
+            open({url.toLocalFile().toStdString()});
+    }
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
 }
 
 } // namespace warpline

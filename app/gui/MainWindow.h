@@ -1,80 +1,77 @@
 #pragma once
 
-#include "app/gui/Actions.h"
 #include "app/gui/MachineCheck.h"
+#include "app/gui/Menus.h"
 #include "app/gui/Settings.h"
+#include "app/gui/TimelineMenus.h"
 #include "app/gui/TraceFiles.h"
-#include "widgets/ViewState.h"
 
 #include <QMainWindow>
 
 class QLabel;
 class QStackedWidget;
+class QTabWidget;
 
 namespace warpline {
 
-class Banner;
-class Console;
-class RecordProcess;
-class StatusPage;
-class TimelineView;
+class LiveRun;
 class WelcomePage;
 
-/// Connects the parts of the window, and decides which page is shown.
+/// Holds a tab for each trace and run, and connects the menus to the current one.
 class MainWindow : public QMainWindow {
 public:
     explicit MainWindow(const QString& settingsPath);
     ~MainWindow() override;
 
-    /// Several files are merged.
-    void open(const std::vector<std::string>& paths) { m_files.open(paths); }
+    /// In a new tab. Several files are merged.
+    void open(const std::vector<std::string>& paths);
     /// Profiles a command in the current folder, without asking anything.
     void profile(const std::vector<std::string>& command);
 
-    const ViewState& state() const { return m_state; }
+    /// Null while the welcome page is shown.
+    TraceTab* currentTab() const;
 
 protected:
     void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
 
 private:
-    void arrange();
-    void connectActions();
-    void connectFiles();
+    void addFileMenu();
+    void addRunMenu();
+    void addViewMenu();
+    void addTableMenu();
+    void addHelpMenu();
+
+    std::vector<TraceTab*> tabs() const;
+    TraceTab& addTab();
+    void connectTab(TraceTab& tab);
+    void closeTab(TraceTab* tab);
+    void showCurrent();
+    void showError(const QString& message);
 
     void askWhatToProfile();
     void startRun(const ProfileSettings& profile);
-    void endRun(const std::string& output, const QString& error);
-
-    void showTrace(const std::shared_ptr<const OpenedTrace>& opened, const QString& path);
-    void setPath(const QString& path);
-    void showStatus(const QString& title, const QString& detail, const QString& button, std::function<void()> onButton);
-    void showError(const QString& message);
-    void showHome();
-    void showPage(QWidget* page);
+    void setAppearance(const Appearance& appearance);
+    void remember(const QString& path);
     void showRecentFiles();
-    void updateActions();
-    QString suggestedName() const;
+    QString usualFolder() const;
+    bool showsTimeline() const;
 
     Settings m_settings;
-    ViewState m_state;
+    Appearance m_appearance;
     TraceFiles m_files;
     MachineCheck m_machine;
-    Actions m_actions;
-    QString m_path;
+    Menus m_menus;
+    TimelineActions m_timelineActions;
     std::optional<ProfileSettings> m_lastRun;
-    std::string m_lastOutput;
-    RecordProcess* m_recording = nullptr;
+    LiveRun* m_run = nullptr;
     bool m_closeAfterRun = false;
-    std::function<void()> m_onStatusButton;
 
-    Banner* m_banner;
     QStackedWidget* m_pages;
     WelcomePage* m_welcome;
-    StatusPage* m_status;
-    TimelineView* m_timeline;
-    Console* m_console;
-    QDockWidget* m_inspectorDock = nullptr;
-    QDockWidget* m_consoleDock = nullptr;
+    QTabWidget* m_tabs;
+    QMenu* m_recentMenu = nullptr;
     QLabel* m_pathLabel;
 };
 

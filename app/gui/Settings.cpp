@@ -75,6 +75,36 @@ void Settings::addRecentFile(const QString& path)
     m_store.setValue("files/recent", paths.mid(0, recentFilesKept));
 }
 
+Appearance Settings::appearance(bool isDesktopDark) const
+{
+    const int coloring = m_store.value("window/coloring").toInt();
+    return {m_store.value("window/dark", isDesktopDark).toBool(),
+            coloring >= 0 && coloring <= static_cast<int>(Coloring::ByProcess) ? static_cast<Coloring>(coloring)
+                                                                               : Coloring::ByKernel};
+}
+
+void Settings::setAppearance(const Appearance& appearance)
+{
+    m_store.setValue("window/dark", appearance.isDark);
+    m_store.setValue("window/coloring", static_cast<int>(appearance.coloring));
+}
+
+TabLayout Settings::tabLayout() const
+{
+    return {m_store.value("window/inspector-width").toInt(), m_store.value("window/tables-height").toInt(),
+            m_store.value("window/titles-width").toInt(), m_store.value("window/inspector", true).toBool(),
+            m_store.value("window/tables", true).toBool()};
+}
+
+void Settings::setTabLayout(const TabLayout& layout)
+{
+    m_store.setValue("window/inspector-width", layout.inspectorWidth);
+    m_store.setValue("window/tables-height", layout.panelHeight);
+    m_store.setValue("window/titles-width", layout.headerWidth);
+    m_store.setValue("window/inspector", layout.showsInspector);
+    m_store.setValue("window/tables", layout.showsPanel);
+}
+
 QString Settings::save()
 {
     m_store.sync();

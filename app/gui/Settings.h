@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/TraceTab.h"
 #include "widgets/panels/ProfileSettings.h"
 
 #include <QSettings>
@@ -20,6 +21,15 @@ public:
     /// The newest first.
     QStringList recentFiles() const;
     void addRecentFile(const QString& path);
+
+    /// Until the user has chosen, it is as dark as the desktop.
+    Appearance appearance(bool isDesktopDark) const;
+    void setAppearance(const Appearance& appearance);
+
+    QByteArray geometry() const { return m_store.value("window/geometry").toByteArray(); }
+    void setGeometry(const QByteArray& geometry) { m_store.setValue("window/geometry", geometry); }
+    TabLayout tabLayout() const;
+    void setTabLayout(const TabLayout& layout);
 
     /// Writes the changes. If that fails, a sentence that says so.
     QString save();

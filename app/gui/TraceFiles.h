@@ -2,51 +2,49 @@
 
 #include "widgets/LatestJob.h"
 
-#include <memory>
+#include <QStringList>
 
 class QWidget;
 
 namespace warpline {
 
-struct OpenedTrace;
-struct Scene;
+class TraceTab;
+struct ExportChoice;
 
-/// Opens, copies and exports traces off the GUI thread, and asks for the file names.
+/// Asks for file names, and writes traces, tables and pictures off the GUI thread, one at a time.
 class TraceFiles : public QObject {
     Q_OBJECT
 
 public:
     explicit TraceFiles(QWidget& window);
 
-    void askToOpen(const QString& folder);
-    void open(const std::vector<std::string>& paths);
-    void cancelOpening() { m_opening.cancel(); }
-
-    void askToSave(const std::shared_ptr<const OpenedTrace>& opened, const QString& openedFrom,
-                   const QString& suggestion);
-    void askToExport(const Scene& scene, const QString& suggestion);
+    void askToOpen(const QString& title, const QString& folder, bool takesSeveral,
+                   const std::function<void(const QStringList&)>& use);
+    void askToSave(TraceTab& tab);
+    void askToExportTable(TraceTab& tab);
+    void askToExportPicture(TraceTab& tab);
+    /// Puts the view on the clipboard.
+    void copyPicture(TraceTab& tab);
 
     bool isWriting() const { return !m_writing.isIdle(); }
+    void cancelWriting();
 
 Q_SIGNALS:
-    void opening(const QString& path);
-    void progressed(double fraction);
-    /// For several files, `path` describes them and names none.
-    void opened(const std::shared_ptr<const warpline::OpenedTrace>& trace, const QString& path);
-    void openFailed(const QString& message);
-    void writing(const QString& path);
-    void saved(const QString& path);
-    void exported(const QString& path);
-    void writeFailed(const QString& message);
+    /// For the status bar.
+    void progressed(const QString& text);
+    void saved(warpline::TraceTab* tab, const QString& path);
+    void failed(const QString& message);
 
 private:
-    using Write = std::function<void(const std::string& path)>;
+    using Write = std::function<void(const LatestJob::Checkpoint&)>;
 
-    void askToWrite(const QString& title, const QString& filter, const QString& suggestion, Write write,
-                    void (TraceFiles::*done)(const QString&));
+    /// `prepare` runs on the GUI thread once the name is known, and what it returns on another.
+    void askToWrite(TraceTab& tab, const QString& title, const QString& filter, const QString& suffix,
+                    std::function<Write(const std::string& path)> prepare);
+    void exportPicture(TraceTab& tab, const ExportChoice& choice);
 
     QWidget& m_window;
-    LatestJob m_opening;
+    QString m_destination;
     LatestJob m_writing;
 };
 

@@ -2,15 +2,12 @@
 //
 //     warpline-gui [FILE...]
 //     warpline-gui -- PROGRAM [ARG...]
-//     warpline-gui --plot OUTPUT WIDTH replace|keep FILE...
+//     warpline-gui --plot WORD...
 
 #include "app/gui/MainWindow.h"
-#include "core/import/OpenTrace.h"
+#include "app/gui/Plot.h"
+#include "core/export/Escaping.h"
 #include "core/model/CommandLine.h"
-#include "core/model/Error.h"
-#include "widgets/OpenedTrace.h"
-#include "widgets/Text.h"
-#include "widgets/timeline/TimelineImage.h"
 
 #include <QApplication>
 #include <QIcon>
@@ -39,27 +36,14 @@ private:
     int m_count;
 };
 
-int plot(const Arguments& files, const std::string& output, int width, Overwrite overwrite)
+int plotOffscreen(const Arguments& words)
 {
-    OutputFile::check(output, overwrite);
-    const auto opened = std::make_shared<const OpenedTrace>(openTraces(files));
-    for (const std::string& warning : opened->summary.warnings)
-        std::cerr << "warpline: " << printable(warning) << '\n';
-    if (opened->rows.empty())
-        throw Error("the trace has no events to draw");
-
     // A desktop's theme would connect to its display, and make the picture depend on who draws it.
-    QGuiApplication::setDesktopSettingsAware(false);
+    QApplication::setDesktopSettingsAware(false);
     qunsetenv("QT_QPA_PLATFORMTHEME");
     QtArguments arguments({"warpline", "-platform", "offscreen"});
-    const QGuiApplication application(arguments.count(), arguments.pointers());
-    QFont font("sans-serif");
-    font.setPixelSize(13);
-    Metrics metrics(font, 1);
-    metrics.headerWidth = std::min(metrics.headerWidth, width / 2);
-    const auto layout = std::make_shared<const RowLayout>(*opened, std::set<std::size_t>(), metrics.laneHeight);
-    saveTimelinePng({opened, layout, nullptr, metrics, opened->workView(), {width, 0}}, output, overwrite);
-    std::cerr << "warpline: wrote " << printable(output) << '\n';
+    const QApplication application(arguments.count(), arguments.pointers());
+    plot(words);
     return 0;
 }
 
@@ -67,6 +51,7 @@ int view(const Arguments& words)
 {
     QtArguments arguments({"warpline"});
     const QApplication application(arguments.count(), arguments.pointers());
+    QApplication::setStyle("Fusion"); // It takes any palette, which the two themes need.
     QApplication::setWindowIcon(QIcon(":/warpline.png"));
 
     MainWindow window(Settings::usualPath());
@@ -91,9 +76,8 @@ int main(int argc, char** argv)
     });
     try {
         const Arguments words(argv + 1, argv + argc);
-        if (words.size() >= 5 && words[0] == "--plot")
-            return plot({words.begin() + 4, words.end()}, words[1], std::stoi(words[2]),
-                        words[3] == "replace" ? Overwrite::Yes : Overwrite::No);
+        if (!words.empty() && words[0] == "--plot")
+            return plotOffscreen({words.begin() + 1, words.end()});
         return view(words);
     } catch (const std::exception& error) {
         std::cerr << "warpline: " << printable(error.what()) << '\n';

@@ -38,6 +38,20 @@ struct Table {
     std::function<void(const Visitor&)> visitRows;
     std::string_view whenEmpty; ///< What to tell a person in place of no rows.
 
+    /// The same table, telling `progress` which share of `rows` rows has been visited.
+    Table reporting(std::uint64_t rows, std::function<void(double)> progress) const
+    {
+        const auto visit = [rows, report = std::move(progress), inner = visitRows](const Visitor& visitor) {
+            double done = 0;
+            inner([&](const Row& row) {
+                if (report)
+                    report(++done / static_cast<double>(rows));
+                return visitor(row);
+            });
+        };
+        return {columns, visit, whenEmpty};
+    }
+
     static Table of(std::vector<Column> columns, std::vector<Row> rows, std::string_view whenEmpty = {})
     {
         const auto visit = [all = std::move(rows)](const Visitor& visitor) {

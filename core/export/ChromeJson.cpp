@@ -24,7 +24,10 @@ std::string asMicroseconds(Time time)
 /// of a lane never overlap.
 class ChromeWriter {
 public:
-    ChromeWriter(const Trace& trace, File& out) : m_trace(trace), m_out(out) {}
+    ChromeWriter(const Trace& trace, File& out, const Progress& progress)
+        : m_trace(trace), m_out(out), m_progress(progress)
+    {
+    }
 
     void write()
     {
@@ -79,6 +82,9 @@ private:
                     trackTitle(m_trace, track.track) +
                         (lane.depth == 0 ? "" : fmt::format(", level {}", lane.depth + 1)));
             for (const Block& block : lane.blocks) {
+                if (m_progress)
+                    m_progress(static_cast<double>(m_written += block.count) /
+                               static_cast<double>(m_trace.eventCount()));
                 for (const Event& event : m_trace.readEvents(lane, block))
                     writeEvent(event, fmt::format(R"("pid": {}, "tid": {}, "ts": {})", owner, m_thread,
                                                   asMicroseconds(event.start)));
@@ -124,6 +130,8 @@ private:
 
     const Trace& m_trace;
     File& m_out;
+    const Progress& m_progress;
+    std::uint64_t m_written = 0;
     std::string m_text;
     bool m_isFirst = true;
     std::size_t m_thread = 0;
@@ -133,9 +141,9 @@ private:
 
 } // namespace
 
-void writeChromeJson(const Trace& trace, File& out)
+void writeChromeJson(const Trace& trace, File& out, const Progress& progress)
 {
-    ChromeWriter(trace, out).write();
+    ChromeWriter(trace, out, progress).write();
 }
 
 } // namespace warpline

@@ -9,11 +9,14 @@
 namespace warpline {
 namespace {
 
-void copyInto(const File& source, File& out)
+void copyInto(const File& source, File& out, const Progress& progress)
 {
     constexpr std::size_t chunk = 4U << 20;
-    for (std::uint64_t offset = 0; offset < source.size(); offset += chunk)
+    for (std::uint64_t offset = 0; offset < source.size(); offset += chunk) {
+        if (progress)
+            progress(static_cast<double>(offset) / static_cast<double>(source.size()));
         out.append(source.read(offset, chunk));
+    }
 }
 
 /// The original, if it has parts that only a later release understands.
@@ -42,7 +45,7 @@ TraceFormat formatOfName(const std::string& path)
 }
 
 void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite,
-                 std::optional<TraceFormat> chosen)
+                 std::optional<TraceFormat> chosen, const Progress& progress)
 {
     const TraceFormat format = chosen ? *chosen : formatOfName(path);
     if (std::error_code ignored;
@@ -50,9 +53,9 @@ void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::s
         throw Error("cannot write " + path + ": it is the file being converted; choose another name");
     OutputFile output(path, overwrite);
     switch (format) {
-    case TraceFormat::Warpline: copyInto(bestCopyOf(trace, openedFrom), output.file()); break;
-    case TraceFormat::ChromeJson: writeChromeJson(trace, output.file()); break;
-    case TraceFormat::Sqlite: writeSqlite(trace, output); break;
+    case TraceFormat::Warpline: copyInto(bestCopyOf(trace, openedFrom), output.file(), progress); break;
+    case TraceFormat::ChromeJson: writeChromeJson(trace, output.file(), progress); break;
+    case TraceFormat::Sqlite: writeSqlite(trace, output, progress); break;
     }
     output.publish();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/store/OutputFile.h"
+#include "core/store/Progress.h"
 
 #include <optional>
 
@@ -16,11 +17,11 @@ TraceFormat formatOfName(const std::string& path);
 /// Saves an open trace in the `chosen` format, or the one that `path` names. If it came from a .wlt, `openedFrom`, that
 /// a later release wrote, a .wlt is a copy of that, so nothing is lost.
 void saveTraceAs(const Trace& trace, const std::string& openedFrom, const std::string& path, Overwrite overwrite,
-                 std::optional<TraceFormat> chosen = {});
+                 std::optional<TraceFormat> chosen = {}, const Progress& progress = {});
 
 /// Chrome's trace format, with a flow from each launch to its work.
-void writeChromeJson(const Trace& trace, File& out);
+void writeChromeJson(const Trace& trace, File& out, const Progress& progress);
 /// The tables `summary`, `devices` and `events`, whose columns are the reports' keys.
-void writeSqlite(const Trace& trace, OutputFile& out);
+void writeSqlite(const Trace& trace, OutputFile& out, const Progress& progress);
 
 } // namespace warpline

@@ -82,13 +82,13 @@ private:
 
 } // namespace
 
-void writeSqlite(const Trace& trace, OutputFile& out)
+void writeSqlite(const Trace& trace, OutputFile& out, const Progress& progress)
 {
     const Summary summary = summarize(trace);
     SqliteWriter writer(out);
     writer.add("summary", summaryTable(summary, trace.catalog().run));
     writer.add("devices", devicesTable(summary));
-    writer.add("events", eventTable(trace));
+    writer.add("events", eventTable(trace).reporting(trace.eventCount(), progress));
     writer.execute("COMMIT");
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <span>
 
@@ -93,6 +94,20 @@ std::string formatCount(std::uint64_t count, std::string_view singular, std::str
 std::string formatDim3(Dim3 size)
 {
     return fmt::format("{} × {} × {}", size.x, size.y, size.z);
+}
+
+std::optional<Time> parseTime(std::string_view text)
+{
+    constexpr std::array<std::pair<std::string_view, Time>, 6> units{
+        {{"", 1}, {"ns", 1}, {"us", microsecond}, {"µs", microsecond}, {"ms", millisecond}, {"s", second}}};
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    std::string_view rest(end, text.end());
+    rest.remove_prefix(rest.starts_with(' ') ? 1 : 0);
+    const auto* unit = std::ranges::find(units, rest, &std::pair<std::string_view, Time>::first);
+    if (error != std::errc() || unit == units.end() || !(std::abs(value * static_cast<double>(unit->second)) < 1e18))
+        return std::nullopt;
+    return std::llround(value * static_cast<double>(unit->second));
 }
 
 std::optional<double> bytesPerSecond(std::uint64_t bytes, Time duration)

@@ -30,6 +30,9 @@ std::string formatCount(std::uint64_t count, std::string_view singular, std::str
 /// "128 × 1 × 1"
 std::string formatDim3(Dim3 size);
 
+/// "1.5ms", "20 us", "3s"; a bare number is nanoseconds. Nothing if it is none of these.
+std::optional<Time> parseTime(std::string_view text);
+
 /// Nothing for a duration of zero.
 std::optional<double> bytesPerSecond(std::uint64_t bytes, Time duration);
 /// Nothing for a whole of zero.

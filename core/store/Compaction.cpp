@@ -14,6 +14,7 @@ namespace warpline {
 namespace {
 
 constexpr std::uint64_t eventsPerProgressReport = 1U << 16;
+constexpr std::size_t eventsPerBatch = 64;
 /// The lanes of many kernels fill at about the same time. 256 blocks are 48 MB.
 constexpr std::size_t blocksInFlight = 256;
 
@@ -111,37 +112,63 @@ private:
     {
         BusyMeter meter;
         EventCursor cursor(m_source, tracks);
-        while (const Event* next = cursor.next()) {
-            Event event = *next;
-            event.start -= m_shift;
-            event.end -= m_shift;
-            Route& route = routeOf(event);
-            route.total.add(event);
-            for (TrackWriter* writer : route.writers) {
-                if (writer)
-                    writer->add(event);
+        std::vector<std::pair<Event, Route*>> batch;
+        do {
+            // With many kernels, routes and writers are seldom in the processor's cache. Asking for a batch of them
+            // before any is used lets those misses overlap.
+            batch.clear();
+            for (const Event* next = nullptr; batch.size() < eventsPerBatch && (next = cursor.next());) {
+                __builtin_prefetch(&recentRouteOf(*next));
+                batch.emplace_back(*next, nullptr);
             }
-            if (route.graphs)
-                route.graphs->add(event);
-            if (route.memory)
-                route.memory->add(event, m_source.signature(event.signature));
-            if (isWork(route.kind))
-                meter.add(event, route.kind);
-            if (++m_done % eventsPerProgressReport == 0 && m_progress)
-                m_progress(static_cast<double>(m_done) / static_cast<double>(m_source.eventCount()));
-        }
+            for (auto& [event, route] : batch) {
+                route = &routeOf(event);
+                __builtin_prefetch(route);
+                __builtin_prefetch(&route->total.amount);
+            }
+            for (const auto& [event, route] : batch)
+                __builtin_prefetch(route->writers.back());
+            for (auto& [event, route] : batch)
+                write(event, *route, meter);
+        } while (batch.size() == eventsPerBatch);
         finishOpenTracks();
         if (const std::optional<DeviceBusy> busy = meter.result())
             m_index.devices.push_back(*busy);
+    }
+
+    void write(Event& event, Route& route, BusyMeter& meter)
+    {
+        event.start -= m_shift;
+        event.end -= m_shift;
+        route.total.add(event);
+        for (TrackWriter* writer : route.writers) {
+            if (writer)
+                writer->add(event);
+        }
+        if (route.graphs)
+            route.graphs->add(event);
+        if (route.memory)
+            route.memory->add(event, m_source.signature(event.signature));
+        if (isWork(route.kind))
+            meter.add(event, route.kind);
+        if (++m_done % eventsPerProgressReport == 0 && m_progress)
+            m_progress(static_cast<double>(m_done) / static_cast<double>(m_source.eventCount()));
+    }
+
+    static std::uint64_t routeKeyOf(const Event& event) { return (std::uint64_t{event.track} << 32) | event.signature; }
+
+    RecentRoute& recentRouteOf(const Event& event)
+    {
+        constexpr std::uint64_t goldenRatio = 0x9E3779B97F4A7C15;
+        return m_recentRoutes[(routeKeyOf(event) * goldenRatio) >> (64 - recentRouteBits)];
     }
 
     Route& routeOf(const Event& event)
     {
         // A track is merged only once, and Trace checks that events are their lane's, so what the table keeps of
         // earlier ones is never asked for.
-        constexpr std::uint64_t goldenRatio = 0x9E3779B97F4A7C15;
-        const std::uint64_t key = (std::uint64_t{event.track} << 32) | event.signature;
-        RecentRoute& recent = m_recentRoutes[(key * goldenRatio) >> (64 - recentRouteBits)];
+        const std::uint64_t key = routeKeyOf(event);
+        RecentRoute& recent = recentRouteOf(event);
         if (recent.key != key || !recent.route) {
             const auto [entry, isNew] = m_routes.try_emplace(key);
             if (isNew)

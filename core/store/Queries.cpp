@@ -65,21 +65,28 @@ void appendCorrelated(const Trace& trace, const TraceTrack& track, std::uint64_t
 std::vector<Span> spansIn(const Trace& trace, const TraceLane& lane, TimeRange range, int level)
 {
     std::vector<Span> spans;
+    appendSpans(spans, trace, lane, range, level);
+    return spans;
+}
+
+void appendSpans(std::vector<Span>& spans, const Trace& trace, const TraceLane& lane, TimeRange range, int level)
+{
     if (!lane.range().touches(range))
-        return spans;
+        return;
     // Merged short events reach at most two buckets past the start of their own.
     const Time from = std::max(range.start - (Time{2} << level), lane.range().start);
     const TileKey first = TileKey::at(level, from);
     const TileKey last = TileKey::at(level, std::min(range.end, lane.range().end));
     for (TileKey key = first; key <= last; ++key.index) {
         const Trace::Spans tile = trace.tile(lane, key);
-        for (const Span& span : *tile) {
+        const auto begin = std::ranges::partition_point(*tile, [&](const Span& span) {
             const bool seenInEarlierTile = key != first && span.start < key.range().start;
-            if (!seenInEarlierTile && span.range().touches(range))
-                spans.push_back(span);
-        }
+            return seenInEarlierTile || span.end < range.start;
+        });
+        spans.insert(spans.end(), begin, std::partition_point(begin, tile->end(), [&](const Span& span) {
+                         return span.start <= range.end;
+                     }));
     }
-    return spans;
 }
 
 std::optional<Event> nearestEvent(const Trace& trace, TrackId track, std::uint32_t depth, Time time, Time reach)

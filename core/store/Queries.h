@@ -8,6 +8,7 @@ namespace warpline {
 
 /// The spans of `level` that touch `range`, in order. Costs O(range / 2^level), however many events there are.
 std::vector<Span> spansIn(const Trace& trace, const TraceLane& lane, TimeRange range, int level);
+void appendSpans(std::vector<Span>& spans, const Trace& trace, const TraceLane& lane, TimeRange range, int level);
 
 /// The event at one depth of a track that is closest to `time`, if one is within `reach`. Reads at most two blocks a
 /// lane.

@@ -25,7 +25,7 @@ void RangeJoiner::settle()
 {
     for (const std::uint64_t id : m_waiting) {
         if (const auto node = m_open.extract(id))
-            emit(node.mapped(), 0);
+            deliver(node.mapped(), 0);
     }
     m_waiting = std::exchange(m_whole, {});
 }
@@ -35,12 +35,12 @@ void RangeJoiner::finish(Time lastKnown)
     // An end without a start belongs to a range that began before the recording did; nothing is known to show.
     for (const auto& [id, parts] : m_open) {
         if (parts.opening.stage != RangeStage::Unknown)
-            emit(parts, lastKnown);
+            deliver(parts, lastKnown);
     }
     m_open.clear();
 }
 
-void RangeJoiner::emit(const Parts& parts, Time lastKnown)
+void RangeJoiner::deliver(const Parts& parts, Time lastKnown)
 {
     const RangePart& opening = parts.opening;
     Signature signature{.kind = opening.stage == RangeStage::Instant ? EventKind::Mark : EventKind::Range,

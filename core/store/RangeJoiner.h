@@ -28,7 +28,7 @@ private:
         std::optional<Time> end;
     };
 
-    void emit(const Parts& parts, Time lastKnown);
+    void deliver(const Parts& parts, Time lastKnown);
 
     TraceBuilder& m_builder;
     std::map<std::uint64_t, Parts> m_open;

@@ -78,7 +78,11 @@ private:
 };
 
 TrackWriter::TrackWriter(File& file, const Track& track, const Granularity& granularity, Worker* worker)
-    : m_granularity(granularity), m_file(file), m_track(track), m_worker(worker)
+    : m_eventsPerBlock(granularity.eventsPerBlock),
+      m_tileThreshold(granularity.tileThreshold),
+      m_file(file),
+      m_track(track),
+      m_worker(worker)
 {
 }
 
@@ -88,13 +92,12 @@ void TrackWriter::makeRoom(std::uint32_t depth)
 {
     if (depth < m_pending.size()) {
         handOver(depth, false);
-        m_pending[depth].reserve(m_granularity.eventsPerBlock);
+        m_pending[depth].reserve(m_eventsPerBlock);
         return;
     }
     m_pending.emplace_back();
-    m_lanes.push_back(
-        std::make_unique<LaneWriter>(m_file, Lane{.track = m_track, .depth = depth},
-                                     m_worker ? std::optional(m_granularity.tileThreshold) : std::nullopt));
+    m_lanes.push_back(std::make_unique<LaneWriter>(m_file, Lane{.track = m_track, .depth = depth},
+                                                   m_worker ? std::optional(m_tileThreshold) : std::nullopt));
 }
 
 void TrackWriter::handOver(std::uint32_t depth, bool isLast)

@@ -49,7 +49,7 @@ private:
 };
 
 /// Writes the events of one track, given in order, as the blocks of as few lanes as they need.
-class TrackWriter {
+class alignas(64) TrackWriter {
 public:
     /// With a `worker`, blocks are packed and written there, and tiles are made of them.
     TrackWriter(File& file, const Track& track, const Granularity& granularity, Worker* worker);
@@ -60,11 +60,11 @@ public:
     void add(const Event& event)
     {
         const std::uint32_t depth = m_chooser.depthFor(event);
-        if (depth == m_pending.size() || m_pending[depth].size() == m_granularity.eventsPerBlock)
+        if (depth == m_pending.size() || m_pending[depth].size() == m_eventsPerBlock)
             makeRoom(depth);
         std::vector<Event>& pending = m_pending[depth];
         pending.push_back(event);
-        __builtin_prefetch(pending.data() + std::min(pending.size() + 1, pending.capacity()),
+        __builtin_prefetch(pending.data() + std::min(pending.size() + 2, pending.capacity()),
                            1); // Thousands of lanes take turns.
     }
     /// After the last event.
@@ -78,9 +78,11 @@ private:
     void makeRoom(std::uint32_t depth);
     void handOver(std::uint32_t depth, bool isLast);
 
+    // What add() needs comes first, to share a cache line.
     std::vector<std::vector<Event>> m_pending; ///< By depth.
-    Granularity m_granularity;
+    std::size_t m_eventsPerBlock;
     LaneChooser m_chooser;
+    std::uint64_t m_tileThreshold;
     File& m_file;
     Track m_track;
     Worker* m_worker;

@@ -1,119 +1,33 @@
-// The whole window, driven by synthetic keys and clicks. It records through the real `warpline`.
-
-#include "app/gui/MainWindow.h"
 #include "core/import/OpenTrace.h"
 #include "core/model/Installation.h"
+#include "tests/app/WindowFixture.h"
 #include "tests/standin/Setting.h"
-#include "tests/widgets/Driving.h"
-#include "widgets/OpenedTrace.h"
+#include "tests/support/Traces.h"
 #include "widgets/panels/Banner.h"
-#include "widgets/panels/Console.h"
 #include "widgets/panels/Inspector.h"
 #include "widgets/panels/ProfileDialog.h"
-#include "widgets/panels/StatusPage.h"
-#include "widgets/timeline/TimelineView.h"
 
 #include <QAbstractButton>
-#include <QApplication>
-#include <QFileDialog>
-#include <QLineEdit>
 #include <QListWidget>
-#include <QtTest/qtestkeyboard.h>
-#include <QtTest/qtestmouse.h>
-
-#include <gmock/gmock.h>
+#include <QSpinBox>
 
 namespace warpline::test {
 namespace {
 
 using namespace testing;
 
-class Window : public Test {
-protected:
-    Window() { start(); }
-
-    QString settingsPath() const { return QString::fromStdString(m_folder / "settings.ini"); }
-
-    void start()
-    {
-        m_window.emplace(settingsPath());
-        m_window->show();
-    }
-
-    template <typename Widget>
-    Widget& find(const QString& name = {})
-    {
-        Widget* found = nullptr;
-        if (!soon([&] { return (found = m_window->findChild<Widget*>(name)) != nullptr; }))
-            throw std::runtime_error("there is no such widget");
-        return *found;
-    }
-
-    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::ControlModifier)
-    {
-        m_window->activateWindow();
-        ASSERT_TRUE(soon([&] { return m_window->isActiveWindow(); }));
-        QTest::keyClick(&*m_window, key, modifiers);
-    }
-
-    static void type(QLineEdit& field, const std::string& text)
-    {
-        field.selectAll();
-        QTest::keyClick(&field, Qt::Key_Backspace);
-        QTest::keyClicks(&field, QString::fromStdString(text));
-    }
-
-    void profile(const std::string& program, const std::string& arguments)
-    {
-        press(Qt::Key_N);
-        type(find<QLineEdit>("program"), program);
-        type(find<QLineEdit>("arguments"), arguments);
-        type(find<QLineEdit>("traceFolder"), m_folder / "traces");
-        QTest::keyClick(&find<QLineEdit>("program"), Qt::Key_Return);
-    }
-
-    void chooseFile(const std::string& path)
-    {
-        auto& name = find<QLineEdit>("fileNameEdit");
-        name.setText(QString::fromStdString(path));
-        QTest::keyClick(&name, Qt::Key_Return);
-        ASSERT_TRUE(soon([&] { return m_window->findChild<QFileDialog*>() == nullptr; }));
-    }
-
-    bool shows(const std::string& name)
-    {
-        return soon([&] {
-            return m_window->windowTitle().toStdString().starts_with(name) && find<TimelineView>().isVisible();
-        });
-    }
-
-    bool says(const QString& words)
-    {
-        return soon([&] { return find<StatusPage>().isVisible() && find<StatusPage>().text().contains(words); });
-    }
-
-    bool prints(const QString& words)
-    {
-        return soon([&] { return find<Console>().text().contains(words); });
-    }
-
-    TempFolder m_folder;
-    std::optional<MainWindow> m_window;
-};
-
 TEST_F(Window, TheWelcomePageOpensTheDemoAndKeysMoveTheView)
 {
     QTest::mouseClick(&find<QAbstractButton>("demo"), Qt::LeftButton);
     ASSERT_TRUE(shows("demo.wlt"));
     EXPECT_TRUE(find<Inspector>().isVisible());
-    const ViewState& state = m_window->state();
-    const TimeRange work = state.range();
+    const TimeRange work = state().range();
     press(Qt::Key_Plus, {});
-    EXPECT_NEAR(static_cast<double>(state.range().duration()), static_cast<double>(work.duration()) / 2, 1);
+    EXPECT_NEAR(static_cast<double>(state().range().duration()), static_cast<double>(work.duration()) / 2, 1);
     press(Qt::Key_0, {});
-    EXPECT_EQ(state.range(), state.opened()->wholeView());
+    EXPECT_EQ(state().range(), state().opened()->wholeView());
     press(Qt::Key_G, {});
-    EXPECT_EQ(state.range(), work);
+    EXPECT_EQ(state().range(), work);
 }
 
 TEST_F(Window, SaveAsAndExportWriteFilesAndTheCopyIsARecentTraceNextTime)
@@ -125,11 +39,10 @@ TEST_F(Window, SaveAsAndExportWriteFilesAndTheCopyIsARecentTraceNextTime)
     ASSERT_TRUE(shows("copy.wlt"));
     EXPECT_EQ(readFile(m_folder / "copy.wlt"), readFile(pathOf(Part::DemoTrace)));
     press(Qt::Key_E);
+    find<QSpinBox>("width").setValue(900);
+    QTest::keyClick(&find<QSpinBox>("width"), Qt::Key_Return);
     chooseFile(m_folder / "picture");
-    EXPECT_TRUE(soon([&] {
-        return QImage(QString::fromStdString(m_folder / "picture.png")).width() ==
-               find<TimelineView>().viewport()->width();
-    }));
+    EXPECT_TRUE(soon([&] { return QImage(QString::fromStdString(m_folder / "picture.png")).width() == 900; }));
 
     start();
     auto& recent = find<QListWidget>();
@@ -181,7 +94,7 @@ TEST_F(Window, AMissingProgramIsExplainedAndTheDialogRemembersIt)
     EXPECT_TRUE(says("Cannot run ./missing: there is no such file"));
     start();
     press(Qt::Key_R); // Must not start what an earlier window ran.
-    EXPECT_FALSE(find<StatusPage>().isVisible());
+    EXPECT_EQ(m_window->currentTab(), nullptr);
     press(Qt::Key_N);
     EXPECT_THAT(find<ProfileDialog>().settings().command, ElementsAre("./missing", "a", "b c"));
 }
@@ -207,7 +120,7 @@ TEST_F(RecordingWindow, EachRunGetsANumberedTraceAndItsTimeline)
 {
     profile(testFile("standin/target"), "12");
     ASSERT_TRUE(shows("target-001.wlt"));
-    EXPECT_EQ(m_window->state().opened()->summary.kernels, 12U);
+    EXPECT_EQ(state().opened()->summary.kernels, 12U);
     press(Qt::Key_R);
     ASSERT_TRUE(shows("target-002.wlt"));
     EXPECT_EQ(summarize(*openTrace(m_folder / "traces/target-001.wlt")).kernels, 12U);
@@ -219,8 +132,32 @@ TEST_F(RecordingWindow, StopEndsTheProgramAndShowsWhatWasRecorded)
     ASSERT_TRUE(prints("waiting"));
     press(Qt::Key_Period);
     ASSERT_TRUE(shows("target-001.wlt"));
-    EXPECT_EQ(m_window->state().opened()->summary.kernels, 5U);
+    EXPECT_EQ(state().opened()->summary.kernels, 5U);
     EXPECT_THAT(find<Banner>().text().toStdString(), HasSubstr("stopped on request"));
+}
+
+TEST_F(RecordingWindow, TheTimelineGrowsWhileTheProgramRunsAndKeepsTheUsersView)
+{
+    profile("sh", "-c '$0 5 pause 5; read go; $0 20; read go' " + testFile("standin/target"));
+    const auto hasKernels = [&](std::uint64_t count) {
+        return soon([&] { return state().opened() && state().opened()->summary.kernels == count; });
+    };
+    ASSERT_TRUE(hasKernels(10));
+    EXPECT_TRUE(state().opened()->isLive);
+    EXPECT_THAT(state().opened()->incidents, IsEmpty());
+    find<TimelineView>().setFocus();
+    press(Qt::Key_Plus, {});
+    press(Qt::Key_Right, {});
+    ASSERT_TRUE(soon([&] { return state().selection() != nullptr; }));
+    const TimeRange view = state().range();
+
+    auto& input = find<QLineEdit>("consoleInput");
+    QTest::keyClick(&input, Qt::Key_Return);
+    ASSERT_TRUE(hasKernels(30));
+    EXPECT_THAT(find<Inspector>().text().toStdString(), HasSubstr("step()"));
+    QTest::keyClick(&input, Qt::Key_Return);
+    ASSERT_TRUE(shows(""));
+    EXPECT_EQ(state().range(), view);
 }
 
 TEST_F(Window, ACommandFromTheShellSkipsTheDialogAndKeepsItsBytes)
@@ -257,6 +194,32 @@ TEST(Plot, DrawsWithoutADisplayAndReplacesNothingUnasked)
     EXPECT_THAT(runWarpline(command, noDisplay), FieldsAre(1, "", HasSubstr("already exists")));
     command.emplace_back("-f");
     EXPECT_EQ(runWarpline(command, noDisplay).status, 0);
+}
+
+TEST(Plot, TakesAStretchOfTimeRowsAndAScaleAndDrawsAKernelsDurations)
+{
+    const TempFolder folder;
+    const auto plot = [&](const std::string& chart, const std::string& name, std::vector<std::string> options) {
+        options.insert(options.begin(), {"plot", chart, pathOf(Part::DemoTrace), "-f", "-o", folder / name});
+        return runWarpline(options);
+    };
+    const Time first = eventsNamed(*openTrace(pathOf(Part::DemoTrace)), "nudge(float*)").front().start;
+    EXPECT_EQ(plot("timeline", "a.svg",
+                   {"--from", std::to_string(first), "--to", std::to_string((first / microsecond) + 10'000) + "us",
+                    "--rows", "saxpy", "--color-by", "stream"})
+                  .status,
+              0);
+    EXPECT_THAT(readFile(folder / "a.svg"),
+                AllOf(HasSubstr("10.00 ms in view"), HasSubstr("Stream 7 (default)"), Not(HasSubstr("nudge"))));
+    EXPECT_EQ(plot("durations", "b.svg", {"--kernel", "nudge"}).status, 0);
+    EXPECT_THAT(readFile(folder / "b.svg"), HasSubstr("Duration of 400 launches"));
+    EXPECT_EQ(plot("durations", "c.png", {"--scale", "2"}).status, 0);
+    EXPECT_EQ(QImage(QString::fromStdString(folder / "c.png")).size(), QSize(1280, 800));
+    EXPECT_THAT(plot("timeline", "d.pdf", {"--from", "9s", "--to", "10s"}),
+                FieldsAre(1, "", HasSubstr("leave nothing")));
+    EXPECT_THAT(plot("timeline", "d.pdf", {"--from", "soon"}), FieldsAre(2, "", HasSubstr("takes a time")));
+    EXPECT_THAT(plot("durations", "d.pdf", {"--kernel", "missing"}), FieldsAre(1, "", HasSubstr("no kernel has")));
+    EXPECT_THAT(plot("durations", "d.pdf", {"--rows", "GPU"}), FieldsAre(2, "", HasSubstr("does not apply")));
 }
 
 TEST(Licence, TheWindowLinksNothingOfNvidiasAndNoLauncher)

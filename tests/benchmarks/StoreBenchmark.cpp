@@ -1,111 +1,75 @@
-// How the store scales, on a generated trace: 8 threads launching 500 kernels on 8 streams, with jittered times.
+// The parts of timeline_benchmark.py that need no window.
+//
+//     store-benchmark build EVENTS FILE     writes a generated trace
+//     store-benchmark live EVENTS SECONDS   follows a generated journal that gains EVENTS at each of SECONDS refreshes
 
-#include "core/analysis/TotalsTables.h"
-#include "core/import/OpenTrace.h"
-#include "core/store/Queries.h"
+#include "core/analysis/Rows.h"
+#include "core/analysis/ShortNames.h"
+#include "core/analysis/Summary.h"
+#include "core/store/JournalWriter.h"
+#include "core/store/LiveTrace.h"
+#include "tests/support/Generated.h"
 #include "tests/support/Sandbox.h"
 #include "tests/support/Traces.h"
 
-#include <benchmark/benchmark.h>
+#include <fmt/format.h>
 
-#include <filesystem>
-#include <random>
+#include <chrono>
+#include <thread>
 
 namespace warpline::test {
 namespace {
 
-constexpr std::uint32_t lanes = 8;
-constexpr std::uint32_t kernelNames = 500;
-
-void generate(const std::string& path, std::int64_t events)
+void build(std::uint64_t events, const std::string& path)
 {
     Sketch sketch;
-    Dictionary& dictionary = sketch.builder().dictionary();
-    const SignatureId launch =
-        dictionary.intern({.kind = EventKind::RuntimeCall, .name = dictionary.intern("cudaLaunchKernel")});
-    std::vector<SignatureId> kernels;
-    kernels.reserve(kernelNames);
-    for (std::uint32_t name = 0; name < kernelNames; ++name)
-        kernels.push_back(
-            dictionary.intern({.kind = EventKind::Kernel, .name = dictionary.intern("kernel" + std::to_string(name))}));
-    struct Worker {
-        TrackId thread;
-        TrackId stream;
-        Time now = Sketch::origin;
-    };
-    std::vector<Worker> workers;
-    for (std::uint32_t lane = 1; lane <= lanes; ++lane)
-        workers.push_back({dictionary.intern(Track{.kind = TrackKind::RuntimeApi, .thread = lane}),
-                           dictionary.intern(Sketch::stream(lane))});
-
-    std::minstd_rand random;
-    const auto jitter = [&](Time base) { return base + (static_cast<Time>(random()) % base); };
-    for (std::uint64_t correlation = 1; correlation <= static_cast<std::uint64_t>(events / 2); ++correlation) {
-        Worker& worker = workers[correlation % lanes];
-        const Time start = worker.now + jitter(5000);
-        sketch.builder().add({worker.now, worker.now + jitter(3000), worker.thread, launch, correlation});
-        sketch.builder().add(
-            {start, start + jitter(4000), worker.stream, kernels[random() % kernelNames], correlation});
-        worker.now += jitter(15000);
-    }
-    std::filesystem::remove(path);
+    GeneratedRun().addEvents(sketch.builder().dictionary(), events,
+                             [&](const Event& event) { sketch.builder().add(event); });
     sketch.save(path);
 }
 
-std::string pathFor(const benchmark::State& state)
+void followLive(std::uint64_t events, std::size_t seconds)
 {
-    static const TempFolder folder;
-    return folder / std::to_string(state.range());
-}
-
-std::string generatedTrace(const benchmark::State& state)
-{
-    if (!std::filesystem::exists(pathFor(state)))
-        generate(pathFor(state), state.range());
-    return pathFor(state);
-}
-
-void build(benchmark::State& state)
-{
-    while (state.KeepRunning())
-        generate(pathFor(state), state.range());
-    state.SetItemsProcessed(state.iterations() * state.range());
-    state.counters["bytes_per_event"] =
-        static_cast<double>(std::filesystem::file_size(pathFor(state))) / static_cast<double>(state.range());
-}
-
-void openAndTotal(benchmark::State& state)
-{
-    const std::string path = generatedTrace(state);
-    while (state.KeepRunning())
-        benchmark::DoNotOptimize(totalsTable(*openTrace(path), {Topic::Kernels}));
-}
-
-/// What a frame of 1,600 pixels asks of the threads and streams, at a random place and zoom.
-void queryView(benchmark::State& state)
-{
-    const TracePointer trace = openTrace(generatedTrace(state));
-    std::mt19937_64 random;
-    while (state.KeepRunning()) {
-        const Time width = trace->range().duration() >> (random() % 20);
-        const auto start =
-            static_cast<Time>(random() % static_cast<std::uint64_t>(trace->range().duration() - width + 1));
-        for (const TraceTrack& track : std::span(trace->tracks()).first(trace->catalog().tracks.size())) {
-            for (const TraceLane& lane : track.lanes)
-                benchmark::DoNotOptimize(
-                    spansIn(*trace, lane, {start, start + width}, levelFor(static_cast<double>(width) / 1600)));
+    using Milliseconds = std::chrono::duration<double, std::milli>;
+    constexpr std::size_t minute = 60;
+    // A tenth of real time. Merging has that much less time to keep up.
+    constexpr std::chrono::milliseconds pause(100);
+    const TempFolder folder;
+    JournalWriter journal(folder / "run.wlj");
+    journal.add(Process{.pid = 1});
+    GeneratedRun run;
+    LiveTrace live(folder.path());
+    std::vector<double> times;
+    for (std::size_t elapsed = 1; elapsed <= seconds; ++elapsed) {
+        run.addEvents(journal, events, [&](const Event& event) { journal.add(event); });
+        journal.flush();
+        const auto start = std::chrono::steady_clock::now();
+        const TracePointer trace = live.refresh();
+        timelineRows(*trace, ShortNames(*trace));
+        summarize(*trace);
+        times.push_back(Milliseconds(std::chrono::steady_clock::now() - start).count());
+        std::this_thread::sleep_for(pause);
+        if (elapsed % minute == 0) {
+            std::ranges::sort(times);
+            fmt::print("minute {}: {} events in {} pieces; refresh median {:.0f} ms, longest {:.0f} ms\n",
+                       elapsed / minute, trace->eventCount(), trace->parts().segments.size(), times[times.size() / 2],
+                       times.back());
+            times.clear();
         }
     }
 }
 
-void sizes(benchmark::internal::Benchmark* benchmark)
-{
-    benchmark->Arg(1'000'000)->Arg(10'000'000)->Arg(100'000'000)->Unit(benchmark::kMillisecond)->UseRealTime();
-}
-
-BENCHMARK(build)->Apply(sizes);
-BENCHMARK(openAndTotal)->Apply(sizes);
-BENCHMARK(queryView)->Apply(sizes);
-
 } // namespace
 } // namespace warpline::test
+
+int main(int argc, char** argv)
+try {
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    if (words.at(0) == "build")
+        warpline::test::build(std::stoull(words.at(1)), words.at(2));
+    else
+        warpline::test::followLive(std::stoull(words.at(1)), std::stoull(words.at(2)));
+} catch (const std::exception& error) {
+    fmt::print(stderr, "{}; the top of StoreBenchmark.cpp gives the usage\n", error.what());
+    return 1;
+}

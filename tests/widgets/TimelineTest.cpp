@@ -1,97 +1,15 @@
-// The timeline and the inspector, driven by synthetic mouse events and judged by what they draw.
-
-#include "tests/support/Traces.h"
-#include "tests/widgets/Driving.h"
-#include "widgets/OpenedTrace.h"
-#include "widgets/ViewState.h"
-#include "widgets/panels/Inspector.h"
+#include "tests/widgets/TimelineFixture.h"
+#include "widgets/timeline/OverviewStrip.h"
 #include "widgets/timeline/Palette.h"
-#include "widgets/timeline/TimelineImage.h"
-#include "widgets/timeline/TimelineView.h"
 
-#include <QtTest/qtestmouse.h>
-
-#include <gmock/gmock.h>
+#include <QPainter>
+#include <QScrollBar>
+#include <QtTest/qtestkeyboard.h>
 
 namespace warpline::test {
 namespace {
 
 using namespace testing;
-
-class Timeline : public Test {
-protected:
-    void show()
-    {
-        m_state.setOpened(std::make_shared<const OpenedTrace>(m_sketch.finish()));
-        m_view.resize(1200, 600);
-        m_view.show();
-        settle();
-    }
-
-    void showSmallRun()
-    {
-        sketchSmallRun(m_sketch);
-        show();
-    }
-
-    void settle()
-    {
-        ASSERT_TRUE(soon([&] { return m_state.isIdle() && m_view.isIdle(); }));
-    }
-
-    /// The middle of a lane of the row with that title.
-    QPoint at(const std::string& title, Time time, int depth = 0) const
-    {
-        const Scene scene = m_view.scene();
-        for (const PlacedRow& row : scene.layout->rows()) {
-            if (scene.opened->rows[row.row].title == title)
-                return {scene.axis().columnOf(time),
-                        scene.topOf(row) + (scene.metrics.laneHeight * ((2 * depth) + 1) / 2)};
-        }
-        throw std::runtime_error("no row is called " + title);
-    }
-
-    void click(QPoint position)
-    {
-        QTest::mouseClick(m_view.viewport(), Qt::LeftButton, {}, position);
-        settle();
-    }
-
-    void wheel(QPoint position, int notches, Qt::KeyboardModifiers modifiers = {})
-    {
-        QWheelEvent event(position, position, {}, {0, 120 * notches}, {}, modifiers, Qt::NoScrollPhase, false);
-        QCoreApplication::sendEvent(m_view.viewport(), &event);
-        settle();
-    }
-
-    QRgb pixel(QPoint position) { return m_view.viewport()->grab().toImage().pixel(position); }
-    std::string inspected() const { return m_inspector.toPlainText().toStdString(); }
-
-    std::vector<std::string> texts() const
-    {
-        std::vector<std::string> all;
-        for (const DrawList::Layer& layer : m_view.frame().layers) {
-            for (const DrawList::Text& text : layer.texts)
-                all.push_back(text.text.toStdString());
-        }
-        return all;
-    }
-
-    std::vector<QLine> lines() const
-    {
-        std::vector<QLine> all;
-        for (const DrawList::Layer& layer : m_view.frame().layers) {
-            for (const DrawList::Line& line : layer.lines)
-                all.push_back(line.line);
-        }
-        return all;
-    }
-
-    Sketch m_sketch;
-    ViewState m_state;
-    TimelineView m_view{m_state};
-    Inspector m_inspector{m_state};
-};
 
 constexpr Time inRelax = 600 * microsecond;
 
@@ -101,8 +19,8 @@ TEST_F(Timeline, OpensOnTheGpusWorkWithBarsWhereTheEventsAre)
     EXPECT_EQ(m_state.range(), withMargin({20 * microsecond, 900 * microsecond}));
     EXPECT_THAT(texts(), IsSupersetOf({"Compute", "relax", "75.0%", "Memcpy HtoD", "step", "200 µs"}));
     EXPECT_EQ(pixel(at("relax", inRelax)),
-              palette::colorOf({.kind = EventKind::Kernel}, "void solver::relax<float>(float*, int)"));
-    EXPECT_EQ(pixel(at("relax", 850 * microsecond)), palette::background);
+              m_state.opened()->colorOf({.kind = EventKind::Kernel}, "void solver::relax<float>(float*, int)"));
+    EXPECT_EQ(pixel(at("relax", 850 * microsecond)), m_theme.background);
     EXPECT_THAT(inspected(), HasSubstr("Click a bar"));
 }
 
@@ -116,8 +34,8 @@ TEST_F(Timeline, ClickingAKernelFillsTheInspectorAndJoinsItToItsLaunch)
     const int lane = m_view.scene().metrics.laneHeight;
     EXPECT_LE((lines()[0].p1() - at("Runtime API", 140 * microsecond)).manhattanLength(), lane);
     EXPECT_LE((lines()[0].p2() - at("relax", 200 * microsecond)).manhattanLength(), lane);
-    EXPECT_EQ(pixel(at("Runtime API", 190 * microsecond)), palette::linked);
-    EXPECT_EQ(pixel(at("Stream 7 (default)", 800 * microsecond)), palette::selected);
+    EXPECT_EQ(pixel(at("Runtime API", 190 * microsecond)), m_theme.linked);
+    EXPECT_EQ(pixel(at("Stream 7 (default)", 800 * microsecond)), m_theme.selected);
 }
 
 TEST_F(Timeline, ClickingALaunchMarksItsKernel)
@@ -126,7 +44,7 @@ TEST_F(Timeline, ClickingALaunchMarksItsKernel)
     click(at("Runtime API", 320 * microsecond));
     EXPECT_THAT(inspected(), AllOf(HasSubstr("CPU's time in the call"), HasSubstr("Work\nreduce")));
     EXPECT_THAT(lines(), SizeIs(1));
-    EXPECT_EQ(pixel(at("Compute", 900 * microsecond, 1)), palette::linked);
+    EXPECT_EQ(pixel(at("Compute", 900 * microsecond, 1)), m_theme.linked);
 }
 
 TEST_F(Timeline, EachLaneIsHitByItselfAndEmptySpaceDeselects)
@@ -159,10 +77,7 @@ TEST_F(Timeline, DraggingCarriesTheBarsAlongAndSelectsNothing)
     m_state.zoom(4);
     const QPoint from = at("relax", 450 * microsecond);
     const QPoint to = from + QPoint(200, 0);
-    QTest::mousePress(m_view.viewport(), Qt::LeftButton, {}, from);
-    QTest::mouseMove(m_view.viewport(), to);
-    QTest::mouseRelease(m_view.viewport(), Qt::LeftButton, {}, to);
-    settle();
+    drag(from, to);
     EXPECT_NEAR(at("relax", 450 * microsecond).x(), to.x(), 1);
     EXPECT_EQ(m_state.selection(), nullptr);
 
@@ -196,7 +111,7 @@ TEST_F(Timeline, TheLineLeadsToTheRowThatHidesAFoldedLaunch)
     click({60, at("Thread 100 (main)", 0).y()});
     click(at("relax", inRelax));
     EXPECT_THAT(lines(), SizeIs(1));
-    EXPECT_EQ(pixel(at("Thread 100 (main)", 190 * microsecond)), palette::linked);
+    EXPECT_EQ(pixel(at("Thread 100 (main)", 190 * microsecond)), m_theme.linked);
 }
 
 TEST_F(Timeline, AFourByteCopyInATenMinuteTraceCanBeSeenAndClicked)
@@ -216,12 +131,12 @@ TEST_F(Timeline, ADenseRowIsFilledAsHighAsItIsBusyInFewRectangles)
     for (Time start = 0; start < second; start += 10 * microsecond)
         m_sketch.kernel("tick", {start, start + (2 * microsecond)});
     show();
-    const QRgb color = palette::colorOf({.kind = EventKind::Kernel}, "tick");
+    const QRgb color = m_state.opened()->colorOf({.kind = EventKind::Kernel}, "tick");
     const QPoint middle = at("tick", second / 2);
     EXPECT_NE(pixel(middle), color);
-    EXPECT_NE(pixel(middle), palette::background);
+    EXPECT_NE(pixel(middle), m_theme.background);
     EXPECT_EQ(pixel(middle + QPoint(0, (m_view.scene().metrics.laneHeight / 2) - 4)), color);
-    EXPECT_LT(m_view.frame().layers.at(2).fills.size(), 6000U);
+    EXPECT_LT(m_view.frame().list.layers.at(1).fills.size(), 6000U);
 }
 
 TEST_F(Timeline, MarkupInANameIsShownAsText)
@@ -232,24 +147,185 @@ TEST_F(Timeline, MarkupInANameIsShownAsText)
     EXPECT_THAT(inspected(), HasSubstr("<b>bold</b> &amp; %1 <img src=x>"));
 }
 
-TEST_F(Timeline, ManyRowsScrollAndAPictureHoldsThemAll)
+TEST_F(Timeline, KernelsBeyondTheCostliestAreFoldedAndAPictureHoldsAllRowsThatAreNot)
 {
     for (Time index = 0; index < 100; ++index)
         m_sketch.kernel("k" + std::to_string(index), {index * 1000, (index * 1000) + 900 - index});
     show();
-    EXPECT_THAT(texts(), Not(Contains("k99")));
-    const Scene unscrolled = m_view.scene();
+    click({150, at("90 more kernels", 0).y()});
+    EXPECT_THAT(texts(), AllOf(Contains("k10"), Not(Contains("k99"))));
     const QPoint last = at("k99", 99'400);
     for (int turn = 0; turn < 10; ++turn)
         wheel({20, 300}, -5);
     EXPECT_THAT(texts(), Contains("k99"));
 
-    const TempFolder folder;
-    saveTimelinePng(m_view.scene(), folder / "out.png", Overwrite::No);
-    const QImage picture(QString::fromStdString(folder / "out.png"));
-    EXPECT_EQ(picture.size(),
-              QSize(unscrolled.size.width(), unscrolled.metrics.rulerHeight + unscrolled.layout->height()));
-    EXPECT_EQ(picture.pixel(last), palette::colorOf({.kind = EventKind::Kernel}, "k99"));
+    const auto picture = std::get<QImage>(render(pictureOf(m_view.shot()), PictureFormat::Png));
+    EXPECT_EQ(picture.width(), m_view.viewport()->width());
+    EXPECT_EQ(picture.pixel(last), m_state.opened()->colorOf({.kind = EventKind::Kernel}, "k99"));
+}
+
+TEST_F(Timeline, AVectorPictureHasTheRulerTheRowNamesAndALegendAndSaysWhatDoesNotFit)
+{
+    showSmallRun();
+    TimelineShot shot = m_view.shot();
+    const auto svg = [&] { return std::get<QByteArray>(render(pictureOf(shot), PictureFormat::Svg)).toStdString(); };
+    EXPECT_THAT(svg(), AllOf(HasSubstr(">200 µs<"), HasSubstr(">Stream 13<"), HasSubstr(">Launch calls<"),
+                             Not(HasSubstr("do not fit"))));
+    shot.size = {800, 200};
+    shot.scale = 2;
+    EXPECT_THAT(svg(), HasSubstr("more rows do not fit"));
+    EXPECT_EQ(std::get<QImage>(render(pictureOf(shot), PictureFormat::Png)).size(), QSize(1600, 400));
+    EXPECT_TRUE(std::get<QByteArray>(render(pictureOf(shot), PictureFormat::Pdf)).startsWith("%PDF"));
+}
+
+TEST_F(Timeline, DraggingOnTheRulerSnapsToEdgesAndMeasures)
+{
+    showSmallRun();
+    const auto onRuler = [&](Time time, int off) { return QPoint(at("relax", time).x() + off, 5); };
+    drag(onRuler(120 * microsecond, 3), onRuler(700 * microsecond, -3));
+    EXPECT_EQ(m_state.marked(), (TimeRange{120 * microsecond, 700 * microsecond}));
+    EXPECT_THAT(textsOf(m_view.overlay()), ElementsAre("580.0 µs"));
+    drag(at("relax", 800 * microsecond) + QPoint(2, 0), at("relax", 200 * microsecond) - QPoint(4, 0),
+         Qt::ShiftModifier);
+    EXPECT_EQ(m_state.marked(), (TimeRange{200 * microsecond, 800 * microsecond}));
+    click(onRuler(inRelax, 0));
+    EXPECT_EQ(m_state.marked(), std::nullopt);
+}
+
+TEST_F(Timeline, ControlZoomsWithTheWheelAndToADraggedStretchAndTheMousesBackButtonUndoesIt)
+{
+    showSmallRun();
+    const TimeRange start = m_state.range();
+    drag(at("relax", 300 * microsecond), at("relax", 400 * microsecond), Qt::ControlModifier);
+    const TimeRange dragged = m_state.range();
+    EXPECT_THAT(std::pair(dragged.start, dragged.end),
+                Pair(AllOf(Gt(298'000), Le(300'000)), AllOf(Gt(398'000), Le(400'000))));
+    wheel({20, 100}, 1, Qt::ControlModifier);
+    EXPECT_LT(m_state.range().duration(), dragged.duration());
+    for (const TimeRange expected : {dragged, start}) {
+        QTest::mouseClick(m_view.viewport(), Qt::BackButton);
+        EXPECT_EQ(m_state.range(), expected);
+    }
+    QTest::mouseClick(m_view.viewport(), Qt::ForwardButton);
+    EXPECT_EQ(m_state.range(), dragged);
+}
+
+TEST_F(Timeline, TheOverviewAndTheScrollBarMoveTheView)
+{
+    showSmallRun();
+    m_state.zoom(10);
+    auto& strip = *m_pane.findChild<OverviewStrip*>();
+    const Time duration = m_state.range().duration();
+    QTest::mouseClick(&strip, Qt::LeftButton, {}, {strip.width() * 4 / 5, 5});
+    EXPECT_TRUE(m_state.range().touches({812 * microsecond, 812 * microsecond}));
+    const Time before = m_state.range().start;
+    QTest::mouseClick(m_view.horizontalScrollBar(), Qt::LeftButton, {}, {4, 4}); // Its arrow.
+    EXPECT_EQ(m_state.range().start, before - std::llround(static_cast<double>(duration) / 10));
+    QTest::keyClick(m_view.horizontalScrollBar(), Qt::Key_Home);
+    EXPECT_EQ(m_state.range(),
+              (TimeRange{m_state.opened()->wholeView().start, m_state.opened()->wholeView().start + duration}));
+}
+
+TEST_F(Timeline, ACardFollowsThePointerOverBars)
+{
+    showSmallRun();
+    QTest::mouseMove(m_view.viewport(), at("Memcpy HtoD", 60 * microsecond));
+    ASSERT_TRUE(soon([&] { return !m_view.overlay().layers.empty(); }));
+    EXPECT_THAT(textsOf(m_view.overlay()), ElementsAre("Memcpy HtoD", "100.0 µs, from 20.000 µs",
+                                                       HasSubstr("at 20.00 GB/s"), "Stream 7 (default)"));
+    QTest::mouseMove(m_view.viewport(), at("Memcpy HtoD", inRelax));
+    EXPECT_TRUE(soon([&] { return m_view.overlay().layers.empty(); }));
+}
+
+TEST_F(Timeline, AGpusHeadingShowsItsUseLinksAndLimits)
+{
+    m_sketch.catalog().links.push_back(
+        {.kind = LinkKind::Pcie, .generation = 4, .width = 16, .bytesPerSecond = 31'500'000'000});
+    m_sketch.add(Sketch::stream(13), {.kind = EventKind::Copy, .subtype = 10, .destinationDevice = 1}, "Memcpy PtoP",
+                 {750 * microsecond, 850 * microsecond}, {.amount = 1U << 20});
+    showSmallRun();
+    click(at("GPU 0: Sketched GPU", inRelax));
+    EXPECT_THAT(inspected(),
+                AllOf(HasSubstr("Both at once\n100.0 µs (50.0% of copying)"), HasSubstr("4.0 ×16, 31.50 GB/s each way"),
+                      HasSubstr("To GPU 1\n1 MiB at 10.49 GB/s"), HasSubstr("SMs\n132")));
+}
+
+TEST_F(Timeline, GraphsWaitsAndMemoryInUseHaveRowsThatCanBeClicked)
+{
+    m_sketch.call("cudaGraphLaunch", {0, 100}, 1);
+    for (const Time start : {200, 600})
+        m_sketch.add(Sketch::stream(7), {.kind = EventKind::Kernel, .graph = 4}, "node", {start, start + 300},
+                     {.correlation = 1});
+    m_sketch.add({.kind = TrackKind::Synchronization}, {.kind = EventKind::Synchronization}, "Context synchronise",
+                 {300, 950});
+    m_sketch.add({.kind = TrackKind::Memory}, {.kind = EventKind::Allocation}, "Allocate", {150, 150},
+                 {.amount = 4096});
+    show();
+    click(at("Graph launches", 550));
+    EXPECT_THAT(inspected(), AllOf(HasSubstr("Graph 4"), HasSubstr("Nodes\n2"), HasSubstr("cudaGraphLaunch")));
+    click(at("Synchronisation", 550));
+    EXPECT_THAT(inspected(), HasSubstr("Context synchronise"));
+    click(at("Memory in use", 550));
+    EXPECT_THAT(inspected(), HasSubstr("In use\n4 KiB"));
+}
+
+TEST_F(Timeline, LostRecordsAndABrokenEndAreMarkedWhereTheyHappened)
+{
+    m_sketch.builder().addLoss(
+        {.kind = LossKind::Dropped, .count = 12, .noticedUnixNs = Sketch::origin + (400 * microsecond)});
+    m_sketch.catalog().processes[0].complete = false;
+    showSmallRun();
+    m_state.showAll();
+    settle();
+    EXPECT_THAT(texts(), IsSupersetOf({"12 records lost", "Recording breaks off"}));
+    EXPECT_EQ(pixel({at("relax", 400 * microsecond).x(), m_view.scene().metrics.rulerHeight + 1}), m_theme.alarm);
+}
+
+TEST_F(Timeline, ManyThreadsAreFoldedSoThatTheGpuIsInViewAndStillShowTheirCalls)
+{
+    for (std::uint64_t thread = 1; thread <= 40; ++thread) {
+        for (Time call = 0; call < (thread == 40 ? 200 : 1); ++call)
+            m_sketch.add({.kind = TrackKind::RuntimeApi, .thread = thread}, {.kind = EventKind::RuntimeCall}, "call",
+                         {100 + (call * 4), 103 + (call * 4)});
+    }
+    m_sketch.kernel("k", {0, 1000});
+    show();
+    EXPECT_THAT(texts(), AllOf(Contains("Compute"), Contains("Runtime API").Times(1)));
+    click(at("Thread 39", 101));
+    EXPECT_THAT(inspected(), HasSubstr("Thread\nThread 39"));
+}
+
+TEST_F(Timeline, DeepNestingIsCutToEightLanesUntilAllAreAskedFor)
+{
+    for (Time depth = 0; depth < 12; ++depth)
+        m_sketch.range("level " + std::to_string(depth), {depth, 1000 - depth});
+    show();
+    EXPECT_THAT(texts(), AllOf(Contains("Show all 12 levels"), Not(Contains("level 11"))));
+    click({100, at("NVTX", 0, 7).y()});
+    EXPECT_THAT(texts(), Contains("level 11"));
+}
+
+TEST_F(Timeline, WorkIsColouredByStreamOnRequestAndTheDarkThemeIsDark)
+{
+    showSmallRun();
+    m_state.setAppearance({true, Coloring::ByStream});
+    settle();
+    EXPECT_EQ(pixel(at("reduce", 880 * microsecond)), palette::colorOfNumber(13));
+    EXPECT_EQ(pixel(at("Memcpy HtoD", 118 * microsecond)), palette::colorOfNumber(7));
+    EXPECT_LT(qGray(pixel(at("relax", 850 * microsecond))), 40);
+}
+
+TEST_F(Timeline, TheFastPainterAndQtsGiveTheSamePixels)
+{
+    showSmallRun();
+    click(at("relax", inRelax));
+    QImage fast(m_view.scene().size, QImage::Format_RGB32);
+    QImage plain = fast.copy();
+    m_view.frame().list.paint(fast);
+    QPainter painter(&plain);
+    m_view.frame().list.paint(painter);
+    painter.end();
+    EXPECT_TRUE(fast == plain);
 }
 
 } // namespace

@@ -11,6 +11,7 @@ Banner::Banner(QWidget* parent) : QFrame(parent), m_label(new QLabel)
     QPalette colors = palette();
     colors.setColor(QPalette::Window, QColor(0xFFF4D6));
     colors.setColor(QPalette::WindowText, QColor(0x4A3A08));
+    colors.setColor(QPalette::Button, QColor(0xFFF4D6));
     colors.setColor(QPalette::ButtonText, QColor(0x4A3A08));
     setPalette(colors);
     setAutoFillBackground(true);

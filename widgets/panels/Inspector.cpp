@@ -1,20 +1,36 @@
 #include "widgets/panels/Inspector.h"
 
+#include "widgets/Navigation.h"
 #include "widgets/OpenedTrace.h"
+#include "widgets/Selection.h"
 #include "widgets/Text.h"
 #include "widgets/ViewState.h"
+#include "widgets/charts/HistogramChart.h"
+
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QScrollBar>
+#include <QTextBrowser>
 
 namespace warpline {
 namespace {
 
 /// A longer name would push the figures out of sight, so it goes below them.
-constexpr std::size_t longestTitle = 160;
+constexpr std::size_t longestTitle = 90;
+/// Laying out more would hold up the window. The whole can still be copied.
+constexpr std::size_t longestFullName = 6000;
 
-QString htmlOf(const Details& details, const QString& faint)
+QString htmlOf(const Details& details, std::string_view shortName, const QString& links, const Theme& theme)
 {
-    QString html = QString("<div style='color:%1'>%2</div>").arg(faint, htmlText(details.kind));
+    const QString faint = QColor(theme.faintText).name();
+    QString html = QString("<style>a { color:%1; text-decoration:none }</style><div style='color:%2'>%3</div>")
+                       .arg(QColor(theme.accent).name(), faint, htmlText(details.kind));
     const std::string name = printable(details.name);
-    html += QString("<div style='font-weight:600'>%1</div>").arg(htmlText(elide(name, longestTitle)));
+    const bool isLong = displayWidth(name) > longestTitle;
+    html += QString("<div style='font-weight:600'>%1</div>")
+                .arg(htmlText(isLong ? elide(printable(shortName), 2 * longestTitle) : name));
+    html += links.isEmpty() ? "" : "<div>" + links + "</div>";
     if (!details.explanation.empty())
         html += QString("<p style='margin:6px 0 0 0'>%1</p>").arg(htmlText(details.explanation));
     html += "<table cellspacing='0' cellpadding='1'>";
@@ -27,40 +43,114 @@ QString htmlOf(const Details& details, const QString& faint)
         }
     }
     html += "</table>";
-    if (displayWidth(name) > longestTitle)
-        html += QString("<p style='margin:10px 0 0 0; font-weight:600'>Full name</p><div>%1</div>").arg(htmlText(name));
+    if (isLong)
+        html += QString("<p style='margin:10px 0 0 0; font-weight:600'>Full name</p><div>%1</div>")
+                    .arg(htmlText(elide(name, longestFullName)));
     return html;
 }
 
 } // namespace
 
-Inspector::Inspector(const ViewState& state, QWidget* parent) : QTextBrowser(parent), m_state(state)
+Inspector::Inspector(ViewState& state, QWidget* parent)
+    : QWidget(parent), m_state(state), m_figures(new QTextBrowser), m_chart(new HistogramChart)
 {
-    setFrameShape(NoFrame);
-    setAccessibleName("Inspector");
-    document()->setDocumentMargin(10);
-    connect(&state, &ViewState::openedChanged, this, &Inspector::refresh);
-    connect(&state, &ViewState::selectionChanged, this, &Inspector::refresh);
+    m_figures->setFrameShape(QFrame::NoFrame);
+    m_figures->setAccessibleName("Inspector");
+    m_figures->setOpenLinks(false);
+    m_figures->document()->setDocumentMargin(10);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(1);
+    column->addWidget(m_figures, 1);
+    column->addWidget(m_chart);
+    m_chart->hide();
+
+    connect(m_figures, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) {
+        if (link.path() == "copy")
+            copyName();
+        else
+            crossLaunch(m_state);
+    });
+    const auto refresh = [this] {
+        showFigures();
+        showHistogram();
+    };
+    connect(&state, &ViewState::selectionChanged, this, refresh);
+    connect(&state, &ViewState::appearanceChanged, this, refresh);
+    connect(&state, &ViewState::openedChanged, this, refresh);
+    connect(&m_counting, &LatestJob::failed, &state, &ViewState::failed);
     refresh();
 }
 
 QSize Inspector::sizeHint() const
 {
-    return {fontMetrics().averageCharWidth() * 52, 0};
+    return {fontMetrics().averageCharWidth() * 48, 0};
 }
 
-void Inspector::refresh()
+QString Inspector::text() const
 {
-    const QString faint = palette().color(QPalette::Base).lightness() > 128 ? "#5c6470" : "#a8b0bc";
-    if (m_state.selection()) {
-        setHtml(htmlOf(m_state.selection()->details, faint));
+    return m_figures->toPlainText();
+}
+
+void Inspector::copyName() const
+{
+    if (m_state.opened())
+        QGuiApplication::clipboard()->setText(
+            plainText((m_state.selection() ? m_state.selection()->details : m_state.opened()->details).name));
+}
+
+const HistogramChart* Inspector::chart() const
+{
+    return m_chart->isHidden() ? nullptr : m_chart;
+}
+
+void Inspector::showFigures()
+{
+    const Theme& theme = m_state.appearance().theme();
+    QString html = "No trace is open.";
+    if (const std::shared_ptr<const Selection>& selection = m_state.selection()) {
+        QString links = "<a href='copy'>Copy name</a>";
+        if (selection->counterpart)
+            links +=
+                QString(" &nbsp; <a href='launch'>Go to its %1</a>").arg(isCall(selection->kind) ? "work" : "call");
+        html = htmlOf(selection->details, m_state.opened()->names.of(selection->details.name), links, theme);
     } else if (m_state.opened()) {
         Details run = m_state.opened()->details;
-        run.explanation = "Click a bar to see its figures. The wheel zooms, and dragging pans.";
-        setHtml(htmlOf(run, faint));
-    } else {
-        setPlainText("No trace is open.");
+        run.explanation = "Click a bar, or a GPU's heading, to see its figures. The wheel zooms, dragging pans, and "
+                          "dragging on the ruler measures.";
+        html = htmlOf(run, run.name, {}, theme);
     }
+    if (std::exchange(m_html, html) == html)
+        return;
+    // Stepping from launch to launch, the reader stays at the figure that they were watching.
+    const int scroll = m_figures->verticalScrollBar()->value();
+    m_figures->setHtml(html);
+    m_figures->verticalScrollBar()->setValue(scroll);
+}
+
+void Inspector::showHistogram()
+{
+    const std::shared_ptr<const Selection>& selection = m_state.selection();
+    const std::string kernel = selection && selection->kind == EventKind::Kernel ? selection->name : "";
+    const auto present = [this](Histogram histogram) {
+        const QString title = plainText(m_state.opened()->names.of(histogram.kernel));
+        const QRgb color = m_state.opened()->colorOf({.kind = EventKind::Kernel}, histogram.kernel);
+        const bool isWorthShowing = histogram.total.count > 1;
+        m_chart->present({std::move(histogram), title, m_state.selection()->pick->event.duration(),
+                          m_state.appearance(), font(), color});
+        m_chart->setVisible(isWorthShowing);
+    };
+    if (std::exchange(m_countedKernel, kernel) == kernel) {
+        if (!kernel.empty() && m_counting.isIdle() && m_chart->shot().histogram.kernel == kernel)
+            present(m_chart->shot().histogram);
+        return;
+    }
+    m_counting.cancel();
+    m_chart->hide();
+    if (!kernel.empty())
+        m_counting.run([kernel, trace = m_state.opened()->trace](
+                           const LatestJob::Checkpoint& checkpoint) { return durationsOf(*trace, kernel, checkpoint); },
+                       present);
 }
 
 } // namespace warpline

@@ -1,9 +1,11 @@
 #include "widgets/timeline/Bars.h"
 
-#include "core/model/Names.h"
-#include "core/store/Trace.h"
+#include "core/analysis/Scope.h"
+#include "core/model/Units.h"
+#include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
 #include "widgets/timeline/Palette.h"
+#include "widgets/timeline/Scene.h"
 
 #include <cmath>
 
@@ -13,110 +15,240 @@ namespace {
 constexpr double narrowestBar = 3;
 /// Steps of busyness, so that neighbouring columns often agree and become one rectangle.
 constexpr int busySteps = 8;
-constexpr double paleShare = 0.55;
-/// No bar has room for more, and measuring text is the costliest part of a frame.
-constexpr std::size_t longestLabel = 300;
+constexpr double paleShare = 0.5;
+constexpr double fadedShare = 0.2;
+/// Measuring text is the costliest part of a frame, and no character is narrower than this share of the average.
+constexpr double narrowestCharacter = 0.7;
 
 } // namespace
 
-BarPainter::BarPainter(const Trace& trace, const TimeAxis& axis, const Metrics& metrics, DrawList::Layer& layer)
-    : m_trace(trace), m_axis(axis), m_metrics(metrics), m_layer(layer), m_text(metrics.font)
+void addToColumns(std::span<PixelColumn> columns, const TimeAxis& axis, const Span& span, float bonus)
 {
-}
-
-void BarPainter::drawLane(std::span<const Span> spans, int top)
-{
-    const int inset = 2 * m_metrics.hairline;
-    const QRect lane(m_axis.left, top + inset, m_axis.width, m_metrics.laneHeight - (2 * inset));
-    const double shortestBar = narrowestBar * m_axis.nanosecondsPerPixel();
-    m_columns.clear();
-    for (const Span& span : spans) {
-        if (span.count == 1 && static_cast<double>(span.busy) >= shortestBar)
-            drawBar(span, lane);
-        else
-            addToColumns(span);
-    }
-    drawColumns(lane);
-}
-
-const BarPainter::Look& BarPainter::lookOf(SignatureId id)
-{
-    const auto [entry, isNew] = m_looks.try_emplace(id);
-    if (isNew) {
-        const Signature& signature = m_trace.signature(id);
-        const std::string_view name = m_trace.text(signature.name);
-        entry->second = {palette::colorOf(signature, name),
-                         (signature.kind == EventKind::Kernel ? bareName(name) : name).substr(0, longestLabel)};
-    }
-    return entry->second;
-}
-
-void BarPainter::drawBar(const Span& span, QRect lane)
-{
-    const Look& look = lookOf(span.signature);
-    QRect bar = lane;
-    bar.setLeft(m_axis.columnOf(span.start));
-    bar.setRight(m_axis.columnOf(span.end) - 1);
-    m_layer.fills.push_back({bar, look.color});
-    // The darker edge tells bars apart that touch.
-    m_layer.fills.push_back(
-        {{bar.topLeft(), QSize(m_metrics.hairline, bar.height())}, palette::blend(look.color, palette::selected, 0.7)});
-
-    const QRect room = bar.intersected(lane).adjusted(m_metrics.padding, 0, -m_metrics.padding / 2, 0);
-    if (room.width() >= 4 * m_text.averageCharWidth()) {
-        m_layer.texts.push_back({{room.left(), lane.top() - (2 * m_metrics.hairline) + m_metrics.baseline},
-                                 m_text.elidedText(plainText(look.label), Qt::ElideRight, room.width()),
-                                 palette::textOn(look.color)});
-    }
-}
-
-void BarPainter::addToColumns(const Span& span)
-{
-    m_columns.resize(static_cast<std::size_t>(m_axis.width));
-    const double from = m_axis.xOf(span.start) - m_axis.left;
-    const double to = m_axis.xOf(span.end) - m_axis.left;
-    const double density =
-        span.busy == 0 ? 0 : static_cast<double>(span.busy) / static_cast<double>(span.range().duration());
-    const int last = std::min(static_cast<int>(to), m_axis.width - 1);
-    for (int x = std::clamp(static_cast<int>(from), 0, m_axis.width - 1); x <= last; ++x) {
-        Column& column = m_columns[static_cast<std::size_t>(x)];
-        const double share = density * std::max(std::min<double>(to, x + 1) - std::max<double>(from, x), 0.0);
+    const double perNanosecond = axis.width / static_cast<double>(axis.range.duration());
+    const double from = static_cast<double>(span.start - axis.range.start) * perNanosecond;
+    const double to = static_cast<double>(span.end - axis.range.start) * perNanosecond;
+    const double density = span.busy == 0 ? 0 : static_cast<double>(span.busy) * perNanosecond / (to - from);
+    const auto columnAt = [&](double x) { return static_cast<int>(std::clamp<double>(x, 0, axis.width - 1)); };
+    for (int x = columnAt(from), last = columnAt(to); x <= last; ++x) {
+        PixelColumn& column = columns[static_cast<std::size_t>(x)];
+        const auto share =
+            static_cast<float>(density * std::max(std::min<double>(to, x + 1) - std::max<double>(from, x), 0.0));
         column.busy += share;
-        if (share > column.weight) {
-            column.weight = share;
-            column.signature = span.signature;
+        if (share + bonus > column.weight) {
+            column.weight = share + bonus;
+            column.heaviest = &span;
         }
     }
 }
 
+BarPainter::BarPainter(const Scene& scene, const TimeAxis& axis, DrawList::Layer& layer)
+    : m_scene(scene), m_axis(axis), m_layer(layer), m_text(scene.metrics.font)
+{
+}
+
+const std::vector<Span>& BarPainter::spansOf(Lanes lanes)
+{
+    m_spans.clear();
+    m_columns.clear();
+    for (const TraceLane* lane : lanes)
+        appendSpans(m_spans, *m_scene.opened->trace, *lane, m_axis.range, levelFor(m_axis.nanosecondsPerPixel()));
+    return m_spans;
+}
+
+QRect BarPainter::laneAt(int top) const
+{
+    const int inset = 2 * m_scene.metrics.hairline;
+    return {m_axis.left, top + inset, m_axis.width, m_scene.metrics.laneHeight - (2 * inset)};
+}
+
+void BarPainter::drawBars(Lanes lanes, int top, TrackKind kind)
+{
+    const QRect lane = laneAt(top);
+    const auto shortestBar = static_cast<Time>(std::ceil(narrowestBar * m_axis.nanosecondsPerPixel()));
+    const std::vector<Span>& spans = spansOf(lanes);
+    for (std::size_t index = 0; index < spans.size(); ++index) {
+        const Span& span = spans[index];
+        const bool isBar = span.count == 1 && span.busy >= shortestBar;
+        if (isBar)
+            drawBar(span, lane, top, kind);
+        else
+            gather(span);
+        if (isBar || index == 0 || span.start - spans[index - 1].end >= shortestBar)
+            m_edges.push_back({span.start, top});
+        if (isBar || index + 1 == spans.size() || spans[index + 1].start - span.end >= shortestBar)
+            m_edges.push_back({span.end, top});
+    }
+    drawColumns(lane);
+}
+
+void BarPainter::drawSum(Lanes lanes, QRect area)
+{
+    for (const Span& span : spansOf(lanes))
+        gather(span);
+    drawColumns(area);
+}
+
+void BarPainter::drawLevels(Lanes lanes, int top)
+{
+    const Theme& theme = m_scene.appearance.theme();
+    const QRect lane = laneAt(top);
+    std::uint64_t peak = 1;
+    for (const TraceLane* each : lanes) {
+        for (const Span& span : spansIn(*m_scene.opened->trace, *each, each->range(), coarsestLevel))
+            peak = std::max(peak, span.peak);
+    }
+    const QRgb color = blend(theme.accent, theme.background, m_scene.found ? fadedShare : paleShare);
+    for (const Span& span : spansOf(lanes)) {
+        const int left = m_axis.columnOf(span.start);
+        const int height =
+            std::max(static_cast<int>(lane.height() * static_cast<double>(span.peak) / static_cast<double>(peak)),
+                     m_scene.metrics.hairline);
+        const QRect step(left, lane.bottom() + 1 - height, std::max(m_axis.columnOf(span.end) - left, 1), height);
+        m_layer.fills.push_back({step, color});
+        const QRect room = (step & lane).adjusted(m_scene.metrics.padding, 0, 0, 0);
+        if (room.width() > 11 * m_text.averageCharWidth())
+            m_layer.texts.push_back(
+                {{room.left(), top + m_scene.metrics.baseline}, plainText(formatBytes(span.peak)), theme.text});
+    }
+}
+
+BarPainter::Look& BarPainter::lookOf(const Span& span)
+{
+    const std::uint64_t track = m_scene.appearance.coloring == Coloring::ByKernel ? 0 : span.track;
+    const std::uint64_t key = (track << 32) | span.signature;
+    auto& [recentKey, recent] = m_recentLooks[(span.signature + (track * 61)) % m_recentLooks.size()];
+    if (!recent || recentKey != key) {
+        const auto [entry, isNew] = m_looks.try_emplace(key);
+        if (isNew)
+            entry->second = newLook(span);
+        recentKey = key;
+        recent = &entry->second;
+    }
+    return *recent;
+}
+
+BarPainter::Look BarPainter::newLook(const Span& span) const
+{
+    const Trace& trace = *m_scene.opened->trace;
+    const Signature& signature = trace.signature(span.signature);
+    const Track& track = trace.catalog().tracks[span.track];
+    const Appearance& appearance = m_scene.appearance;
+    const QRgb background = appearance.theme().background;
+    Look look{.isFaded = m_scene.found && !m_scene.found->contains(span.signature), .name = trace.text(signature.name)};
+    if (isWork(signature.kind) && appearance.coloring != Coloring::ByKernel)
+        look.color = palette::colorOfNumber(appearance.coloring == Coloring::ByStream ? track.stream : track.process);
+    else
+        look.color = m_scene.opened->colorOf(signature, look.name);
+    // The CPU's light colours would outshine the GPU's on a dark ground.
+    if (appearance.isDark && !track.isOnDevice() && !hasFailed(signature))
+        look.color = blend(look.color, background,
+                           track.kind == TrackKind::Nvtx || track.kind == TrackKind::Operators ? 0.42 : 0.75);
+    if (look.isFaded)
+        look.color = blend(look.color, background, fadedShare);
+    look.pale = blend(look.color, background, paleShare);
+    look.edge = blend(look.color, appearance.isDark || look.isFaded ? background : appearance.theme().text,
+                      appearance.isDark ? 0.35 : 0.7);
+    return look;
+}
+
+void BarPainter::drawBar(const Span& span, QRect lane, int top, TrackKind kind)
+{
+    const Metrics& metrics = m_scene.metrics;
+    Look& look = lookOf(span);
+    QRect bar = lane;
+    bar.setLeft(m_axis.columnOf(span.start));
+    bar.setRight(m_axis.columnOf(span.end) - 1);
+    look.pixels += bar.width();
+    m_layer.fills.push_back({bar, look.color});
+    // The edge tells bars apart that touch.
+    m_layer.fills.push_back({{bar.topLeft(), QSize(metrics.hairline, bar.height())}, look.edge});
+
+    const QRect room = bar.intersected(lane).adjusted(metrics.padding, 0, -metrics.padding / 2, 0);
+    if (room.width() < 5 * m_text.averageCharWidth())
+        return;
+    const std::string_view name = m_scene.opened->names.of(look.name);
+    QString label;
+    if (kind == TrackKind::Graphs) {
+        label = QString("Graph %1").arg(m_scene.opened->trace->signature(span.signature).graph);
+    } else {
+        // Where the whole does not fit, the part that tells it from its rivals matters most.
+        const auto fitting = static_cast<std::size_t>(room.width() / (narrowestCharacter * m_text.averageCharWidth()));
+        const std::size_t telling = name.size() != look.name.size() ? name.find('<') : std::string_view::npos;
+        const bool skipsFunction =
+            telling != std::string_view::npos && std::ssize(name) * m_text.averageCharWidth() > room.width();
+        label = plainText(
+            (skipsFunction ? name.substr(telling + 1, name.rfind('>') - telling - 1) : name).substr(0, fitting));
+    }
+    const Theme& theme = m_scene.appearance.theme();
+    m_layer.texts.push_back({{room.left(), top + metrics.baseline},
+                             m_text.elidedText(label, Qt::ElideRight, room.width()),
+                             look.isFaded ? blend(theme.faintText, look.color, 0.6) : palette::textOn(look.color)});
+}
+
+void BarPainter::gather(const Span& span)
+{
+    m_columns.resize(static_cast<std::size_t>(m_axis.width));
+    addToColumns(m_columns, m_axis, span, m_scene.found && m_scene.found->contains(span.signature) ? 2 : 0);
+}
+
 void BarPainter::drawColumns(QRect lane)
 {
-    const auto appearance = [&](const Column& column) {
-        if (column.weight < 0)
-            return std::pair(QRgb{0}, 0);
+    using Shape = std::pair<Look*, int>;
+    const auto shapeAt = [&](std::size_t index) {
+        if (index >= m_columns.size() || !m_columns[index].heaviest)
+            return Shape();
         // An instant is never busy, and would only ever be pale.
-        const int steps =
-            column.busy == 0 ? busySteps : static_cast<int>(std::ceil(std::min(column.busy, 1.0) * busySteps));
-        return std::pair(lookOf(column.signature).color, steps);
+        const float busy = m_columns[index].busy;
+        return Shape(&lookOf(*m_columns[index].heaviest),
+                     busy == 0
+                         ? busySteps
+                         : std::clamp(static_cast<int>((std::min(busy, 1.0F) * 2 * busySteps) + 1) / 2, 1, busySteps));
     };
-    const auto isEmpty = [&](std::size_t index) { return index >= m_columns.size() || m_columns[index].weight < 0; };
+    const int hairline = m_scene.metrics.hairline;
+    Shape before;
+    Shape run = shapeAt(0);
     for (std::size_t first = 0, end = 0; first < m_columns.size(); first = end) {
-        const auto run = appearance(m_columns[first]);
-        for (end = first + 1; end < m_columns.size() && appearance(m_columns[end]) == run;)
-            ++end;
-        const auto [color, steps] = run;
-        if (steps == 0)
-            continue;
-        const int left = lane.left() + static_cast<int>(first);
-        const int width = std::max(static_cast<int>(end - first), m_metrics.hairline);
-        // A lone mark in full colour cannot be mistaken for a busy stretch, and a pale one is easy to miss.
-        const bool isLone = end - first <= 2 && isEmpty(first - 1) && isEmpty(end);
-        const int pale = isLone ? 0 : lane.height() * (busySteps - steps) / busySteps;
-        if (pale > 0)
+        Shape next;
+        do {
+            next = shapeAt(++end);
+        } while (end < m_columns.size() && next.second == run.second &&
+                 (!next.first || next.first->color == run.first->color));
+        if (const auto [look, steps] = run; look) {
+            const int left = lane.left() + static_cast<int>(first);
+            const int width = static_cast<int>(end - first);
+            look->pixels += width;
+            // A lone mark in full colour cannot be mistaken for a busy stretch, and a pale one is easy to miss. Any
+            // other keeps a pale top, so that it never passes for one long event.
+            const bool isLone = width <= 2 && !before.first && !next.first;
+            const int pale = isLone ? 0 : lane.height() - ((lane.height() - (2 * hairline)) * steps / busySteps);
+            if (pale > 0)
+                m_layer.fills.push_back({{left, lane.top(), width, pale}, look->pale});
             m_layer.fills.push_back(
-                {{left, lane.top(), width, pale}, palette::blend(color, palette::background, paleShare)});
-        m_layer.fills.push_back({{left, lane.top() + pale, width, lane.height() - pale}, color});
+                {{left, lane.top() + pale, isLone ? std::max(width, hairline) : width, lane.height() - pale},
+                 look->color});
+        }
+        before = std::exchange(run, next);
     }
+}
+
+std::vector<Swatch> BarPainter::swatches() const
+{
+    const Trace& trace = *m_scene.opened->trace;
+    const Coloring coloring = m_scene.appearance.coloring;
+    std::vector<Swatch> all;
+    for (const auto& [key, look] : m_looks) {
+        const Signature& signature = trace.signature(static_cast<SignatureId>(key));
+        const Track& track = trace.catalog().tracks[key >> 32];
+        if (look.isFaded || (!isWork(signature.kind) && !isCall(signature.kind)))
+            continue;
+        std::string meaning(isCall(signature.kind) ? palette::groupOfCall(signature, look.name)
+                                                   : m_scene.opened->names.of(look.name));
+        if (isWork(signature.kind) && coloring != Coloring::ByKernel)
+            meaning = coloring == Coloring::ByStream ? streamTitle(trace, track)
+                                                     : titleOf(trace.catalog().processes[track.process]);
+        all.push_back({look.color, std::move(meaning), look.pixels});
+    }
+    return all;
 }
 
 } // namespace warpline

@@ -2,7 +2,33 @@
 
 #include <QPainter>
 
+#include <algorithm>
+
 namespace warpline {
+namespace {
+
+void paintTextsAndLines(QPainter& painter, const DrawList::Layer& layer, const QFont& font)
+{
+    if (layer.texts.empty() && layer.lines.empty())
+        return;
+    QFont bold = font;
+    bold.setBold(true);
+    painter.save();
+    painter.setClipRect(layer.clip);
+    for (const DrawList::Text& text : layer.texts) {
+        painter.setFont(text.isBold ? bold : font);
+        painter.setPen(QColor(text.color));
+        painter.drawText(text.baseline, text.text);
+    }
+    painter.setRenderHint(QPainter::Antialiasing);
+    for (const DrawList::Line& line : layer.lines) {
+        painter.setPen(QPen(QColor(line.color), line.width));
+        painter.drawLine(line.line);
+    }
+    painter.restore();
+}
+
+} // namespace
 
 void DrawList::Layer::outline(QRect rect, int thickness, QRgb color)
 {
@@ -14,23 +40,38 @@ void DrawList::Layer::outline(QRect rect, int thickness, QRgb color)
 
 void DrawList::paint(QPainter& painter) const
 {
-    QFont bold = font;
-    bold.setBold(true);
     for (const Layer& layer : layers) {
-        painter.setClipRect(layer.clip);
-        painter.setRenderHint(QPainter::Antialiasing, false);
-        for (const Fill& fill : layer.fills)
-            painter.fillRect(fill.rect, QColor(fill.color));
-        for (const Text& text : layer.texts) {
-            painter.setFont(text.isBold ? bold : font);
-            painter.setPen(QColor(text.color));
-            painter.drawText(text.baseline, text.text);
+        // Cut to size here, since Qt's SVG writer ignores clipping.
+        for (const Fill& fill : layer.fills) {
+            if (const QRect rect = fill.rect & layer.clip; !rect.isEmpty())
+                painter.fillRect(rect, QColor(fill.color));
         }
-        painter.setRenderHint(QPainter::Antialiasing, true);
-        for (const Line& line : layer.lines) {
-            painter.setPen(QPen(QColor(line.color), line.width));
-            painter.drawLine(line.line);
+        paintTextsAndLines(painter, layer, font);
+    }
+}
+
+void DrawList::paint(QImage& image) const
+{
+    auto* pixels = reinterpret_cast<QRgb*>(image.bits());
+    const qsizetype stride = image.bytesPerLine() / static_cast<qsizetype>(sizeof(QRgb));
+    QPainter painter(&image);
+    for (const Layer& layer : layers) {
+        const QRect clip = layer.clip & image.rect();
+        for (const Fill& fill : layer.fills) {
+            const int left = std::max(fill.rect.left(), clip.left());
+            const int width = std::min(fill.rect.right(), clip.right()) + 1 - left;
+            const int bottom = width > 0 ? std::min(fill.rect.bottom(), clip.bottom()) : -1;
+            const int top = std::max(fill.rect.top(), clip.top());
+            const QRgb color = fill.color;
+            if (width == 1) { // As most are.
+                for (int y = top; y <= bottom; ++y)
+                    pixels[(y * stride) + left] = color;
+            } else {
+                for (int y = top; y <= bottom; ++y)
+                    std::fill_n(pixels + (y * stride) + left, width, color);
+            }
         }
+        paintTextsAndLines(painter, layer, font);
     }
 }
 

@@ -8,6 +8,7 @@
 
 #include <vector>
 
+class QImage;
 class QPainter;
 
 namespace warpline {
@@ -44,6 +45,8 @@ struct DrawList {
     std::vector<Layer> layers;
 
     void paint(QPainter& painter) const;
+    /// The same picture several times faster, as it fills the rectangles itself. `image` must be of Format_RGB32.
+    void paint(QImage& image) const;
 };
 
 } // namespace warpline

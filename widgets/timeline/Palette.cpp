@@ -1,24 +1,21 @@
 #include "widgets/timeline/Palette.h"
 
 #include <array>
-#include <cmath>
+#include <set>
 
 namespace warpline::palette {
 namespace {
 
-// Kernels are cool and copies warm, as in the NVIDIA Visual Profiler; that also survives red-green colour blindness.
-constexpr std::array<QRgb, 7> kernelColors{0xFF2B7BBA, 0xFF2A9D8F, 0xFF7B61B8, 0xFF56B4E9,
-                                           0xFF3D5A98, 0xFF6FBF9B, 0xFFB07CC6};
-constexpr std::array<QRgb, 5> rangeColors{0xFFBFDCC0, 0xFFC3D7EE, 0xFFE3D3EC, 0xFFEADFB8, 0xFFBFE2E0};
+// Only copies are yellow and orange, as in the NVIDIA Visual Profiler.
+constexpr std::array<QRgb, 8> kernelColors{0xFF6161BB, 0xFF2D9E78, 0xFFBB619D, 0xFF9BC1D4,
+                                           0xFF30723B, 0xFFAA90DE, 0xFF70D592, 0xFF9E2D66};
+constexpr std::array<QRgb, 5> rangeColors{0xFFAED3B0, 0xFFB0CAE9, 0xFFD8C2E5, 0xFFE2D39E, 0xFFA9D8D5};
 constexpr QRgb upload = 0xFFE8B339;
-constexpr QRgb download = 0xFFD9822B;
+constexpr QRgb download = 0xFFD06A1E;
 constexpr QRgb otherCopy = 0xFFB8935A;
 constexpr QRgb otherMemory = 0xFF8C7A6B;
-constexpr QRgb launchCall = 0xFF7FA6C9;
-constexpr QRgb copyCall = 0xFFE2C58A;
-constexpr QRgb waitingCall = 0xFFC9A9C9;
-constexpr QRgb otherCall = 0xFFAEB4BD;
-constexpr QRgb failure = 0xFFC62828;
+constexpr QRgb waiting = 0xFFC9A9C9;
+constexpr QRgb mark = 0xFF7D8694;
 constexpr QRgb overhead = 0xFF8A8F5C;
 
 /// FNV-1a, which unlike std::hash is the same everywhere.
@@ -27,19 +24,21 @@ std::uint32_t hashOf(std::string_view name)
     std::uint32_t hash = 2166136261U;
     for (const char byte : name)
         hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
-    return hash;
+    return hash ^ (hash >> 16); // Its lowest bits alone would ignore the high bits of every byte.
 }
 
-QRgb colorOfCall(const Signature& call, std::string_view name)
+std::pair<QRgb, std::string_view> lookOfCall(const Signature& call, std::string_view name)
 {
     const auto mentions = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
     if (hasFailed(call))
-        return failure;
+        return {0xFFC62828, "Failed calls"};
     if (mentions("Launch"))
-        return launchCall;
+        return {0xFF7FA6C9, "Launch calls"};
     if (mentions("Memcpy") || mentions("Memset"))
-        return copyCall;
-    return mentions("Synchronize") ? waitingCall : otherCall;
+        return {0xFFE2C58A, "Copy calls"};
+    if (mentions("Synchronize"))
+        return {waiting, "Waiting calls"};
+    return {0xFFAEB4BD, "Other calls"};
 }
 
 QRgb colorOfCopy(CopyDirection direction)
@@ -65,9 +64,10 @@ QRgb colorOf(const Signature& signature, std::string_view name)
     case EventKind::Range:
         return signature.has(Flag::HasColor) ? signature.color | opaque
                                              : rangeColors[hashOf(name) % rangeColors.size()];
-    case EventKind::Mark: return signature.has(Flag::HasColor) ? signature.color | opaque : faintText;
+    case EventKind::Mark: return signature.has(Flag::HasColor) ? signature.color | opaque : mark;
     case EventKind::RuntimeCall:
-    case EventKind::DriverCall: return colorOfCall(signature, name);
+    case EventKind::DriverCall: return lookOfCall(signature, name).first;
+    case EventKind::Synchronization: return waiting;
     case EventKind::Copy: return colorOfCopy(static_cast<CopyDirection>(signature.subtype));
     case EventKind::Migration: return otherCopy;
     case EventKind::Overhead:
@@ -76,18 +76,44 @@ QRgb colorOf(const Signature& signature, std::string_view name)
     }
 }
 
-QRgb blend(QRgb color, QRgb base, double share)
+std::span<const QRgb> distinctColors()
 {
-    const auto mix = [&](int over, int under) {
-        return static_cast<int>(std::lround(under + ((over - under) * share)));
-    };
-    return qRgb(mix(qRed(color), qRed(base)), mix(qGreen(color), qGreen(base)), mix(qBlue(color), qBlue(base)));
+    return kernelColors;
+}
+
+KernelColors colorsApart(std::vector<std::string_view> costliestFirst)
+{
+    costliestFirst.resize(std::min(costliestFirst.size(), kernelColors.size()));
+    std::ranges::sort(costliestFirst);
+    KernelColors colors;
+    std::set<QRgb> taken;
+    for (const bool mayMove : {false, true}) {
+        for (const std::string_view name : costliestFirst) {
+            for (std::uint64_t number = hashOf(name); !colors.contains(name); ++number) {
+                if (taken.insert(colorOfNumber(number)).second)
+                    colors[name] = colorOfNumber(number);
+                else if (!mayMove)
+                    break;
+            }
+        }
+    }
+    return colors;
+}
+
+QRgb colorOfNumber(std::uint64_t number)
+{
+    return kernelColors[number % kernelColors.size()];
+}
+
+std::string_view groupOfCall(const Signature& call, std::string_view name)
+{
+    return lookOfCall(call, name).second;
 }
 
 QRgb textOn(QRgb fill)
 {
     constexpr int lightEnough = 140;
-    return qGray(fill) >= lightEnough ? text : background;
+    return qGray(fill) >= lightEnough ? 0xFF14171B : 0xFFFFFFFF;
 }
 
 } // namespace warpline::palette

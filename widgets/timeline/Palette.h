@@ -1,30 +1,33 @@
 #pragma once
 
-#include "core/model/Event.h"
+// The colours of bars. Each depends on a name or number alone, so it is the same in every run.
+
+#include "core/model/Track.h"
 
 #include <QRgb>
 
+#include <map>
+#include <span>
 #include <string_view>
+#include <vector>
 
 namespace warpline::palette {
 
-constexpr QRgb background = 0xFFFFFFFF;
-constexpr QRgb headerBackground = 0xFFF6F7F9;
-constexpr QRgb headingBand = 0xFFE6E9EE;
-constexpr QRgb subheadingBand = 0xFFF1F3F6;
-constexpr QRgb gridLine = 0xFFECEEF1;
-constexpr QRgb border = 0xFFC5CAD3;
-constexpr QRgb text = 0xFF1B1F24;
-constexpr QRgb faintText = 0xFF5C6470;
-constexpr QRgb selected = 0xFF101418;
-constexpr QRgb linked = 0xFFD6246E;
+/// For kernels, streams and processes. With the two colours of copies, they can be told apart with any of the three
+/// kinds of colour blindness.
+std::span<const QRgb> distinctColors();
 
-/// A kernel's or range's colour depends on its name alone, so it is the same in every run.
 QRgb colorOf(const Signature& signature, std::string_view name);
+using KernelColors = std::map<std::string_view, QRgb>;
+/// Colours for the first kernels of a list, as many as can each have their own. Where two names give one colour, the
+/// later in the alphabet takes the next, so the same kernels always get the same colours.
+KernelColors colorsApart(std::vector<std::string_view> costliestFirst);
+/// For the stream or process with that number.
+QRgb colorOfNumber(std::uint64_t number);
+/// What the colour of a call stands for: "Launch calls".
+std::string_view groupOfCall(const Signature& call, std::string_view name);
 
-/// `share` of `color` over `base`.
-QRgb blend(QRgb color, QRgb base, double share);
-/// Black or white, whichever reads better on `fill`.
+/// Near black or white, whichever reads better on `fill`.
 QRgb textOn(QRgb fill);
 
 } // namespace warpline::palette

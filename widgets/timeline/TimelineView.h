@@ -1,67 +1,101 @@
 #pragma once
 
 #include "widgets/LatestJob.h"
-#include "widgets/timeline/Scene.h"
+#include "widgets/timeline/TimelinePicture.h"
 
 #include <QAbstractScrollArea>
-
-#include <optional>
 
 namespace warpline {
 
 class ViewState;
 
-/// The timeline. It turns input into changes of the view state, and paints the newest frame that has been drawn for
-/// it. It never reads the trace's file itself.
+/// The timeline. It holds what the user has done to its rows, and paints the newest frame that has been drawn for it,
+/// with the hover card and the measured stretch on top. It never reads the trace's file itself.
 class TimelineView : public QAbstractScrollArea {
     Q_OBJECT
 
 public:
+    /// What can be done to the current row, which is the one that was clicked last, or to all.
+    enum class RowCommand { Fold, Deepen, Pin, Hide, ShowHidden, FoldAll, UnfoldAll };
+
     explicit TimelineView(ViewState& state, QWidget* parent = nullptr);
 
-    /// What is being shown. Only while a trace is open.
+    // These two only while a trace is open.
     Scene scene() const;
-    const DrawList& frame() const { return m_frame; }
-    bool isIdle() const { return m_drawing.isIdle(); }
+    TimelineShot shot() const;
+
+    const Frame& frame() const { return m_drawn.frame; }
+    /// What lies over the frame.
+    DrawList overlay() const;
+    bool isIdle() const { return m_isSettled == isVisible() && m_drawing.isIdle() && m_hovering.isIdle(); }
+
+    const RowChoices& rowChoices() const { return m_choices; }
+    bool canApply(RowCommand command) const;
+    void apply(RowCommand command);
+    void setFilter(const QString& filter);
+    void setCurrentRow(const PlacedRow* placed);
+    /// Selects the nearest event in the next lane above or below that has one in view.
+    void stepAcrossLanes(int direction);
+
+    /// In Qt's pixels.
+    int headerWidth() const;
+    /// 0 until the user has dragged it.
+    int chosenHeaderWidth() const { return m_headerWidth; }
+    void setHeaderWidth(int width);
+    /// Device pixels for each of Qt's.
+    double scale() const { return m_scale; }
+
+    /// Where a key zooms, from 0 to 1: at the pointer if it is over the bars, else at the selection or the middle.
+    double zoomAnchor() const;
+    /// Shows the card of the event at a point, in device pixels; none without one.
+    void hoverAt(std::optional<QPoint> point);
+    /// Shows a stretch that is about to be zoomed to.
+    void setZoomPreview(std::optional<TimeRange> stretch);
 
 Q_SIGNALS:
+    void rowsChanged();
+    void framePainted();
     void failed(const QString& message);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
     void changeEvent(QEvent* event) override;
-    bool viewportEvent(QEvent* event) override;
     void scrollContentsBy(int dx, int dy) override;
-    void wheelEvent(QWheelEvent* event) override;
-    void mousePressEvent(QMouseEvent* event) override;
-    void mouseMoveEvent(QMouseEvent* event) override;
-    void mouseReleaseEvent(QMouseEvent* event) override;
-    void mouseDoubleClickEvent(QMouseEvent* event) override;
 
 private:
-    struct Press {
-        QPoint position;
-        TimeRange range;
-        int scroll = 0;
-        bool isDrag = false;
+    struct Drawn {
+        Frame frame;
+        QImage image;
     };
 
-    void showOpened();
+    void showOpened(bool isSameRun);
+    void settle();
     void layOut();
     void redraw();
-    void click(QPoint position, bool isDouble);
-    void pan(TimeRange from, double pixels);
-    QPoint inDevicePixels(QPointF position) const;
+    void showRange();
+    void scrollSideways(int action);
+    void revealSelection();
 
     ViewState& m_state;
     Metrics m_metrics;
     double m_scale = 1;
-    std::set<std::size_t> m_folded;
+    int m_headerWidth = 0;
+    RowChoices m_choices;
+    std::optional<std::uint64_t> m_currentRow;
+    bool m_isSettled = false; ///< It is shown, and at its proper size.
+    bool m_needsFirstLayout = false;
     std::shared_ptr<const RowLayout> m_layout;
-    std::optional<Press> m_press;
-    DrawList m_frame;
+    Drawn m_drawn;
+    QImage m_spareImage; ///< Of the frame before. Fresh memory would cost a page fault for each thousand pixels.
+    bool m_isFrameNew = false;
+    QStringList m_card;
+    QPoint m_cardPoint;
+    std::optional<TimeRange> m_zoomPreview;
     LatestJob m_drawing;
+    LatestJob m_hovering;
 };
 
 } // namespace warpline

@@ -1,0 +1,122 @@
+#include "app/gui/LiveRun.h"
+
+#include "app/gui/RecordProcess.h"
+#include "app/gui/TraceTab.h"
+#include "core/model/CommandLine.h"
+#include "core/model/Units.h"
+#include "core/store/LiveTrace.h"
+#include "core/store/OutputFile.h"
+#include "widgets/OpenedTrace.h"
+#include "widgets/Text.h"
+#include "widgets/panels/Console.h"
+
+#include <QDir>
+
+namespace warpline {
+namespace {
+
+/// From the end of one refresh to the start of the next.
+constexpr int refreshMilliseconds = 400;
+
+std::string newTracePath(const ProfileSettings& profile)
+{
+    if (!QDir().mkpath(QString::fromStdString(profile.traceFolder)))
+        throw Error("cannot create the folder " + profile.traceFolder +
+                    " for traces; choose another under \"Save traces in\"");
+    return nextNumberedTrace(profile.traceFolder, traceStemFor(profile.command));
+}
+
+} // namespace
+
+LiveRun::LiveRun(TraceTab& tab) : QObject(&tab), m_tab(tab)
+{
+    m_nextRefresh.setSingleShot(true);
+    m_nextRefresh.setInterval(refreshMilliseconds);
+    connect(&m_nextRefresh, &QTimer::timeout, this, &LiveRun::refresh);
+    // The recorder removes the journals when it is done, so a failure may be no more than that.
+    connect(&m_refreshing, &LatestJob::failed, this, [this](const QString& message) {
+        if (!m_isEnding && QFileInfo::exists(QString::fromStdString(partsFolderOf(m_output))))
+            m_tab.showError("The timeline has stopped growing, but the recording goes on: " + message);
+    });
+}
+
+void LiveRun::start(const ProfileSettings& profile)
+{
+    try {
+        m_output = newTracePath(profile);
+        m_process = new RecordProcess(profile, m_output, this);
+    } catch (const Error& error) {
+        end(plainText(error.what()));
+        return;
+    }
+    m_tab.setPath(QString::fromStdString(m_output));
+    const QString where = "The trace will be\n" + plainText(m_output);
+    tell("Recording " + plainText(traceStemFor(profile.command)) + "…",
+         "The timeline appears when the program first uses CUDA. " + where, "Stop");
+    Console& console = m_tab.showConsole();
+    console.begin(plainText(joinCommand(profile.command)), profile.input.empty());
+    connect(&console, &Console::typed, m_process, &RecordProcess::type);
+    connect(m_process, &RecordProcess::printed, &console, &Console::append);
+    connect(m_process, &RecordProcess::finished, &console, &Console::end);
+    connect(m_process, &RecordProcess::finished, this, &LiveRun::end);
+    connect(m_process, &RecordProcess::progressed, this, [this](quint64 events) {
+        if (!m_isEnding)
+            Q_EMIT progressed("Recording: " + plainText(formatCount(events, "event", "events")) + " so far");
+        if (!m_live) {
+            m_live = std::make_shared<LiveTrace>(partsFolderOf(m_output));
+            refresh();
+        }
+    });
+    connect(m_process, &RecordProcess::saving, this, [this, where](double fraction) {
+        m_isEnding = true;
+        m_nextRefresh.stop();
+        tell(QString("Saving the trace… %1%").arg(static_cast<int>(100 * fraction)), where, {});
+        m_tab.setProgress(fraction);
+    });
+}
+
+void LiveRun::stop()
+{
+    m_isEnding = true;
+    m_process->stop();
+    tell("Stopping… Press Stop again to kill it.", "The program has a few seconds to end. What was recorded is kept.",
+         "Kill it now");
+}
+
+void LiveRun::tell(const QString& title, const QString& detail, const QString& button)
+{
+    Q_EMIT progressed(title);
+    if (!m_tab.showsTimeline())
+        m_tab.showStatus(title, detail, button, [this] { stop(); });
+}
+
+void LiveRun::refresh()
+{
+    m_refreshing.run(
+        [live = m_live](const LatestJob::Checkpoint& /*checkpoint*/) {
+            const std::shared_ptr<const Trace> trace = live->refresh();
+            return trace ? std::make_shared<const OpenedTrace>(trace, OpenedTrace::Stage::Live) : nullptr;
+        },
+        [this](std::shared_ptr<const OpenedTrace> opened) {
+            if (opened)
+                m_tab.showLive(std::move(opened));
+            if (!m_isEnding)
+                m_nextRefresh.start();
+        });
+}
+
+void LiveRun::end(const QString& error)
+{
+    m_nextRefresh.stop();
+    m_refreshing.cancel();
+    releaseElsewhere(std::move(m_live));
+    if (error.isEmpty())
+        m_tab.open({m_output});
+    else
+        m_tab.showStatus("The run failed", asSentence(error), "Change the settings…",
+                         [&tab = m_tab] { Q_EMIT tab.profileWanted(); });
+    deleteLater();
+    Q_EMIT finished();
+}
+
+} // namespace warpline

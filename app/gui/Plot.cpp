@@ -1,0 +1,91 @@
+#include "app/gui/Plot.h"
+
+#include "core/analysis/Scope.h"
+#include "core/import/OpenTrace.h"
+#include "core/model/PlotRequest.h"
+#include "core/model/Units.h"
+#include "widgets/OpenedTrace.h"
+#include "widgets/Text.h"
+#include "widgets/charts/HistogramChart.h"
+#include "widgets/timeline/TimelinePicture.h"
+
+#include <iostream>
+
+namespace warpline {
+namespace {
+
+Appearance appearanceOf(const PlotRequest& request)
+{
+    Appearance appearance{.isDark = request.isDark};
+    if (request.colorBy != "kernel")
+        appearance.coloring = request.colorBy == "stream" ? Coloring::ByStream : Coloring::ByProcess;
+    return appearance;
+}
+
+Picture timelineOf(const std::shared_ptr<const OpenedTrace>& opened, const PlotRequest& request, const QFont& font)
+{
+    const TimeRange work = opened->workView();
+    const TimeRange range{
+        request.from.value_or(request.to <= work.start && request.to ? opened->wholeView().start : work.start),
+        request.to.value_or(request.from >= work.end ? opened->wholeView().end : work.end)};
+    if (range.duration() <= 0 || !range.touches(opened->trace->range()))
+        throw Error("--from and --to leave nothing of the trace, which runs from " +
+                    formatMoment(opened->trace->range().start) + " to " + formatMoment(opened->trace->range().end));
+    RowChoices rows{.filter = QString::fromStdString(request.rows)};
+    for (const Row& row : opened->rows)
+        rows.folded[row.key] = false;
+    if (RowLayout(*opened, rows, 1).rows().empty())
+        throw Error("no row has '" + request.rows + "' in its title");
+    return pictureOf({opened,
+                      rows,
+                      appearanceOf(request),
+                      nullptr,
+                      range,
+                      font,
+                      0,
+                      {request.width.value_or(1600), request.height.value_or(0)},
+                      request.scale});
+}
+
+Picture durationsIn(const OpenedTrace& opened, const PlotRequest& request, const QFont& font)
+{
+    const Trace& trace = *opened.trace;
+    const auto isMeant = [&](const std::string& name) {
+        return name.find(request.kernel) != std::string::npos || opened.names.of(name) == request.kernel;
+    };
+    std::map<std::string, Total> kernels;
+    for (const Total& total : totalsIn(trace, {Topic::Kernels, isMeant}))
+        kernels[trace.text(trace.signature(total.signature).name)].add(total);
+    if (kernels.empty())
+        throw Error(request.kernel.empty()
+                        ? "the trace has no kernels"
+                        : "no kernel has '" + request.kernel + "' in its name; `warpline report kernels` lists them");
+    const std::string& name =
+        std::ranges::max_element(kernels, {}, [](const auto& each) { return each.second.time; })->first;
+    return pictureOf({durationsOf(trace, name), plainText(opened.names.of(name)), std::nullopt, appearanceOf(request),
+                      font, opened.colorOf({.kind = EventKind::Kernel}, name)},
+                     {request.width.value_or(640), request.height.value_or(400)}, request.scale);
+}
+
+} // namespace
+
+void plot(const std::vector<std::string>& words)
+{
+    const PlotRequest request = PlotRequest::fromWords(words);
+    const Overwrite overwrite = request.replaces ? Overwrite::Yes : Overwrite::No;
+    OutputFile::check(request.output, overwrite);
+    const auto opened = std::make_shared<const OpenedTrace>(openTraces(request.files));
+    for (const std::string& warning : opened->summary.warnings)
+        std::cerr << "warpline: " << printable(warning) << '\n';
+    if (opened->rows.empty())
+        throw Error("the trace has no events to draw");
+
+    QFont font("sans-serif");
+    font.setPixelSize(13);
+    const Picture picture =
+        request.chart == "timeline" ? timelineOf(opened, request, font) : durationsIn(*opened, request, font);
+    saveRendering(render(picture, pictureFormatOf(request.output)), request.output, overwrite);
+    std::cerr << "warpline: wrote " << printable(request.output) << '\n';
+}
+
+} // namespace warpline

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace warpline {
+
+/// Does `warpline plot`, from the words that core/model/PlotRequest.h makes. Throws an Error if it cannot.
+void plot(const std::vector<std::string>& words);
+
+} // namespace warpline

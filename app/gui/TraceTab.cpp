@@ -1,0 +1,246 @@
+#include "app/gui/TraceTab.h"
+
+#include "core/import/OpenTrace.h"
+#include "widgets/OpenedTrace.h"
+#include "widgets/Text.h"
+#include "widgets/panels/Banner.h"
+#include "widgets/panels/Console.h"
+#include "widgets/panels/Inspector.h"
+#include "widgets/panels/PanelTabs.h"
+#include "widgets/panels/StatusPage.h"
+#include "widgets/tables/EventsPage.h"
+#include "widgets/timeline/TimelinePane.h"
+#include "widgets/timeline/TimelineView.h"
+
+#include <QBoxLayout>
+#include <QFileInfo>
+#include <QSplitter>
+#include <QStackedWidget>
+
+namespace warpline {
+
+QString asSentence(QString message)
+{
+    if (message.startsWith("cannot ") || message.startsWith("the"))
+        message[0] = message[0].toUpper();
+    return message.endsWith('.') ? message : message + '.';
+}
+
+TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
+    : m_layout(layout),
+      m_columns(new QSplitter),
+      m_rows(new QSplitter(Qt::Vertical)),
+      m_banner(new Banner),
+      m_pages(new QStackedWidget),
+      m_status(new StatusPage),
+      m_pane(new TimelinePane(m_state)),
+      m_inspector(new Inspector(m_state)),
+      m_panel(new PanelTabs),
+      m_comparison(new ComparePage(m_state, std::move(others)))
+{
+    arrange();
+    connect(m_status, &StatusPage::buttonClicked, this, [this] {
+        const std::function<void()> react = m_onStatusButton; // A copy, since reacting replaces it.
+        react();
+    });
+    connect(&m_state, &ViewState::failed, this, &TraceTab::showError);
+    connect(&m_pane->view(), &TimelineView::failed, this, &TraceTab::showError);
+    connect(&m_opening, &LatestJob::progressed, this, &TraceTab::setProgress);
+    connect(&m_opening, &LatestJob::failed, this, [this](const QString& message) {
+        m_state.setOpened(nullptr);
+        showStatus("That could not be opened", asSentence(message), "Close", [this] { Q_EMIT closeWanted(); });
+    });
+    connect(m_columns, &QSplitter::splitterMoved, this, [this] { m_layout.inspectorWidth = m_inspector->width(); });
+    connect(m_rows, &QSplitter::splitterMoved, this, [this] { m_layout.panelHeight = m_panel->height(); });
+}
+
+TraceTab::~TraceTab()
+{
+    // Qt would destroy the parts only after the state that they refer to. The trace goes last, and elsewhere.
+    std::shared_ptr<const OpenedTrace> opened = m_state.opened();
+    delete m_columns;
+    m_state.setOpened(nullptr);
+    releaseElsewhere(std::move(opened));
+}
+
+void TraceTab::arrange()
+{
+    m_pages->addWidget(m_status);
+    m_pages->addWidget(m_pane);
+    for (const auto& [topic, title] : {std::pair(Topic::Kernels, "Kernels"),
+                                       {Topic::Copies, "Copies"},
+                                       {Topic::Calls, "API calls"},
+                                       {Topic::Ranges, "NVTX"},
+                                       {Topic::Operators, "Operators"}}) {
+        EventsPage* page = m_tables[topic] = new EventsPage(m_state, topic);
+        page->setObjectName(title);
+        m_panel->add(title, page, page->controls());
+        connect(page, &TablePage::exportWanted, this, &TraceTab::csvWanted);
+    }
+    m_panel->add("Compare", m_comparison, m_comparison->controls());
+    connect(m_comparison, &TablePage::exportWanted, this, &TraceTab::csvWanted);
+
+    for (const auto& [splitter, first, last] :
+         {std::tuple<QSplitter*, QWidget*, QWidget*>(m_rows, m_pages, m_panel), {m_columns, m_rows, m_inspector}}) {
+        splitter->addWidget(first);
+        splitter->addWidget(last);
+        splitter->setStretchFactor(0, 1);
+        splitter->setChildrenCollapsible(false);
+    }
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(m_banner);
+    column->addWidget(m_columns, 1);
+    m_pane->view().setHeaderWidth(m_layout.headerWidth);
+}
+
+void TraceTab::open(const std::vector<std::string>& paths)
+{
+    m_path = QFileInfo(QString::fromStdString(paths.front())).absoluteFilePath() +
+             (paths.size() > 1 ? QString(" and %1 more").arg(paths.size() - 1) : "");
+    if (!m_state.opened())
+        showStatus("Opening…", m_path, "Cancel", [this] { Q_EMIT closeWanted(); });
+    m_opening.run(
+        [paths](const LatestJob::Checkpoint& checkpoint) {
+            return std::make_shared<const OpenedTrace>(openTraces(paths, checkpoint));
+        },
+        [this](std::shared_ptr<const OpenedTrace> trace) {
+            m_state.setOpened(std::move(trace));
+            showOpened();
+            Q_EMIT opened();
+        });
+}
+
+void TraceTab::showLive(std::shared_ptr<const OpenedTrace> opened)
+{
+    if (!opened->rows.empty()) {
+        m_state.setOpened(std::move(opened));
+        showOpened();
+    }
+}
+
+void TraceTab::showOpened()
+{
+    const OpenedTrace& opened = *m_state.opened();
+    QStringList warnings;
+    for (const std::string& warning : opened.isLive ? opened.trace->catalog().warnings : opened.summary.warnings)
+        warnings.append(plainText(warning));
+    if (opened.rows.empty()) {
+        showStatus("There is nothing on this timeline", warnings.join("\n\n"), "Profile a program…",
+                   [this] { Q_EMIT profileWanted(); });
+        return;
+    }
+    const bool isFirst = !showsTimeline();
+    if (isFirst || !opened.isLive)
+        m_banner->setMessages(warnings);
+    m_pages->setCurrentWidget(m_pane);
+    updateParts();
+    const QWidget* focused = focusWidget();
+    const bool isTyping = focused && focused->inherits("QLineEdit") && focused->isVisible();
+    if ((isFirst || !opened.isLive) && !isTyping)
+        m_pane->setFocus();
+}
+
+void TraceTab::showStatus(const QString& title, const QString& detail, const QString& button,
+                          std::function<void()> onButton)
+{
+    m_onStatusButton = std::move(onButton);
+    m_status->present(title, detail, button);
+    m_pages->setCurrentWidget(m_status);
+    updateParts();
+}
+
+void TraceTab::updateParts()
+{
+    const auto has = [&](TrackKind kind) {
+        return std::ranges::count(m_state.opened()->trace->catalog().tracks, kind, &Track::kind) > 0;
+    };
+    const bool isShown = showsTimeline();
+    const bool hadTables = m_panel->hasShownPages();
+    for (const auto& [topic, page] : m_tables)
+        m_panel->setShown(page, isShown && (topic != Topic::Operators || has(TrackKind::Operators)));
+    m_panel->setShown(m_comparison, isShown);
+    if (isShown && !hadTables)
+        m_panel->setCurrent(m_tables.at(Topic::Kernels));
+    const bool showsInspector = isShown && m_layout.showsInspector;
+    const bool showsPanel = m_panel->hasShownPages() && (m_layout.showsPanel || !isShown);
+    if (m_inspector->isHidden() == showsInspector || m_panel->isHidden() == showsPanel) {
+        m_inspector->setVisible(showsInspector);
+        m_panel->setVisible(showsPanel);
+        setDivision(m_layout);
+    }
+    Q_EMIT changed();
+}
+
+void TraceTab::showError(const QString& message)
+{
+    m_banner->setMessages({asSentence(message)});
+}
+
+void TraceTab::setProgress(double fraction)
+{
+    m_status->setProgress(fraction);
+}
+
+Console& TraceTab::showConsole()
+{
+    if (!m_console)
+        m_panel->add("Console", m_console = new Console);
+    showPanel(m_console);
+    return *m_console;
+}
+
+void TraceTab::showPanel(QWidget* page)
+{
+    m_layout.showsPanel = true;
+    updateParts();
+    m_panel->setCurrent(page);
+}
+
+void TraceTab::setPath(const QString& path)
+{
+    m_path = path;
+    Q_EMIT changed();
+}
+
+bool TraceTab::showsTimeline() const
+{
+    return m_pages->currentWidget() == m_pane;
+}
+
+std::shared_ptr<const OpenedTrace> TraceTab::finished() const
+{
+    return showsTimeline() && !m_state.opened()->isLive ? m_state.opened() : nullptr;
+}
+
+TabLayout TraceTab::division() const
+{
+    TabLayout layout = m_layout;
+    layout.headerWidth = m_pane->view().chosenHeaderWidth();
+    return layout;
+}
+
+void TraceTab::setDivision(const TabLayout& layout)
+{
+    const TabLayout before = std::exchange(m_layout, layout);
+    if (before.showsInspector != layout.showsInspector || before.showsPanel != layout.showsPanel)
+        updateParts();
+    const int inspector =
+        std::min(layout.inspectorWidth > 0 ? layout.inspectorWidth : m_inspector->sizeHint().width(), width() / 2);
+    const int panel = std::min(layout.panelHeight > 0 ? layout.panelHeight : height() / 4, height() * 3 / 4);
+    m_columns->setSizes({width() - inspector - m_columns->handleWidth(), inspector});
+    m_rows->setSizes({height() - panel - m_rows->handleWidth(), panel});
+}
+
+void TraceTab::showEvent(QShowEvent* /*event*/)
+{
+    setDivision(m_layout);
+}
+
+TablePage* TraceTab::table() const
+{
+    return showsTimeline() && m_panel->isVisible() ? qobject_cast<TablePage*>(m_panel->current()) : nullptr;
+}
+
+} // namespace warpline

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "widgets/ViewState.h"
+#include "widgets/tables/ComparePage.h"
+
+#include <QWidget>
+
+class QSplitter;
+class QStackedWidget;
+
+namespace warpline {
+
+class Banner;
+class Console;
+class EventsPage;
+class Inspector;
+class PanelTabs;
+class StatusPage;
+class TimelinePane;
+
+/// How a tab is divided, in Qt's pixels; 0 for the usual.
+struct TabLayout {
+    int inspectorWidth = 0;
+    int panelHeight = 0;
+    int headerWidth = 0;
+    bool showsInspector = true;
+    bool showsPanel = true;
+};
+
+/// One trace with all that shows it, or a page that says why there is none yet.
+class TraceTab : public QWidget {
+    Q_OBJECT
+
+public:
+    using OtherTraces = std::function<std::vector<ComparePage::Candidate>()>;
+
+    TraceTab(const TabLayout& layout, OtherTraces others);
+    ~TraceTab() override;
+
+    /// Several files are merged. A live trace stays on show until they are open.
+    void open(const std::vector<std::string>& paths);
+    /// For a run that is still going.
+    void showLive(std::shared_ptr<const OpenedTrace> opened);
+    void showStatus(const QString& title, const QString& detail, const QString& button = {},
+                    std::function<void()> onButton = {});
+    void showError(const QString& message);
+    void setProgress(double fraction);
+    /// Adds the console's tab, and shows it.
+    Console& showConsole();
+    void showPanel(QWidget* page);
+
+    /// For several files, it describes them and names none.
+    const QString& path() const { return m_path; }
+    void setPath(const QString& path);
+    bool showsTimeline() const;
+    /// It has no timeline, and none is on its way.
+    bool isDeadEnd() const { return !showsTimeline() && m_opening.isIdle(); }
+    /// Null unless a finished trace is on show.
+    std::shared_ptr<const OpenedTrace> finished() const;
+
+    TabLayout division() const;
+    void setDivision(const TabLayout& layout);
+
+    ViewState& state() { return m_state; }
+    TimelinePane& pane() const { return *m_pane; }
+    Inspector& inspector() const { return *m_inspector; }
+    ComparePage& comparison() const { return *m_comparison; }
+    EventsPage& tableOn(Topic topic) const { return *m_tables.at(topic); }
+    /// The table that is on show, if any.
+    TablePage* table() const;
+
+Q_SIGNALS:
+    void changed();
+    void opened();
+    void closeWanted();
+    void profileWanted();
+    void csvWanted();
+
+protected:
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void arrange();
+    void showOpened();
+    void updateParts();
+
+    ViewState m_state;
+    LatestJob m_opening;
+    TabLayout m_layout;
+    QString m_path;
+    std::function<void()> m_onStatusButton;
+
+    QSplitter* m_columns;
+    QSplitter* m_rows;
+    Banner* m_banner;
+    QStackedWidget* m_pages;
+    StatusPage* m_status;
+    TimelinePane* m_pane;
+    Inspector* m_inspector;
+    PanelTabs* m_panel;
+    std::map<Topic, EventsPage*> m_tables;
+    ComparePage* m_comparison;
+    Console* m_console = nullptr;
+};
+
+/// Errors are worded to follow "warpline: ".
+QString asSentence(QString message);
+
+} // namespace warpline

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/model/Time.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warpline {
+
+/// What `warpline plot` was asked for. That program checks it, and hands it to the one that can draw.
+struct PlotRequest {
+    std::string chart;
+    std::vector<std::string> files;
+    std::string output;
+    bool replaces = false;
+    std::optional<int> width;
+    std::optional<int> height;
+    double scale = 1;
+    std::optional<Time> from;
+    std::optional<Time> to;
+    bool isDark = false;
+    std::string colorBy = "kernel";
+    std::string rows;
+    std::string kernel;
+
+    std::vector<std::string> toWords() const;
+    static PlotRequest fromWords(const std::vector<std::string>& words);
+};
+
+} // namespace warpline

@@ -1,0 +1,302 @@
+// Keys, search, tables, tabs and settings, in the whole window.
+
+#include "tests/app/WindowFixture.h"
+#include "tests/support/Traces.h"
+#include "widgets/Selection.h"
+#include "widgets/charts/HistogramChart.h"
+#include "widgets/panels/Inspector.h"
+#include "widgets/panels/SearchBar.h"
+#include "widgets/tables/EventsPage.h"
+#include "widgets/timeline/Palette.h"
+#include "widgets/timeline/TimelinePane.h"
+
+#include <QClipboard>
+#include <QHeaderView>
+#include <QMenu>
+#include <QMenuBar>
+#include <QMimeData>
+
+namespace warpline::test {
+namespace {
+
+using namespace testing;
+
+class Exploring : public Window {
+protected:
+    /// The small run, and two more launches of reduce.
+    Exploring()
+    {
+        Sketch sketch;
+        sketchSmallRun(sketch);
+        sketch.kernel("reduce(float*)", {905 * microsecond, 915 * microsecond});
+        sketch.kernel("reduce(float*)", {930 * microsecond, 980 * microsecond});
+        sketch.save(m_folder / "run.wlt");
+        m_window->resize(1400, 900);
+        m_window->open({m_folder / "run.wlt"});
+        EXPECT_TRUE(shows("run.wlt"));
+        settle();
+    }
+
+    TraceTab& tab() { return *m_window->currentTab(); }
+    TablePage& table() { return *tab().table(); }
+
+    void settle()
+    {
+        EXPECT_TRUE(soon([&] {
+            return state().isIdle() && tab().pane().view().isIdle() && tab().pane().search().isIdle() &&
+                   tab().inspector().isIdle() && (!tab().table() || table().isIdle());
+        }));
+    }
+
+    void key(Qt::Key pressed, Qt::KeyboardModifiers modifiers = {})
+    {
+        press(pressed, modifiers);
+        settle();
+    }
+
+    void typeText(const QString& text)
+    {
+        QTest::keyClicks(QApplication::focusWidget(), text);
+        settle();
+    }
+
+    /// Its name and its start in microseconds.
+    std::pair<std::string, Time> selected()
+    {
+        return state().selection()
+                   ? std::pair(state().selection()->name, state().selection()->pick->event.start / microsecond)
+                   : std::pair(std::string(), Time{0});
+    }
+
+    std::vector<std::string> titles(const std::vector<PlacedRow>& rows)
+    {
+        std::vector<std::string> all;
+        all.reserve(rows.size());
+        for (const PlacedRow& row : rows)
+            all.push_back(state().opened()->rows[row.row].title);
+        return all;
+    }
+    std::shared_ptr<const RowLayout> layout() { return tab().pane().view().scene().layout; }
+
+    std::vector<std::string> column(int index)
+    {
+        std::vector<std::string> cells(table().listing().size);
+        for (int row = 0; std::string & cell : cells)
+            cell = table().model()->index(row++, index).data().toString().toStdString();
+        return cells;
+    }
+
+    void clickRow(int row)
+    {
+        QTest::mouseClick(table().viewport(), Qt::LeftButton, {},
+                          table().visualRect(table().model()->index(row, 0)).center());
+        settle();
+    }
+
+    void clickHeader(int index)
+    {
+        const QHeaderView& header = *table().horizontalHeader();
+        QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, {header.sectionViewportPosition(index) + 20, 5});
+        settle();
+    }
+};
+
+TEST_F(Exploring, EveryCommandInTheMenusHasAShortcutOfItsOwn)
+{
+    std::set<QString> taken;
+    for (const QAction* menu : m_window->menuBar()->actions()) {
+        taken.insert(QKeySequence::mnemonic(menu->text()).toString());
+        for (const QAction* action : menu->menu()->actions()) {
+            EXPECT_TRUE(action->isSeparator() || action->menu() || !action->shortcut().isEmpty())
+                << action->text().toStdString();
+            for (const QKeySequence& keys : action->shortcuts())
+                EXPECT_TRUE(!keys.toString().isEmpty() && taken.insert(keys.toString()).second)
+                    << action->text().toStdString();
+        }
+    }
+}
+
+TEST_F(Exploring, LettersZoomAndPanAndBackUndoesThem)
+{
+    const TimeRange start = state().range();
+    key(Qt::Key_W);
+    key(Qt::Key_W);
+    const TimeRange zoomed = state().range();
+    EXPECT_NEAR(static_cast<double>(zoomed.duration()), static_cast<double>(start.duration()) / 1.5625, 2);
+    key(Qt::Key_D);
+    EXPECT_GT(state().range().start, zoomed.start);
+    key(Qt::Key_A);
+    EXPECT_EQ(state().range(), zoomed);
+    key(Qt::Key_S);
+    const TimeRange last = state().range();
+    EXPECT_GT(last.duration(), zoomed.duration());
+    key(Qt::Key_0);
+    key(Qt::Key_Left, Qt::AltModifier);
+    EXPECT_EQ(state().range(), last);
+    key(Qt::Key_Right, Qt::AltModifier);
+    EXPECT_EQ(state().range(), state().opened()->wholeView());
+}
+
+TEST_F(Exploring, ArrowsWalkTheEventsLCrossesALaunchAndFFits)
+{
+    key(Qt::Key_Right);
+    EXPECT_THAT(selected(), Pair("Memcpy HtoD", 20));
+    key(Qt::Key_Down);
+    EXPECT_THAT(selected(), Pair(HasSubstr("relax"), 200));
+    key(Qt::Key_Right);
+    EXPECT_THAT(selected(), Pair("reduce(float*)", 700));
+    key(Qt::Key_L);
+    EXPECT_THAT(selected(), Pair("cudaLaunchKernel", 300));
+    key(Qt::Key_Left);
+    key(Qt::Key_L);
+    EXPECT_THAT(selected(), Pair(HasSubstr("relax"), 200));
+    key(Qt::Key_C, Qt::ControlModifier);
+    EXPECT_EQ(QApplication::clipboard()->text(), "void solver::relax<float>(float*, int)");
+    key(Qt::Key_Up);
+    key(Qt::Key_F);
+    EXPECT_EQ(state().range().duration(), 200 * microsecond);
+    key(Qt::Key_M);
+    EXPECT_EQ(state().marked(), (TimeRange{20 * microsecond, 120 * microsecond}));
+    key(Qt::Key_Escape);
+    key(Qt::Key_Escape);
+    EXPECT_THAT(std::pair(state().marked(), state().selection()), Pair(std::nullopt, nullptr));
+}
+
+TEST_F(Exploring, ASearchCountsFadesTheRestAndStepsRoundItsMatches)
+{
+    const SearchBar& search = tab().pane().search();
+    const auto isDrawn = [&](const std::string& name) {
+        return std::ranges::count(tab().pane().view().frame().list.layers.at(1).fills,
+                                  palette::colorOf({.kind = EventKind::Copy, .subtype = 1}, name),
+                                  &DrawList::Fill::color) > 0;
+    };
+    EXPECT_TRUE(isDrawn("Memcpy HtoD"));
+    key(Qt::Key_F, Qt::ControlModifier);
+    typeText("REDUCE");
+    EXPECT_EQ(search.status(), "3 events");
+    EXPECT_FALSE(isDrawn("Memcpy HtoD"));
+    for (const Time start : {700, 905, 930, 700}) {
+        key(Qt::Key_Return);
+        EXPECT_THAT(selected(), Pair("reduce(float*)", start));
+    }
+    key(Qt::Key_F3, Qt::ShiftModifier);
+    EXPECT_THAT(selected(), Pair("reduce(float*)", 930));
+
+    typeText("|^cuda(Mal");
+    EXPECT_EQ(search.status(), "Nothing has that name");
+    key(Qt::Key_X, Qt::AltModifier);
+    EXPECT_THAT(search.status().toStdString(), StartsWith("Not a regular expression"));
+    typeText(")");
+    EXPECT_EQ(search.status(), "4 events");
+    key(Qt::Key_Escape);
+    EXPECT_TRUE(isDrawn("Memcpy HtoD"));
+}
+
+TEST_F(Exploring, RowsArePinnedHiddenFoldedAndFiltered)
+{
+    key(Qt::Key_Right);
+    key(Qt::Key_P);
+    EXPECT_THAT(titles(layout()->pinned()), ElementsAre("Memcpy HtoD"));
+    EXPECT_THAT(titles(layout()->rows()), Not(Contains("Memcpy HtoD")));
+    key(Qt::Key_P);
+    key(Qt::Key_Down);
+    key(Qt::Key_Z);
+    EXPECT_THAT(titles(layout()->rows()), AllOf(Contains("Compute"), Not(Contains("relax"))));
+    key(Qt::Key_H);
+    EXPECT_THAT(titles(layout()->rows()), Not(Contains("Compute")));
+    key(Qt::Key_H, Qt::ShiftModifier);
+    key(Qt::Key_F, Qt::ControlModifier | Qt::ShiftModifier);
+    typeText("Relax");
+    EXPECT_THAT(titles(layout()->rows()), ElementsAre("GPU 0: Sketched GPU", "Context 1", "Compute", "relax"));
+    key(Qt::Key_Return);
+    key(Qt::Key_L); // What is selected must be seen, so the filter goes.
+    EXPECT_THAT(titles(layout()->rows()), Contains("Runtime API"));
+}
+
+TEST_F(Exploring, TablesSortAndAreLinkedBothWaysWithTheTimeline)
+{
+    EXPECT_THAT(column(0), ElementsAre("relax", "reduce"));
+    clickHeader(1);
+    EXPECT_THAT(column(1), ElementsAre("3", "1"));
+    clickRow(0);
+    EXPECT_THAT(selected(), Pair("reduce(float*)", 700));
+    const HistogramShot& chart = tab().inspector().chart()->shot();
+    EXPECT_THAT(std::pair(chart.histogram.total.count, chart.marked), Pair(3, 200 * microsecond));
+
+    key(Qt::Key_Return);
+    clickHeader(2);
+    EXPECT_THAT(column(2), ElementsAre("200.0 µs", "50.00 µs", "10.00 µs"));
+    clickRow(2);
+    EXPECT_THAT(selected(), Pair("reduce(float*)", 905));
+    key(Qt::Key_Escape);
+    key(Qt::Key_Right);
+    EXPECT_EQ(table().currentIndex().row(), 1);
+}
+
+TEST_F(Exploring, ATableIsLimitedToTheMeasuredStretchAndExported)
+{
+    key(Qt::Key_3, Qt::AltModifier);
+    state().setMarked(TimeRange{100 * microsecond, 400 * microsecond});
+    key(Qt::Key_R);
+    EXPECT_THAT(column(0), ElementsAre("cudaLaunchKernel"));
+    press(Qt::Key_E, Qt::ControlModifier | Qt::ShiftModifier);
+    chooseFile(m_folder / "calls");
+    ASSERT_TRUE(soon([&] { return QFileInfo::exists(QString::fromStdString(m_folder / "calls.csv")); }));
+    EXPECT_THAT(readFile(m_folder / "calls.csv"),
+                EndsWith("\ncudaLaunchKernel,2,90000,45000,40000,50000,100,runtime,0\n"));
+    key(Qt::Key_O);
+    EXPECT_THAT(column(2), ElementsAre("50.00 µs", "40.00 µs"));
+}
+
+TEST_F(Exploring, ADroppedFileOpensInATabThatCanBeComparedWithAnother)
+{
+    Sketch sketch;
+    sketchSmallRun(sketch);
+    sketch.save(m_folder / "after.wlt");
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(QString::fromStdString(m_folder / "after.wlt"))});
+    QDragEnterEvent entering({300, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDropEvent dropping({300, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(&*m_window, &entering);
+    QApplication::sendEvent(&*m_window, &dropping);
+    ASSERT_TRUE(shows("after.wlt"));
+
+    press(Qt::Key_5, Qt::AltModifier);
+    auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+    ASSERT_NE(menu, nullptr);
+    QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(menu->actions().front()).center());
+    settle();
+    EXPECT_THAT(std::vector({column(0).at(0), column(0).at(1), column(4).at(1)}),
+                ElementsAre("busy", "reduce", "-60.00 µs"));
+    press(Qt::Key_W);
+    EXPECT_TRUE(shows("run.wlt"));
+}
+
+TEST_F(Exploring, TheViewIsCopiedAsAPicture)
+{
+    QApplication::clipboard()->clear();
+    key(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
+    EXPECT_TRUE(
+        soon([&] { return QApplication::clipboard()->image().width() == tab().pane().view().viewport()->width(); }));
+}
+
+TEST_F(Exploring, TheLayoutAndTheThemeAreRemembered)
+{
+    TimelineView& view = tab().pane().view();
+    QTest::mousePress(view.viewport(), Qt::LeftButton, {}, {view.headerWidth() - 2, 100});
+    QTest::mouseMove(view.viewport(), {200, 100});
+    QTest::mouseRelease(view.viewport(), Qt::LeftButton, {}, {200, 100});
+    key(Qt::Key_T);
+    key(Qt::Key_2);
+    key(Qt::Key_D, Qt::ControlModifier | Qt::ShiftModifier);
+    m_window->close();
+    start();
+    m_window->open({m_folder / "run.wlt"});
+    ASSERT_TRUE(shows("run.wlt"));
+    EXPECT_THAT(std::tuple(tab().pane().view().headerWidth(), tab().table(), state().appearance()),
+                FieldsAre(200, nullptr, Appearance{true, Coloring::ByStream}));
+    key(Qt::Key_D, Qt::ControlModifier | Qt::ShiftModifier);
+}
+
+} // namespace
+} // namespace warpline::test

@@ -1,0 +1,20 @@
+#pragma once
+
+// Ways to move the selection. Each takes effect a moment later, and brings what it selects into view.
+
+#include "core/analysis/EventList.h"
+
+namespace warpline {
+
+class ViewState;
+
+/// To the next or previous event in the selection's row. Without a selection, to the first work in view.
+void stepAlongRow(ViewState& state, Direction direction);
+/// To the next or previous of `events`, going round at the ends. Without a selection it starts from the view.
+void stepAmong(ViewState& state, std::shared_ptr<const EventSet> events, Direction direction);
+/// From a call to its work, or back.
+void crossLaunch(ViewState& state);
+/// To the first event of that name from the start of the view on.
+void selectNamed(ViewState& state, Scope scope, const std::string& name);
+
+} // namespace warpline

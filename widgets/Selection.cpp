@@ -1,0 +1,84 @@
+#include "widgets/Selection.h"
+
+#include "core/model/Units.h"
+
+namespace warpline {
+namespace {
+
+/// A graph may have many thousands of nodes; marking more than this shows nothing more.
+constexpr std::size_t mostMarkedPieces = 500;
+
+void addBar(const Trace& trace, const Event& event, Selection::Bar bar, std::vector<Selection::Bar>& bars)
+{
+    const std::optional<TrackId> id = trace.find(bar.track);
+    if (const std::optional<std::uint32_t> depth = id ? depthOf(trace, *id, event) : std::nullopt) {
+        bar.range = event.range();
+        bar.depth = *depth;
+        bars.push_back(bar);
+    }
+}
+
+void addBars(const Trace& trace, const Event& event, Selection::Bar bar, std::vector<Selection::Bar>& bars)
+{
+    std::vector<Track> tracks = viewsOf(trace.trackOf(event), trace.signature(event.signature));
+    tracks.push_back(trace.trackOf(event));
+    for (const Track& track : tracks) {
+        bar.track = track;
+        addBar(trace, event, bar, bars);
+    }
+}
+
+/// Says what the bar of a derived view is, above what is known of the event that begins it.
+void describeBar(const Pick& bar, const Signature& first, Details& details)
+{
+    const std::string duration = formatDuration(bar.event.duration());
+    if (bar.row.kind == TrackKind::MemoryInUse) {
+        details.groups.insert(details.groups.begin(),
+                              {"From then on", {{"In use", formatBytes(bar.event.amount)}, {"For", duration}}});
+    } else if (first.kind != EventKind::GraphLaunch) {
+        const auto launch = std::ranges::find(details.groups, "Launch", &Details::Group::heading);
+        details = {"Graph launch",
+                   "Graph " + std::to_string(first.graph),
+                   "This bar reaches from the start of its first node to the end of its last.",
+                   {{"Time",
+                     {{"Start", formatMoment(bar.event.start)},
+                      {"Duration", duration},
+                      {"Nodes", formatCount(bar.event.amount)}}},
+                    launch == details.groups.end() ? Details::Group() : *launch}};
+    }
+}
+
+} // namespace
+
+Pick pickOf(const Trace& trace, const Event& event)
+{
+    const std::vector<Track> views = viewsOf(trace.trackOf(event), trace.signature(event.signature));
+    return {event, views.empty() ? trace.trackOf(event) : views.front()};
+}
+
+Selection::Selection(const Trace& trace, const Pick& chosen) : pick(chosen)
+{
+    const bool isDerived = chosen.row.isDerived();
+    const Event event = isDerived ? originalOf(trace, chosen.event).value_or(chosen.event) : chosen.event;
+    const Signature& signature = trace.signature(event.signature);
+    const Launch launch = launchOf(trace, event);
+    details = describeEvent(trace, event, launch);
+    if (isDerived) {
+        describeBar(chosen, signature, details);
+        addBar(trace, chosen.event, {.track = chosen.row, .isSelected = true}, bars);
+    } else {
+        kind = signature.kind;
+        name = trace.nameOf(event);
+        addBars(trace, event, {.isSelected = true, .isCall = isCall(kind)}, bars);
+    }
+    if (isCall(kind)) {
+        for (std::size_t piece = 0; piece < std::min(launch.work.size(), mostMarkedPieces); ++piece)
+            addBars(trace, launch.work[piece], {.piece = piece}, bars);
+        counterpart = launch.work.empty() ? std::nullopt : std::optional(launch.work.front());
+    } else if (launch.call) {
+        addBars(trace, *launch.call, {.isCall = true}, bars);
+        counterpart = launch.call;
+    }
+}
+
+} // namespace warpline

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QLineEdit>
+#include <QTimer>
+
+#include <functional>
+
+namespace warpline {
+
+/// A field for part of a name, in any letter case, with a switch that makes it a regular expression.
+class NameField : public QLineEdit {
+    Q_OBJECT
+
+public:
+    explicit NameField(const QString& hint, QWidget* parent = nullptr);
+
+    /// Safe to call on any thread. Empty while the field is; it turns down every name while there is a problem().
+    std::function<bool(const std::string&)> test() const;
+    /// What is wrong with the regular expression, if anything.
+    QString problem() const;
+    /// Sets the text and turns regular expressions off.
+    void setName(const QString& name);
+    bool isSettled() const { return !m_typing.isActive(); }
+
+Q_SIGNALS:
+    /// After a short rest in the typing.
+    void settled();
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    void drawSwitch();
+
+    QAction* m_isPattern;
+    QTimer m_typing;
+};
+
+} // namespace warpline

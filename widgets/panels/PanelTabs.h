@@ -1,0 +1,27 @@
+#pragma once
+
+#include <QWidget>
+
+class QStackedWidget;
+class QTabBar;
+
+namespace warpline {
+
+/// Tabs whose pages can put controls beside the tab bar, which saves a line on a small screen.
+class PanelTabs : public QWidget {
+public:
+    explicit PanelTabs(QWidget* parent = nullptr);
+
+    void add(const QString& title, QWidget* page, QWidget* controls = nullptr);
+    void setShown(QWidget* page, bool isShown);
+    bool hasShownPages() const;
+    void setCurrent(QWidget* page);
+    QWidget* current() const;
+
+private:
+    QTabBar* m_bar;
+    QStackedWidget* m_controls;
+    QStackedWidget* m_pages;
+};
+
+} // namespace warpline

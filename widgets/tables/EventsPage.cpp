@@ -1,0 +1,214 @@
+#include "widgets/tables/EventsPage.h"
+
+#include "core/analysis/EventTable.h"
+#include "core/analysis/TotalsTables.h"
+#include "core/export/TableWriter.h"
+#include "widgets/Navigation.h"
+#include "widgets/OpenedTrace.h"
+#include "widgets/Selection.h"
+#include "widgets/ViewState.h"
+#include "widgets/panels/NameField.h"
+
+#include <QCheckBox>
+
+namespace warpline {
+namespace {
+
+constexpr Order byTotal{"total_ns", true};
+constexpr Order byStart{"start_ns"};
+
+/// The columns of EventColumns that suit a topic, with titles.
+std::vector<std::pair<std::string_view, std::string_view>> columnsFor(Topic topic)
+{
+    std::vector<std::pair<std::string_view, std::string_view>> columns{
+        {"name", "Name"}, {"start_ns", "Start"}, {"duration_ns", "Duration"}};
+    if (topic == Topic::Kernels)
+        columns.insert(columns.end(), {{"device", "GPU"},
+                                       {"stream", "Stream"},
+                                       {"grid_x", "Grid X"},
+                                       {"block_x", "Block X"},
+                                       {"registers", "Regs"},
+                                       {"occupancy_theoretical_pct", "Occupancy"}});
+    else if (topic == Topic::Copies)
+        columns.insert(columns.end(), {{"bytes", "Size"},
+                                       {"bytes_per_s", "Throughput"},
+                                       {"source_memory", "From"},
+                                       {"destination_memory", "To"},
+                                       {"device", "GPU"},
+                                       {"stream", "Stream"}});
+    else
+        columns.emplace_back("thread", "Thread");
+    if (topic == Topic::Calls)
+        columns.emplace_back("result", "Result");
+    return columns;
+}
+
+Listing listEvents(const Trace& trace, const Scope& scope, Order order, const Progress& progress)
+{
+    const EventSet events(trace, scope, progress);
+    Listing listing{.total = events.count(), .events = firstEvents(trace, events, order, Listing::mostRows, progress)};
+    listing.size = listing.events.size();
+    std::vector<std::size_t> places;
+    for (const auto& [key, title] : columnsFor(scope.topic)) {
+        places.push_back(EventColumns::indexOf(key));
+        listing.columns.emplace_back(EventColumns::all()[places.back()]).title = title;
+    }
+    for (const Total& total : events.totals())
+        trace.text(trace.signature(total.signature).name); // Read now, so that the GUI thread finds it in memory.
+    // A vector's elements stay where they are when the listing is moved.
+    listing.cell = [columns = EventColumns(trace), rows = std::span(listing.events),
+                    places](std::size_t row, std::size_t column) { return columns.cell(places[column], rows[row]); };
+    return listing;
+}
+
+} // namespace
+
+EventsPage::EventsPage(ViewState& state, Topic topic)
+    : m_state(state),
+      m_topic(topic),
+      m_filter(new NameField("Filter")),
+      m_isOneByOne(new QCheckBox("One by one")),
+      m_isInRange(new QCheckBox("In range"))
+{
+    constexpr int restMilliseconds = 200;
+    setOrder(byTotal);
+    m_isOneByOne->setToolTip("A row for each event, not for each name. Double-click a name to list its events.");
+    m_isInRange->setToolTip("Only events that start in the stretch measured on the ruler, or else in view");
+    addControl(m_filter, 1);
+    for (QCheckBox* box : {m_isOneByOne, m_isInRange}) {
+        QPalette outlined; // Fusion darkens this colour for the box's outline, which would vanish in the dark theme.
+        outlined.setColor(QPalette::Window, Qt::lightGray);
+        box->setPalette(outlined);
+        addControl(box);
+    }
+    m_rangeRest.setSingleShot(true);
+    m_rangeRest.setInterval(restMilliseconds);
+
+    connect(m_filter, &NameField::settled, this, &EventsPage::refresh);
+    connect(m_isInRange, &QCheckBox::toggled, this, &EventsPage::refresh);
+    connect(&m_rangeRest, &QTimer::timeout, this, &EventsPage::refresh);
+    connect(m_isOneByOne, &QCheckBox::toggled, this, [this](bool isOn) {
+        setOrder(isOn ? byStart : byTotal);
+        setListing(std::make_shared<const Listing>(), {}); // Its columns could still be clicked.
+        refresh();
+    });
+    const auto followRange = [this](bool hasMoved) {
+        if (hasMoved && m_isInRange->isChecked())
+            m_rangeRest.start();
+    };
+    connect(&state, &ViewState::markedChanged, this, [followRange] { followRange(true); });
+    connect(&state, &ViewState::rangeChanged, this, [this, followRange] { followRange(!m_state.marked()); });
+    connect(&state, &ViewState::openedChanged, this, [this](bool isSameRun) {
+        // Reading events again at each step of a live run would cost more and more.
+        if (!isSameRun || !m_state.opened()->isLive || (!m_isOneByOne->isChecked() && !m_isInRange->isChecked()))
+            refresh();
+    });
+    connect(&state, &ViewState::selectionChanged, this, &EventsPage::listed);
+    connect(this, &TableView::rowChosen, this, &EventsPage::choose);
+    connect(this, &QAbstractItemView::activated, this,
+            [this](const QModelIndex& index) { open(static_cast<std::size_t>(index.row())); });
+}
+
+void EventsPage::toggleOneByOne()
+{
+    m_isOneByOne->toggle();
+}
+
+void EventsPage::toggleRange()
+{
+    m_isInRange->toggle();
+}
+
+bool EventsPage::isIdle() const
+{
+    return TablePage::isIdle() && m_filter->isSettled() && !m_rangeRest.isActive();
+}
+
+Scope EventsPage::scope() const
+{
+    return {m_topic, m_filter->test(),
+            m_isInRange->isChecked() ? std::optional(m_state.marked().value_or(m_state.range())) : std::nullopt};
+}
+
+TablePage::Make EventsPage::maker() const
+{
+    if (!m_state.opened())
+        return {};
+    return [opened = m_state.opened(), chosen = scope(), by = order(),
+            isOneByOne = m_isOneByOne->isChecked()](const Progress& progress) {
+        Listing listing = isOneByOne ? listEvents(*opened->trace, chosen, by, progress)
+                                     : Listing::of(totalsTable(*opened->trace, chosen, progress), by);
+        listing.opened = opened;
+        return listing;
+    };
+}
+
+TablePage::Write EventsPage::csvWriter() const
+{
+    return [trace = m_state.opened()->trace, chosen = scope(), by = order(),
+            isOneByOne = m_isOneByOne->isChecked()](std::ostream& out, const Progress& progress) {
+        if (!isOneByOne) {
+            writeTable(out, sorted(totalsTable(*trace, chosen, progress), by), {Format::Csv});
+            return;
+        }
+        const EventSet events(*trace, chosen, progress);
+        writeTable(out, eventTable(*trace, events).reporting(events.count(), progress), {Format::Csv});
+    };
+}
+
+QString EventsPage::whenEmpty() const
+{
+    if (!m_filter->problem().isEmpty())
+        return m_filter->problem();
+    if (m_isInRange->isChecked())
+        return "None start in this stretch of time.";
+    return m_filter->text().isEmpty() ? "None were recorded." : "None have that name.";
+}
+
+std::string EventsPage::nameAt(std::size_t row) const
+{
+    return std::get<std::string>(listing().cell(row, 0));
+}
+
+void EventsPage::listed()
+{
+    const std::shared_ptr<const Selection>& selection = m_state.selection();
+    if (!isVisible())
+        return;
+    const Listing& shown = listing();
+    std::size_t row = shown.size;
+    if (selection && selection->pick && !shown.events.empty()) {
+        row = static_cast<std::size_t>(std::ranges::find(shown.events, selection->pick->event) - shown.events.begin());
+    } else if (selection && selection->pick) {
+        for (row = 0; row < shown.size && nameAt(row) != selection->name;)
+            ++row;
+    }
+    showRow(row < shown.size ? std::optional(row) : std::nullopt);
+}
+
+void EventsPage::choose(std::size_t row)
+{
+    // The ids in a live trace's listing mean nothing in the finished one.
+    if (listing().opened->isLive != m_state.opened()->isLive)
+        return;
+    if (listing().events.empty())
+        selectNamed(m_state, scope(), nameAt(row));
+    else
+        m_state.select(
+            [event = listing().events[row]](const OpenedTrace& opened, const LatestJob::Checkpoint&) {
+                return pickOf(*opened.trace, event);
+            },
+            ViewState::Reveal::Yes);
+}
+
+void EventsPage::open(std::size_t row)
+{
+    if (listing().events.empty()) {
+        m_filter->setName(QString::fromStdString(nameAt(row)));
+        m_isOneByOne->setChecked(true);
+    } else {
+        m_state.setRange(withMargin(listing().events[row].range(), 0.5));
+    }
+}
+
+} // namespace warpline

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "widgets/tables/TablePage.h"
+
+#include <QTimer>
+
+class QCheckBox;
+
+namespace warpline {
+
+class NameField;
+class ViewState;
+
+/// The kernels, copies, calls, ranges or operators of a trace, summed by name or one by one. Choosing a row selects
+/// its event, and selecting an event finds its row.
+class EventsPage : public TablePage {
+public:
+    EventsPage(ViewState& state, Topic topic);
+
+    Write csvWriter() const override;
+    bool isIdle() const override;
+    void toggleOneByOne();
+    void toggleRange();
+
+protected:
+    Make maker() const override;
+    QString whenEmpty() const override;
+    void listed() override;
+
+private:
+    Scope scope() const;
+    std::string nameAt(std::size_t row) const;
+    void choose(std::size_t row);
+    void open(std::size_t row);
+
+    ViewState& m_state;
+    Topic m_topic;
+    NameField* m_filter;
+    QCheckBox* m_isOneByOne;
+    QCheckBox* m_isInRange;
+    QTimer m_rangeRest;
+};
+
+} // namespace warpline

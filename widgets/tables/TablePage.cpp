@@ -1,0 +1,78 @@
+#include "widgets/tables/TablePage.h"
+
+#include "core/model/Units.h"
+#include "widgets/Text.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QToolButton>
+
+namespace warpline {
+
+TablePage::TablePage() : m_controls(new QWidget), m_row(new QHBoxLayout(m_controls)), m_status(new QLabel)
+{
+    m_status->setTextFormat(Qt::PlainText);
+    m_status->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_status->setForegroundRole(QPalette::PlaceholderText);
+    auto* csv = new QToolButton;
+    csv->setText("CSV…");
+    csv->setToolTip("Export the table, with all its rows (Ctrl+Shift+E)");
+    csv->setAutoRaise(true);
+    m_row->setContentsMargins(8, 1, 2, 1);
+    m_row->addWidget(m_status);
+    m_row->addWidget(csv);
+    connect(csv, &QToolButton::clicked, this, &TablePage::exportWanted);
+    connect(this, &TableView::orderChanged, this, &TablePage::refresh);
+    connect(&m_listing, &LatestJob::progressed, this, [this](double fraction) {
+        m_status->setText(QString("Reading… %1%").arg(static_cast<int>(100 * fraction)));
+    });
+    connect(&m_listing, &LatestJob::failed, this, [this](const QString& message) {
+        m_status->clear();
+        setListing(std::make_shared<const Listing>(), message);
+    });
+}
+
+void TablePage::addControl(QWidget* control, int stretch)
+{
+    m_row->insertWidget(m_row->indexOf(m_status), control, stretch);
+}
+
+QString TablePage::status() const
+{
+    return m_status->text();
+}
+
+void TablePage::refresh()
+{
+    m_listing.cancel();
+    m_isStale = !isVisible();
+    if (m_isStale)
+        return;
+    const auto show = [this](const std::shared_ptr<const Listing>& listing) {
+        setListing(listing, whenEmpty());
+        m_status->setText(
+            plainText(listing->total > listing->size
+                          ? "First " + formatCount(listing->size) + " of " + formatCount(listing->total)
+                          : (listing->columns.empty() ? "" : formatCount(listing->total, "row", "rows"))));
+        listed();
+    };
+    if (const Make make = maker())
+        m_listing.run(
+            [make](const LatestJob::Checkpoint& checkpoint) {
+                return std::make_shared<const Listing>(make(checkpoint));
+            },
+            show);
+    else
+        show(std::make_shared<const Listing>());
+}
+
+void TablePage::showEvent(QShowEvent* event)
+{
+    TableView::showEvent(event);
+    if (m_isStale)
+        refresh();
+    else
+        listed();
+}
+
+} // namespace warpline

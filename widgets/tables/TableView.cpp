@@ -1,0 +1,245 @@
+#include "widgets/tables/TableView.h"
+
+#include "core/export/TableWriter.h"
+#include "widgets/LatestJob.h"
+#include "widgets/OpenedTrace.h"
+#include "widgets/Text.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QPainter>
+#include <QScrollBar>
+
+namespace warpline {
+namespace {
+
+constexpr std::size_t longestCell = 300;
+
+bool isTextual(const Column& column)
+{
+    return column.unit == Unit::Text || column.unit == Unit::Name;
+}
+
+std::vector<Table::Row> sortedRows(const Table& table, Order order)
+{
+    std::vector<Table::Row> rows;
+    table.visitRows([&](const Table::Row& row) {
+        rows.push_back(row);
+        return true;
+    });
+    const auto column =
+        static_cast<std::size_t>(std::ranges::find(table.columns, order.key, &Column::key) - table.columns.begin());
+    if (column < table.columns.size())
+        std::ranges::stable_sort(rows, [&](const Table::Row& a, const Table::Row& b) {
+            return order.isDescending ? b[column] < a[column] : a[column] < b[column];
+        });
+    return rows;
+}
+
+} // namespace
+
+Table sorted(const Table& table, Order order)
+{
+    return Table::of(table.columns, sortedRows(table, order), table.whenEmpty);
+}
+
+Listing Listing::of(const Table& table, Order order)
+{
+    std::vector<Table::Row> rows = sortedRows(table, order);
+    Listing listing{.size = std::min(rows.size(), mostRows), .total = rows.size()};
+    rows.resize(listing.size);
+    std::vector<std::size_t> places;
+    for (const bool wantsName : {true, false}) {
+        for (std::size_t place = 0; place < table.columns.size(); ++place) {
+            if (const Column& column = table.columns[place];
+                !column.title.empty() && (column.unit == Unit::Name) == wantsName) {
+                listing.columns.push_back(column);
+                places.push_back(place);
+            }
+        }
+    }
+    listing.cell = [all = std::move(rows), places](std::size_t row, std::size_t column) {
+        return all[row][places[column]];
+    };
+    return listing;
+}
+
+class TableView::Model : public QAbstractTableModel {
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    const Listing& listing() const { return *m_listing; }
+    void setListing(std::shared_ptr<const Listing> listing)
+    {
+        beginResetModel();
+        releaseElsewhere(std::exchange(m_listing, std::move(listing)));
+        endResetModel();
+    }
+
+    int rowCount(const QModelIndex& /*parent*/) const override { return static_cast<int>(m_listing->size); }
+    int columnCount(const QModelIndex& /*parent*/) const override
+    {
+        return static_cast<int>(m_listing->columns.size());
+    }
+
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override
+    {
+        if (orientation != Qt::Horizontal || section >= columnCount({}))
+            return {};
+        if (role == Qt::TextAlignmentRole)
+            return alignmentOf(section);
+        return role == Qt::DisplayRole ? plainText(columnAt(section).title) : QVariant();
+    }
+
+    QVariant data(const QModelIndex& index, int role) const override
+    {
+        if (role == Qt::TextAlignmentRole)
+            return alignmentOf(index.column());
+        const Unit unit = columnAt(index.column()).unit;
+        if (role != Qt::DisplayRole && role != Qt::UserRole && (role != Qt::ToolTipRole || unit != Unit::Name))
+            return {};
+        const Cell cell =
+            m_listing->cell(static_cast<std::size_t>(index.row()), static_cast<std::size_t>(index.column()));
+        const auto* name = unit == Unit::Name ? std::get_if<std::string>(&cell) : nullptr;
+        if (!name || role == Qt::UserRole)
+            return QString::fromStdString(displayText(cell, unit));
+        if (role == Qt::ToolTipRole)
+            return "<p>" + htmlText(elide(printable(*name), 3 * longestCell)) + "</p>";
+        return plainText(
+            (m_listing->opened ? m_listing->opened->names.of(*name) : std::string_view(*name)).substr(0, longestCell));
+    }
+
+private:
+    const Column& columnAt(int section) const { return m_listing->columns[static_cast<std::size_t>(section)]; }
+    int alignmentOf(int section) const
+    {
+        return static_cast<int>((isTextual(columnAt(section)) ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+    }
+
+    std::shared_ptr<const Listing> m_listing = std::make_shared<const Listing>();
+};
+
+TableView::TableView(QWidget* parent) : QTableView(parent), m_model(new Model(this))
+{
+    QTableView::setModel(m_model);
+    setFrameShape(NoFrame);
+    setSelectionBehavior(SelectRows);
+    setSelectionMode(SingleSelection);
+    setAlternatingRowColors(true);
+    setShowGrid(false);
+    setWordWrap(false);
+    setTabKeyNavigation(false);
+    setTextElideMode(Qt::ElideMiddle);
+    setHorizontalScrollMode(ScrollPerPixel);
+    verticalHeader()->hide();
+    verticalHeader()->setMinimumSectionSize(1);
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
+    verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    horizontalHeader()->setHighlightSections(false);
+    horizontalHeader()->setSortIndicatorShown(true);
+    connect(horizontalHeader(), &QHeaderView::sectionClicked, this, [this](int section) {
+        const Column& column = listing().columns[static_cast<std::size_t>(section)];
+        const bool startsDescending = !isTextual(column) && column.unit != Unit::Moment && column.unit != Unit::Number;
+        m_order = {column.key, column.key == m_order.key ? !m_order.isDescending : startsDescending};
+        verticalScrollBar()->setValue(0);
+        Q_EMIT orderChanged();
+    });
+    const auto choose = [this](const QModelIndex& index) {
+        if (index.isValid() && !m_isQuiet)
+            Q_EMIT rowChosen(static_cast<std::size_t>(index.row()));
+    };
+    connect(selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [choose](const QItemSelection& chosen) { choose(chosen.indexes().value(0)); });
+}
+
+const Listing& TableView::listing() const
+{
+    return m_model->listing();
+}
+
+void TableView::setListing(std::shared_ptr<const Listing> listing, const QString& note)
+{
+    const int scroll = verticalScrollBar()->value();
+    const bool keepsColumns =
+        std::ranges::equal(listing->columns, this->listing().columns, {}, &Column::key, &Column::key);
+    const auto column = std::ranges::find(listing->columns, m_order.key, &Column::key) - listing->columns.begin();
+    m_model->setListing(std::move(listing));
+    // Fusion draws "ascending" as an arrow that points down.
+    horizontalHeader()->setSortIndicator(static_cast<int>(column),
+                                         m_order.isDescending ? Qt::AscendingOrder : Qt::DescendingOrder);
+    setNote(note);
+    fitColumns();
+    updateGeometries();
+    verticalScrollBar()->setValue(keepsColumns ? scroll : 0);
+}
+
+void TableView::setNote(const QString& note)
+{
+    m_note = note;
+    viewport()->update();
+}
+
+/// By unit, since measuring the cells would take time that grows with their number. The name takes what is left.
+void TableView::fitColumns()
+{
+    const QFontMetrics text = fontMetrics();
+    int rest = viewport()->width();
+    for (int section = m_model->columnCount({}) - 1; section > 0; --section) {
+        const Column& column = listing().columns[static_cast<std::size_t>(section)];
+        const char* widest =
+            column.unit == Unit::Moment
+                ? "000.000000000 s"
+                : (column.unit == Unit::Number || column.unit == Unit::Percent ? "000.0%" : "000.0 GB/s");
+        const int width =
+            std::max(text.horizontalAdvance(widest), text.horizontalAdvance(plainText(column.title)) + text.height()) +
+            text.height();
+        setColumnWidth(section, width);
+        rest -= width;
+    }
+    setColumnWidth(0, std::max(rest, 28 * text.averageCharWidth()));
+}
+
+void TableView::showRow(std::optional<std::size_t> row)
+{
+    m_isQuiet = true;
+    if (row) {
+        const QModelIndex index = m_model->index(static_cast<int>(*row), 0);
+        setCurrentIndex(index);
+        scrollTo(index);
+    } else {
+        clearSelection();
+    }
+    m_isQuiet = false;
+}
+
+void TableView::paintEvent(QPaintEvent* event)
+{
+    QTableView::paintEvent(event);
+    if (listing().size == 0) {
+        QPainter painter(viewport());
+        painter.setPen(palette().color(QPalette::PlaceholderText));
+        painter.drawText(viewport()->rect(), static_cast<int>(Qt::AlignCenter) | Qt::TextWordWrap, m_note);
+    }
+}
+
+void TableView::resizeEvent(QResizeEvent* event)
+{
+    QTableView::resizeEvent(event);
+    fitColumns();
+}
+
+void TableView::keyPressEvent(QKeyEvent* event)
+{
+    if (!event->matches(QKeySequence::Copy)) {
+        QTableView::keyPressEvent(event);
+        return;
+    }
+    QStringList cells;
+    for (const QModelIndex& index : selectedIndexes())
+        cells.append(index.data(Qt::UserRole).toString());
+    QGuiApplication::clipboard()->setText(cells.join('\t'));
+}
+
+} // namespace warpline

@@ -1,0 +1,126 @@
+#include "widgets/timeline/Overlay.h"
+
+#include "core/model/Units.h"
+#include "widgets/OpenedTrace.h"
+#include "widgets/Selection.h"
+#include "widgets/Text.h"
+
+#include <cmath>
+
+namespace warpline {
+
+QStringList cardFor(const OpenedTrace& opened, const Pick& pick)
+{
+    constexpr std::size_t longestName = 200;
+    const Trace& trace = *opened.trace;
+    const Event& event = pick.event;
+    const Signature& signature = trace.signature(event.signature);
+    std::string title(opened.names.of(trace.nameOf(event)).substr(0, longestName));
+    std::string facts;
+    if (pick.row.kind == TrackKind::MemoryInUse) {
+        title = formatBytes(event.amount) + " in use";
+    } else if (pick.row.kind == TrackKind::Graphs) {
+        title = "Graph " + std::to_string(signature.graph);
+        facts = signature.kind == EventKind::GraphLaunch ? "" : formatCount(event.amount, "node", "nodes");
+    } else if (signature.launch.block.volume() > 0) {
+        facts = "Grid " + formatDim3(signature.launch.grid) + ", block " + formatDim3(signature.launch.block);
+    } else if (event.amount > 0 && signature.kind != EventKind::PageFault) {
+        const std::optional<double> rate = bytesPerSecond(event.amount, event.duration());
+        facts = formatBytes(event.amount) + (rate ? " at " + formatRate(*rate) : "");
+    } else if (isCall(signature.kind) && hasFailed(signature)) {
+        facts = "Failed: " +
+                (signature.resultName == 0 ? std::to_string(signature.result) : trace.text(signature.resultName));
+    }
+    const std::string start = formatMoment(event.start);
+    QStringList lines{
+        plainText(title),
+        plainText(event.duration() == 0 ? "At " + start : formatDuration(event.duration()) + ", from " + start)};
+    if (!facts.empty())
+        lines.append(plainText(facts));
+    if (isWork(signature.kind))
+        lines.append(plainText(streamTitle(trace, trace.trackOf(event))));
+    return lines;
+}
+
+DrawList::Layer drawCard(const Scene& scene, const QStringList& lines, QPoint pointer)
+{
+    const Metrics& metrics = scene.metrics;
+    const Theme& theme = scene.appearance.theme();
+    QFont bold = metrics.font;
+    bold.setBold(true);
+    const int margin = 2 * metrics.padding;
+    const int widest = std::min(70 * QFontMetrics(bold).averageCharWidth(), scene.size.width() - (2 * margin));
+    DrawList::Layer layer;
+    int width = 0;
+    for (const QString& line : lines) {
+        const bool isTitle = layer.texts.empty();
+        const QFontMetrics text(isTitle ? bold : metrics.font);
+        layer.texts.push_back(
+            {{margin, metrics.padding + (static_cast<int>(layer.texts.size()) * metrics.laneHeight) + metrics.baseline},
+             text.elidedText(line, Qt::ElideMiddle, widest),
+             isTitle ? theme.text : theme.faintText,
+             isTitle});
+        width = std::max(width, text.horizontalAdvance(layer.texts.back().text));
+    }
+    QRect card(pointer + QPoint(metrics.indent, metrics.laneHeight),
+               QSize(width + (2 * margin), (static_cast<int>(lines.size()) * metrics.laneHeight) + margin));
+    card.moveRight(std::min(card.right(), scene.size.width() - 1));
+    if (card.bottom() >= scene.size.height())
+        card.moveTop(std::max(pointer.y() - metrics.indent - card.height(), 0));
+    for (DrawList::Text& text : layer.texts)
+        text.baseline += card.topLeft();
+    layer.clip = card;
+    layer.fills.push_back({card, theme.headerBackground});
+    layer.outline(card, metrics.hairline, theme.faintText);
+    return layer;
+}
+
+DrawList::Layer drawMeasure(const Scene& scene, TimeRange stretch, QRgb color)
+{
+    const Metrics& metrics = scene.metrics;
+    const TimeAxis axis = scene.axis();
+    DrawList::Layer layer{{axis.left, 0, axis.width, scene.size.height()}};
+    if (!stretch.touches(scene.range))
+        return layer;
+    const int left = axis.columnOf(stretch.start);
+    const int right = axis.columnOf(stretch.end);
+    layer.fills.push_back({{left, metrics.rulerHeight - metrics.padding, right - left, metrics.padding}, color});
+
+    // Under the ruler, where it cuts no tick's label short.
+    const QString label = plainText(formatDuration(stretch.duration()));
+    QFont bold = metrics.font;
+    bold.setBold(true);
+    const int width = QFontMetrics(bold).horizontalAdvance(label) + (2 * metrics.padding);
+    const int middle = (std::max(left, axis.left) + std::min(right, scene.size.width())) / 2;
+    const int beside = right + width < scene.size.width() ? right : left - width;
+    const int x = std::max(std::min(right - left >= width ? middle - (width / 2) : beside, scene.size.width() - width),
+                           axis.left);
+    layer.fills.push_back({{x, metrics.rulerHeight, width, metrics.laneHeight}, color});
+    layer.texts.push_back({{x + metrics.padding, metrics.rulerHeight + metrics.baseline},
+                           label,
+                           scene.appearance.theme().background,
+                           true});
+    for (const int end : {left, right})
+        layer.fills.push_back(
+            {{end, metrics.rulerHeight - metrics.padding, metrics.hairline, scene.size.height()}, color});
+    return layer;
+}
+
+Time snappedTime(const Scene& scene, std::span<const Edge> edges, QPoint point)
+{
+    const TimeAxis axis = scene.axis();
+    const double reach = 1.5 * scene.metrics.padding;
+    Time time = std::clamp(axis.timeAt(point.x()), scene.range.start, scene.range.end);
+    std::pair best(true, reach);
+    for (const Edge& edge : edges) {
+        const double distance = std::abs(axis.xOf(edge.time) - point.x());
+        const bool isElsewhere = point.y() < edge.top || point.y() >= edge.top + scene.metrics.laneHeight;
+        if (distance <= reach && std::pair(isElsewhere, distance) <= best) {
+            best = {isElsewhere, distance};
+            time = edge.time;
+        }
+    }
+    return time;
+}
+
+} // namespace warpline
