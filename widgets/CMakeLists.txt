@@ -6,6 +6,8 @@ add_library(warpline_widgets STATIC
     Picture.cpp
     Selection.cpp
     ViewState.cpp
+    charts/Axes.cpp
+    charts/Chart.cpp
     charts/HistogramChart.cpp
     panels/Banner.cpp
     panels/Console.cpp
@@ -21,6 +23,7 @@ add_library(warpline_widgets STATIC
     panels/WelcomePage.cpp
     tables/ComparePage.cpp
     tables/EventsPage.cpp
+    tables/Listing.cpp
     tables/TablePage.cpp
     tables/TableView.cpp
     timeline/Bars.cpp

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <QObject>
-#include <QThreadPool>
 
-#include <atomic>
 #include <functional>
 #include <memory>
+
+class QThreadPool;
 
 namespace warpline {
 
@@ -20,6 +20,7 @@ public:
     using Checkpoint = std::function<void(double fraction)>;
 
     explicit LatestJob(QObject* parent = nullptr);
+    /// Does not wait for the job in progress.
     ~LatestJob() override;
 
     /// `work` runs on another thread and must own all that it uses. The results of earlier jobs are dropped.
@@ -44,7 +45,7 @@ public:
 
     void cancel();
     /// Whether no result is still to come.
-    bool isIdle() const { return m_settled == m_newest; }
+    bool isIdle() const;
 
 Q_SIGNALS:
     void progressed(double fraction);
@@ -52,14 +53,13 @@ Q_SIGNALS:
 
 private:
     using Delivery = std::function<void()>;
+    struct Shared;
 
     void submit(std::function<Delivery(const Checkpoint&)> job);
-    void post(std::uint64_t number, Delivery delivery);
 
-    std::atomic<std::uint64_t> m_newest = 0;
-    std::atomic<std::uint64_t> m_cancelledUpTo = 0;
+    std::shared_ptr<Shared> m_shared;
     std::uint64_t m_settled = 0;
-    QThreadPool m_thread;
+    std::shared_ptr<QThreadPool> m_thread;
 };
 
 /// Lets go of something on another thread. Freeing a large trace's caches would hold up the GUI thread.

@@ -2,10 +2,10 @@
 
 namespace warpline {
 
-OpenedTrace::OpenedTrace(std::shared_ptr<const Trace> opened, Stage stage)
+OpenedTrace::OpenedTrace(std::shared_ptr<const Trace> opened, Stage stage, const OpenedTrace* earlier)
     : trace(std::move(opened)),
       isLive(stage == Stage::Live),
-      names(*trace),
+      names(*trace, earlier ? &earlier->names : nullptr),
       rows(timelineRows(*trace, names)),
       summary(summarize(*trace)),
       details(describeRun(*trace)),

@@ -13,7 +13,8 @@ namespace warpline {
 struct OpenedTrace {
     enum class Stage : bool { Finished, Live };
 
-    explicit OpenedTrace(std::shared_ptr<const Trace> opened, Stage stage = Stage::Finished);
+    explicit OpenedTrace(std::shared_ptr<const Trace> opened, Stage stage = Stage::Finished,
+                         const OpenedTrace* earlier = nullptr);
 
     /// All events, with a margin.
     TimeRange wholeView() const;

@@ -14,18 +14,6 @@ namespace {
 constexpr double pointsPerInch = 96;
 constexpr double metresPerInch = 0.0254;
 
-QImage pixelsOf(const Picture& picture)
-{
-    QImage image(picture.size, QImage::Format_RGB32);
-    if (image.isNull())
-        throw Error("there is not enough memory for a picture so large; choose a smaller size or scale");
-    picture.paint(image);
-    const auto dotsPerMetre = static_cast<int>(std::lround(picture.scale * pointsPerInch / metresPerInch));
-    image.setDotsPerMeterX(dotsPerMetre);
-    image.setDotsPerMeterY(dotsPerMetre);
-    return image;
-}
-
 void writeSvg(const Picture& picture, QIODevice& out)
 {
     QSvgGenerator svg;
@@ -62,24 +50,35 @@ PictureFormat pictureFormatOf(const std::string& path)
     throw Error("cannot tell which format " + path + " should have; end its name in .png, .svg or .pdf");
 }
 
-Rendering render(const Picture& picture, PictureFormat format)
+QImage pixelsOf(const Picture& picture)
 {
-    if (format == PictureFormat::Png)
-        return pixelsOf(picture);
+    constexpr std::int64_t mostPixels = 250'000'000; // 1 GB.
+    QImage image = std::int64_t{picture.size.width()} * picture.size.height() > mostPixels
+                       ? QImage()
+                       : QImage(picture.size, QImage::Format_RGB32);
+    if (image.isNull())
+        throw Error("a picture so large would take too much memory; choose a smaller size or scale");
+    picture.paint(image);
+    const auto dotsPerMetre = static_cast<int>(std::lround(picture.scale * pointsPerInch / metresPerInch));
+    image.setDotsPerMeterX(dotsPerMetre);
+    image.setDotsPerMeterY(dotsPerMetre);
+    return image;
+}
+
+QByteArray encode(const Picture& picture, PictureFormat format)
+{
     QBuffer bytes;
     bytes.open(QIODevice::WriteOnly);
-    (format == PictureFormat::Svg ? writeSvg : writePdf)(picture, bytes);
+    if (format != PictureFormat::Png)
+        (format == PictureFormat::Svg ? writeSvg : writePdf)(picture, bytes);
+    else if (!pixelsOf(picture).save(&bytes, "PNG"))
+        throw Error("this Qt cannot write PNG; choose SVG or PDF");
     return bytes.data();
 }
 
-void saveRendering(const Rendering& rendering, const std::string& path, Overwrite overwrite)
+void saveBytes(const QByteArray& bytes, const std::string& path, Overwrite overwrite)
 {
     OutputFile output(path, overwrite);
-    QBuffer png;
-    const auto* image = std::get_if<QImage>(&rendering);
-    if (image && !image->save(&png, "PNG"))
-        throw Error("cannot draw " + path + ": this Qt cannot write PNG");
-    const QByteArray& bytes = image ? png.data() : std::get<QByteArray>(rendering);
     output.file().append({bytes.constData(), static_cast<std::size_t>(bytes.size())});
     output.publish();
 }

@@ -5,7 +5,6 @@
 #include <QImage>
 
 #include <functional>
-#include <variant>
 
 namespace warpline {
 
@@ -21,11 +20,9 @@ struct Picture {
     std::function<void(QPaintDevice&)> paint;
 };
 
-/// Pixels, or the bytes of a vector file.
-using Rendering = std::variant<QImage, QByteArray>;
-
-Rendering render(const Picture& picture, PictureFormat format);
-/// Packing a PNG takes a while, so this belongs off the GUI thread.
-void saveRendering(const Rendering& rendering, const std::string& path, Overwrite overwrite);
+// These take a while, and belong off the GUI thread.
+QImage pixelsOf(const Picture& picture);
+QByteArray encode(const Picture& picture, PictureFormat format);
+void saveBytes(const QByteArray& bytes, const std::string& path, Overwrite overwrite);
 
 } // namespace warpline

@@ -20,6 +20,14 @@ inline QString htmlText(std::string_view text)
     return plainText(text).toHtmlEscaped();
 }
 
+/// Errors are worded to follow "warpline: ".
+inline QString asSentence(QString message)
+{
+    if (message.startsWith("cannot ") || message.startsWith("the") || message.startsWith("a "))
+        message[0] = message[0].toUpper();
+    return message.endsWith('.') ? message : message + '.';
+}
+
 inline std::vector<std::string> toWords(const QStringList& list)
 {
     std::vector<std::string> words;

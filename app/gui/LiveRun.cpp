@@ -93,9 +93,10 @@ void LiveRun::tell(const QString& title, const QString& detail, const QString& b
 void LiveRun::refresh()
 {
     m_refreshing.run(
-        [live = m_live](const LatestJob::Checkpoint& /*checkpoint*/) {
+        [live = m_live, earlier = m_tab.state().opened()](const LatestJob::Checkpoint& /*checkpoint*/) {
             const std::shared_ptr<const Trace> trace = live->refresh();
-            return trace ? std::make_shared<const OpenedTrace>(trace, OpenedTrace::Stage::Live) : nullptr;
+            return trace ? std::make_shared<const OpenedTrace>(trace, OpenedTrace::Stage::Live, earlier.get())
+                         : nullptr;
         },
         [this](std::shared_ptr<const OpenedTrace> opened) {
             if (opened)

@@ -47,7 +47,7 @@ Picture timelineOf(const std::shared_ptr<const OpenedTrace>& opened, const PlotR
                       request.scale});
 }
 
-Picture durationsIn(const OpenedTrace& opened, const PlotRequest& request, const QFont& font)
+Chart durationsIn(const OpenedTrace& opened, const PlotRequest& request)
 {
     const Trace& trace = *opened.trace;
     const auto isMeant = [&](const std::string& name) {
@@ -62,9 +62,21 @@ Picture durationsIn(const OpenedTrace& opened, const PlotRequest& request, const
                         : "no kernel has '" + request.kernel + "' in its name; `warpline report kernels` lists them");
     const std::string& name =
         std::ranges::max_element(kernels, {}, [](const auto& each) { return each.second.time; })->first;
-    return pictureOf({durationsOf(trace, name), plainText(opened.names.of(name)), std::nullopt, appearanceOf(request),
-                      font, opened.colorOf({.kind = EventKind::Kernel}, name)},
-                     {request.width.value_or(640), request.height.value_or(400)}, request.scale);
+    return durationsChart(durationsOf(trace, name), plainText(opened.names.of(name)),
+                          opened.colorOf({.kind = EventKind::Kernel}, name));
+}
+
+Picture pictureFor(const std::shared_ptr<const OpenedTrace>& opened, const PlotRequest& request)
+{
+    QFont font("sans-serif");
+    font.setPixelSize(13);
+    if (request.chart == "timeline")
+        return timelineOf(opened, request, font);
+    const Chart chart = durationsIn(*opened, request);
+    return pictureOf(
+        chart, appearanceOf(request), font,
+        {request.width.value_or(chart.usualSize.width()), request.height.value_or(chart.usualSize.height())},
+        request.scale);
 }
 
 } // namespace
@@ -80,11 +92,7 @@ void plot(const std::vector<std::string>& words)
     if (opened->rows.empty())
         throw Error("the trace has no events to draw");
 
-    QFont font("sans-serif");
-    font.setPixelSize(13);
-    const Picture picture =
-        request.chart == "timeline" ? timelineOf(opened, request, font) : durationsIn(*opened, request, font);
-    saveRendering(render(picture, pictureFormatOf(request.output)), request.output, overwrite);
+    saveBytes(encode(pictureFor(opened, request), pictureFormatOf(request.output)), request.output, overwrite);
     std::cerr << "warpline: wrote " << printable(request.output) << '\n';
 }
 

@@ -5,6 +5,7 @@
 #include "widgets/Navigation.h"
 #include "widgets/Selection.h"
 #include "widgets/panels/Inspector.h"
+#include "widgets/panels/NameField.h"
 #include "widgets/panels/SearchBar.h"
 #include "widgets/timeline/TimelinePane.h"
 #include "widgets/timeline/TimelineView.h"
@@ -88,6 +89,12 @@ void addSelectMenu(Menus& menus, const TabCommands& add, TimelineActions& action
     menus.addTools({{add("&Find…", "Ctrl+F /", [](TraceTab& tab) { tab.pane().search().open(); }), {}}});
     add("Find &next", "F3", [](TraceTab& tab) { tab.pane().search().step(Direction::Forward); });
     add("Find &previous", "Shift+F3", [](TraceTab& tab) { tab.pane().search().step(Direction::Backward); });
+    add("&Regular expression, or plain text", "Alt+X", [](TraceTab& tab) {
+        if (!qobject_cast<NameField*>(tab.focusWidget()))
+            tab.pane().search().open();
+        if (auto* field = qobject_cast<NameField*>(tab.focusWidget()))
+            field->togglePattern();
+    });
     menus.addSeparator();
     actions.keys = {
         add("Next &event in the row", "Right", [](TraceTab& tab) { stepAlongRow(tab.state(), Direction::Forward); }),

@@ -6,7 +6,7 @@
 #include "core/model/Units.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
-#include "widgets/charts/HistogramChart.h"
+#include "widgets/charts/Chart.h"
 #include "widgets/panels/ExportDialog.h"
 #include "widgets/panels/Inspector.h"
 #include "widgets/timeline/TimelinePane.h"
@@ -38,16 +38,25 @@ QString suggestedName(const QString& trace)
     return trace.toStdString() == pathOf(Part::DemoTrace) ? QDir::current().filePath(name) : file.dir().filePath(name);
 }
 
-/// What renders the choice on another thread. A chart is a widget, so it is rendered here and now.
-std::function<Rendering()> rendererFor(TraceTab& tab, const ExportChoice& choice, PictureFormat format)
+ExportSubject stretchOf(const TraceTab& tab, const QString& title, TimeRange range)
 {
-    if (const HistogramChart* chart = tab.inspector().chart(); chart && !choice.range)
-        return [rendering = render(pictureOf(chart->shot(), choice.size, choice.scale), format)] { return rendering; };
-    TimelineShot shot = tab.pane().view().shot();
-    shot.range = choice.range.value_or(shot.range);
-    shot.size = choice.size;
-    shot.scale = choice.scale;
-    return [shot, format] { return render(pictureOf(shot), format); };
+    const TimelineShot shown = tab.pane().view().shot();
+    return {title + ", " + plainText(formatDuration(range.duration())), shown.size,
+            [shown, range](QSize size, double scale) {
+                TimelineShot shot = shown;
+                shot.range = range;
+                shot.size = size;
+                shot.scale = scale;
+                return [shot] { return pictureOf(shot); };
+            }};
+}
+
+ExportSubject subjectOf(TraceTab& tab, const QString& title, const Chart& chart)
+{
+    return {title, chart.usualSize,
+            [chart, appearance = tab.state().appearance(), font = tab.font()](QSize size, double scale) {
+                return [picture = pictureOf(chart, appearance, font, size, scale)] { return picture; };
+            }};
 }
 
 } // namespace
@@ -110,16 +119,12 @@ void TraceFiles::askToExportTable(TraceTab& tab)
 void TraceFiles::askToExportPicture(TraceTab& tab)
 {
     const ViewState& state = tab.state();
-    const QSize size = tab.pane().view().shot().size;
-    const auto stretch = [&](const QString& what, TimeRange range) {
-        return ExportDialog::Subject{what + ", " + plainText(formatDuration(range.duration())), range, size};
-    };
-    std::vector subjects{stretch("The view", state.range())};
+    std::vector subjects{stretchOf(tab, "The view", state.range())};
     if (state.marked() && state.marked()->duration() > 0)
-        subjects.push_back(stretch("The measured stretch", *state.marked()));
-    subjects.push_back(stretch("All GPU work", state.opened()->workView()));
-    if (tab.inspector().chart())
-        subjects.push_back({"The kernel's histogram", std::nullopt, {640, 400}});
+        subjects.push_back(stretchOf(tab, "The measured stretch", *state.marked()));
+    subjects.push_back(stretchOf(tab, "All GPU work", state.opened()->workView()));
+    if (const Chart* chart = tab.inspector().chart())
+        subjects.push_back(subjectOf(tab, "The kernel's histogram", *chart));
     auto* dialog = new ExportDialog(std::move(subjects), &m_window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, &tab, [this, &tab, dialog] { exportPicture(tab, dialog->choice()); });
@@ -128,22 +133,24 @@ void TraceFiles::askToExportPicture(TraceTab& tab)
 
 void TraceFiles::copyPicture(TraceTab& tab)
 {
-    const TimelineView& view = tab.pane().view();
-    exportPicture(tab, {tab.state().range(), view.shot().size, view.scale(), true});
+    exportPicture(tab, {stretchOf(tab, {}, tab.state().range()), tab.pane().view().scale(), true});
 }
 
 void TraceFiles::exportPicture(TraceTab& tab, const ExportChoice& choice)
 {
+    const std::function<Picture()> picture = choice.subject.prepare(choice.subject.size, choice.scale);
     if (!choice.toClipboard) {
         askToWrite(tab, "Export a picture", "PNG (*.png);;SVG (*.svg);;PDF (*.pdf)", ".png",
-                   [&tab, choice](const std::string& path) {
-                       return [renderer = rendererFor(tab, choice, pictureFormatOf(path)),
-                               path](const LatestJob::Checkpoint&) { saveRendering(renderer(), path, Overwrite::Yes); };
+                   [picture](const std::string& path) {
+                       return [picture, format = pictureFormatOf(path), path](const LatestJob::Checkpoint& checkpoint) {
+                           const QByteArray bytes = encode(picture(), format);
+                           checkpoint(1);
+                           saveBytes(bytes, path, Overwrite::Yes);
+                       };
                    });
         return;
     }
-    m_writing.follow([renderer = rendererFor(tab, choice, PictureFormat::Png)](
-                         const LatestJob::Checkpoint&) { return std::get<QImage>(renderer()); },
+    m_writing.follow([picture](const LatestJob::Checkpoint&) { return pixelsOf(picture()); },
                      [this](const QImage& image) {
                          QGuiApplication::clipboard()->setImage(image);
                          Q_EMIT progressed("Copied the picture");

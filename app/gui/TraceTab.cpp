@@ -19,13 +19,6 @@
 
 namespace warpline {
 
-QString asSentence(QString message)
-{
-    if (message.startsWith("cannot ") || message.startsWith("the"))
-        message[0] = message[0].toUpper();
-    return message.endsWith('.') ? message : message + '.';
-}
-
 TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
     : m_layout(layout),
       m_columns(new QSplitter),
@@ -151,15 +144,17 @@ void TraceTab::showStatus(const QString& title, const QString& detail, const QSt
     updateParts();
 }
 
+bool TraceTab::hasOperators() const
+{
+    return std::ranges::count(m_state.opened()->trace->catalog().tracks, TrackKind::Operators, &Track::kind) > 0;
+}
+
 void TraceTab::updateParts()
 {
-    const auto has = [&](TrackKind kind) {
-        return std::ranges::count(m_state.opened()->trace->catalog().tracks, kind, &Track::kind) > 0;
-    };
     const bool isShown = showsTimeline();
     const bool hadTables = m_panel->hasShownPages();
     for (const auto& [topic, page] : m_tables)
-        m_panel->setShown(page, isShown && (topic != Topic::Operators || has(TrackKind::Operators)));
+        m_panel->setShown(page, isShown && (topic != Topic::Operators || hasOperators()));
     m_panel->setShown(m_comparison, isShown);
     if (isShown && !hadTables)
         m_panel->setCurrent(m_tables.at(Topic::Kernels));

@@ -53,6 +53,7 @@ public:
     const QString& path() const { return m_path; }
     void setPath(const QString& path);
     bool showsTimeline() const;
+    bool hasOperators() const;
     /// It has no timeline, and none is on its way.
     bool isDeadEnd() const { return !showsTimeline() && m_opening.isIdle(); }
     /// Null unless a finished trace is on show.
@@ -102,8 +103,5 @@ private:
     ComparePage* m_comparison;
     Console* m_console = nullptr;
 };
-
-/// Errors are worded to follow "warpline: ".
-QString asSentence(QString message);
 
 } // namespace warpline

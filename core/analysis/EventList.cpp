@@ -25,16 +25,16 @@ SortKey sortKeyFor(const Trace& trace, const EventSet& events, std::string_view 
     const EventColumns columns(trace);
     const std::size_t column = columns.indexOf(key);
     std::map<Cell, std::vector<std::uint64_t>> places;
-    const auto placeOf = [](const auto& each) { return (std::uint64_t{each.track} << 32) | each.signature; };
+
     for (const Total& total : events.totals())
-        places[columns.cell(column, {.track = total.track, .signature = total.signature})].push_back(placeOf(total));
+        places[columns.cell(column, {.track = total.track, .signature = total.signature})].push_back(placeKey(total));
     std::unordered_map<std::uint64_t, double> ranks;
     for (double rank = 0; const auto& [cell, sharing] : places) {
         for (const std::uint64_t place : sharing)
             ranks[place] = rank;
         ++rank;
     }
-    return [ranks = std::move(ranks), placeOf](const Event& event) { return ranks.at(placeOf(event)); };
+    return [ranks = std::move(ranks)](const Event& event) { return ranks.at(placeKey(event)); };
 }
 
 class NeighbourSearch {
@@ -87,7 +87,7 @@ private:
 } // namespace
 
 std::vector<Event> firstEvents(const Trace& trace, const EventSet& events, Order order, std::size_t most,
-                               const Progress& progress)
+                               const std::optional<Event>& from, const Progress& progress)
 {
     using Ranked = std::pair<double, Event>;
     const bool isByTime = order.key == "start_ns";
@@ -101,9 +101,10 @@ std::vector<Event> firstEvents(const Trace& trace, const EventSet& events, Order
     // Whenever twice as many as are wanted have gathered, the better half stays, and its last is the one to beat.
     std::vector<Ranked> kept;
     std::optional<Ranked> toBeat;
+    const std::optional<Ranked> bound = from ? std::optional(Ranked(keyOf(*from), *from)) : std::nullopt;
     const auto visit = [&](const Event& event) {
         const Ranked ranked(keyOf(event), event);
-        if (toBeat && !isEarlier(ranked, *toBeat))
+        if ((toBeat && !isEarlier(ranked, *toBeat)) || (bound && isEarlier(ranked, *bound)))
             return;
         kept.push_back(ranked);
         if (kept.size() > 2 * most) {
@@ -113,6 +114,8 @@ std::vector<Event> firstEvents(const Trace& trace, const EventSet& events, Order
         }
     };
     events.forEach(trace, visit, progress, [&](const Block& block) {
+        if (isByTime && from && (order.isDescending ? block.range.start > from->start : block.range.end < from->start))
+            return false;
         return !isByTime || !toBeat ||
                (order.isDescending ? block.range.end >= toBeat->second.start
                                    : block.range.start <= toBeat->second.start);

@@ -11,10 +11,8 @@ namespace {
 
 Details::Group useOf(const Trace& trace, const Gpu& gpu)
 {
-    const auto use = std::ranges::find_if(trace.devicesBusy(), [&](const DeviceBusy& each) {
-        return std::ranges::binary_search(gpu.streams, each.stream);
-    });
-    if (use == trace.devicesBusy().end())
+    const DeviceBusy* use = trace.busyOf(gpu);
+    if (!use)
         return {"Utilisation", {{"Work", "none"}}};
     const auto share = [](Time part, Time whole, std::string_view of = "") {
         return fmt::format("{} ({}{})", formatDuration(part), formatPercent(percentOf(part, whole).value_or(0)), of);

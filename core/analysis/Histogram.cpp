@@ -9,7 +9,7 @@ namespace warpline {
 Histogram durationsOf(const Trace& trace, const std::string& kernel, const Progress& progress)
 {
     const EventSet launches(trace, {Topic::Kernels, [&](const std::string& name) { return name == kernel; }}, progress);
-    Histogram histogram{.kernel = kernel};
+    Histogram histogram;
     for (const Total& total : launches.totals())
         histogram.total.add(total);
     if (histogram.total.count == 0)

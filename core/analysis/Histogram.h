@@ -7,7 +7,6 @@ namespace warpline {
 
 /// How the durations of all launches of one kernel are spread.
 struct Histogram {
-    std::string kernel;
     std::vector<double> edges; ///< Nanoseconds; one more than there are counts.
     std::vector<std::uint64_t> counts;
     bool isLogarithmic = false; ///< The edges grow by a factor, since the durations span more than a decade.

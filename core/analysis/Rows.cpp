@@ -16,8 +16,15 @@ namespace {
 
 /// More kernels or streams than this go under a folded heading, so that the rows after them are within reach.
 constexpr std::size_t mostUnfolded = 10;
-/// A folded heading is drawn from no more tracks than this, as each costs as much as a row.
+/// A folded heading is drawn from no more large tracks than this, as each costs as much as a row.
 constexpr std::size_t mostInOutline = 8;
+constexpr std::uint64_t mostEventsInSmallTracks = 10'000;
+
+template <typename... Parts>
+std::uint64_t keyFrom(const Parts&... parts)
+{
+    return std::hash<std::string>()((fmt::format("{} ", parts) + ...));
+}
 
 std::string labelled(const std::string& title, const std::string& label)
 {
@@ -46,6 +53,10 @@ class RowList {
 public:
     RowList(const Trace& trace, const ShortNames& names) : m_trace(trace), m_catalog(trace.catalog()), m_names(names)
     {
+        std::map<std::uint64_t, int> namesakes;
+        for (const Process& process : m_catalog.processes)
+            m_processKeys.push_back(
+                keyFrom(process.host, process.pid, namesakes[keyFrom(process.host, process.pid)]++));
         for (const DeviceBusy& device : trace.devicesBusy())
             m_work = m_work ? m_work->united(device.range) : device.range;
         for (TrackId id = 0; id < trace.tracks().size(); ++id) {
@@ -71,8 +82,8 @@ private:
         std::vector<Row*> parents;
         for (Row& row : m_rows) {
             parents.resize(static_cast<std::size_t>(row.indent));
-            row.key = std::hash<std::string>()(row.fullTitle.empty() ? row.title : row.fullTitle) +
-                      (parents.empty() ? 0 : parents.back()->key * 31);
+            row.key =
+                row.track ? keyOf(trackAt(*row.track)) : row.key + (parents.empty() ? 0 : parents.back()->key * 31);
             const TrackKind kind = row.track ? trackAt(*row.track).kind : TrackKind::Unknown;
             for (Row* parent : parents) {
                 // A GPU's other rows would repeat these, and ranges would hide all else.
@@ -91,7 +102,16 @@ private:
                 row.outline.clear(); // The rows above show the same work, and a part would mislead.
             std::ranges::stable_sort(row.outline, std::greater(),
                                      [&](TrackId id) { return m_trace.tracks()[id].count; });
-            row.outline.resize(std::min(row.outline.size(), mostInOutline));
+            // Small tracks cost little, and hold the rare events that must not vanish.
+            auto kept = row.outline.end();
+            const auto rest =
+                row.outline.begin() + static_cast<std::ptrdiff_t>(std::min(row.outline.size(), mostInOutline));
+            for (std::uint64_t events = 0; kept != rest; --kept) {
+                events += m_trace.tracks()[*std::prev(kept)].count;
+                if (events > mostEventsInSmallTracks)
+                    break;
+            }
+            row.outline.erase(rest, kept);
         }
     }
 
@@ -101,17 +121,31 @@ private:
         std::uint64_t events = 0;
         for (const TrackId id : tracks) {
             for (const TraceLane& lane : m_trace.tracks()[id].lanes) {
-                for (const Block& block : lane.blocksIn(m_work.value_or(TimeRange::all())))
-                    events += block.count;
+                if (const std::span<const Block> blocks = lane.blocksIn(m_work.value_or(TimeRange::all()));
+                    !blocks.empty())
+                    events += blocks.back().eventsBefore + blocks.back().count - blocks.front().eventsBefore;
             }
         }
         return events;
     }
     const Track& trackAt(TrackId id) const { return m_trace.tracks()[id].track; }
 
-    void add(int indent, std::string title, std::optional<TrackId> track = {})
+    /// Of what does not change when a live trace is replaced by the finished one, as the ids of its names do.
+    std::uint64_t keyOf(const Track& track) const
+    {
+        return keyFrom(static_cast<int>(track.kind), m_processKeys[track.process], track.thread, track.device,
+                       track.context, track.stream, track.subtype, m_trace.text(track.name));
+    }
+
+    void add(int indent, std::string title, TrackId track)
     {
         m_rows.push_back({.title = std::move(title), .indent = indent, .track = track});
+    }
+
+    /// `key` tells it from its siblings.
+    void addHeading(int indent, std::string title, std::uint64_t key)
+    {
+        m_rows.push_back({.title = std::move(title), .indent = indent, .key = key});
     }
 
     void dropIfChildless(std::size_t heading)
@@ -149,7 +183,7 @@ private:
     {
         const Process& process = m_catalog.processes[index];
         const std::size_t heading = m_rows.size();
-        add(0, "Process " + titleOf(process) + onHost(process.host));
+        addHeading(0, "Process " + titleOf(process) + onHost(process.host), m_processKeys[index]);
         const auto own = tracksWhere(m_tracks, [&](const Track& track) { return track.process == index; });
 
         std::map<std::pair<bool, std::uint64_t>, std::vector<TrackId>> threads; // The main thread comes first.
@@ -164,7 +198,7 @@ private:
             busiest = std::max(busiest, activityOf(tracks));
         for (const auto& [key, tracks] : threads) {
             constexpr std::uint64_t idleBelowOneIn = 50;
-            add(1, threadTitle(m_trace, index, key.second));
+            addHeading(1, threadTitle(m_trace, index, key.second), keyFrom(key.second));
             m_rows.back().isThread = true;
             m_rows.back().startsFolded = activityOf(tracks) * idleBelowOneIn < busiest;
             for (const TrackId id : tracks)
@@ -187,8 +221,10 @@ private:
         });
 
         const std::size_t heading = m_rows.size();
-        add(0, labelled(titleOf(gpu) + onHost(gpu.host),
-                        m_catalog.labelOf(gpu.device.process, Labelled::Device, gpu.device.ordinal)));
+        addHeading(0,
+                   labelled(titleOf(gpu) + onHost(gpu.host),
+                            m_catalog.labelOf(gpu.device.process, Labelled::Device, gpu.device.ordinal)),
+                   keyFrom("GPU", gpu.id));
         m_rows.back().gpu = gpu.id;
         std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<TrackId>> contexts;
         for (const TrackId id : own) {
@@ -210,7 +246,7 @@ private:
         const Track& track = trackAt(allocations);
         const std::optional<TrackId> level = m_trace.find(*derivedViewOf(track, {}));
         if (level) {
-            add(1, kindTitle(m_trace, trackAt(*level)) + ofProcess(track.process), level);
+            add(1, kindTitle(m_trace, trackAt(*level)) + ofProcess(track.process), *level);
             m_rows.back().startsFolded = true;
         }
         add(level ? 2 : 1, kindTitle(m_trace, track) + ofProcess(track.process), allocations);
@@ -218,8 +254,10 @@ private:
 
     void addContext(std::uint32_t process, std::uint32_t context, const std::vector<TrackId>& tracks)
     {
-        add(1, labelled(fmt::format("Context {}{}", context, ofProcess(process)),
-                        m_catalog.labelOf(process, Labelled::Context, context)));
+        addHeading(1,
+                   labelled(fmt::format("Context {}{}", context, ofProcess(process)),
+                            m_catalog.labelOf(process, Labelled::Context, context)),
+                   keyFrom(m_processKeys[process], context));
         for (const TrackId id : ofKind(tracks, TrackKind::Copies))
             add(2, copyName(static_cast<CopyDirection>(trackAt(id).subtype)), id);
         for (const TrackId id : ofKind(tracks, TrackKind::Memsets))
@@ -230,7 +268,7 @@ private:
             add(2, "Compute", id);
             addKernels(ofKind(tracks, TrackKind::KernelName), m_trace.tracks()[id].busy);
         }
-        add(2, "Streams");
+        addHeading(2, "Streams", keyFrom("Streams"));
         std::vector<TrackId> streams = ofKind(tracks, TrackKind::Stream);
         if (streams.size() > mostUnfolded + 1)
             sortByTime(streams);
@@ -262,7 +300,8 @@ private:
                 m_rows.push_back({.title = fmt::format("{} more {}", formatCount(rest), plural),
                                   .fullTitle = "The other " + plural,
                                   .indent = indent++,
-                                  .startsFolded = true});
+                                  .startsFolded = true,
+                                  .key = keyFrom(plural)});
             }
             Row& row = m_rows.emplace_back(rowOf(tracks[index]));
             row.indent = indent;
@@ -273,6 +312,7 @@ private:
     const Trace& m_trace;
     const Catalog& m_catalog;
     const ShortNames& m_names;
+    std::vector<std::uint64_t> m_processKeys;
     std::optional<TimeRange> m_work;
     std::vector<TrackId> m_tracks; ///< Those with events, sorted.
     std::vector<Row> m_rows;

@@ -22,7 +22,7 @@ struct Row {
     bool isThread = false;
     bool startsFolded = false;
     std::vector<TrackId> outline; ///< What a heading shows while it is folded.
-    std::uint64_t key = 0;        ///< From its title and its parents', so it stays the same while a trace grows.
+    std::uint64_t key = 0;        ///< Stays the same while a trace grows.
 };
 
 /// Processes with their threads, then devices with their contexts, in the NVIDIA Visual Profiler's order.

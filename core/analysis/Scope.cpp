@@ -21,11 +21,6 @@ std::vector<EventKind> kindsOf(Topic topic)
     }
 }
 
-constexpr std::uint64_t placeKey(TrackId track, SignatureId signature)
-{
-    return (std::uint64_t{track} << 32) | signature;
-}
-
 std::vector<Total> totalsOfWholeRun(const Trace& trace, const Scope& scope, const Progress& progress)
 {
     std::unordered_map<StringId, bool> verdicts;
@@ -44,7 +39,7 @@ std::vector<Total> totalsOfWholeRun(const Trace& trace, const Scope& scope, cons
                 all.push_back(total);
         }
     }
-    std::ranges::sort(all, {}, [](const Total& total) { return placeKey(total.track, total.signature); });
+    std::ranges::sort(all, {}, [](const Total& total) { return placeKey(total); });
     std::vector<Total> merged;
     for (const Total& total : all) {
         if (merged.empty() || merged.back().track != total.track || merged.back().signature != total.signature)
@@ -81,6 +76,11 @@ std::vector<TrackId> cheapestTracks(const Trace& trace, const std::vector<Total>
 
 } // namespace
 
+bool isAbout(Topic topic, EventKind kind)
+{
+    return std::ranges::count(kindsOf(topic), kind) > 0;
+}
+
 std::vector<Total> totalsIn(const Trace& trace, const Scope& scope, const Progress& progress)
 {
     return scope.range ? EventSet(trace, scope, progress).totals() : totalsOfWholeRun(trace, scope, progress);
@@ -97,9 +97,9 @@ EventSet::EventSet(const Trace& trace, const Scope& scope, const Progress& progr
     }
     if (scope.range) {
         std::unordered_map<std::uint64_t, Total> sums;
-        forEach(trace, [&](const Event& event) { sums[placeKey(event.track, event.signature)].add(event); }, progress);
+        forEach(trace, [&](const Event& event) { sums[placeKey(event)].add(event); }, progress);
         for (Total& total : m_totals) {
-            const Total sum = sums[placeKey(total.track, total.signature)];
+            const Total sum = sums[placeKey(total)];
             total = {total.track, total.signature};
             total.add(sum);
         }

@@ -12,6 +12,8 @@ namespace warpline {
 
 enum class Topic { Kernels, Copies, Calls, Ranges, Operators, Everything };
 
+bool isAbout(Topic topic, EventKind kind);
+
 struct Scope {
     Topic topic = Topic::Everything;
     std::function<bool(const std::string&)> names; ///< Empty for all.

@@ -116,22 +116,28 @@ std::vector<std::string> shortenApart(const std::vector<std::string_view>& names
     return shortened;
 }
 
-ShortNames::ShortNames(const Trace& trace)
+ShortNames::ShortNames(const Trace& trace, const ShortNames* earlier)
 {
     std::set<std::string_view> distinct;
     for (const TraceTrack& track : trace.tracks()) {
         if (track.track.kind == TrackKind::KernelName)
             distinct.insert(trace.text(track.track.name));
     }
+    if (earlier && std::ranges::equal(distinct, *earlier->m_names, {}, {}, &Names::value_type::first)) {
+        m_names = earlier->m_names;
+        return;
+    }
     const std::vector<std::string_view> names(distinct.begin(), distinct.end());
+    Names all;
     for (std::size_t index = 0; std::string & name : shortenApart(names))
-        m_names.emplace(names[index++], std::move(name));
+        all.emplace(names[index++], std::move(name));
+    m_names = std::make_shared<const Names>(std::move(all));
 }
 
 std::string_view ShortNames::of(std::string_view name) const
 {
-    const auto found = m_names.find(name);
-    return found == m_names.end() ? name : found->second;
+    const auto found = m_names->find(name);
+    return found == m_names->end() ? name : found->second;
 }
 
 } // namespace warpline

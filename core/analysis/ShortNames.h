@@ -2,9 +2,10 @@
 
 #include "core/model/Event.h"
 
+#include <map>
+#include <memory>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 namespace warpline {
@@ -18,13 +19,16 @@ std::vector<std::string> shortenApart(const std::vector<std::string_view>& names
 /// The short names of a trace's kernels.
 class ShortNames {
 public:
-    explicit ShortNames(const Trace& trace);
+    /// With the same kernels as `earlier`, nothing is worked out again.
+    explicit ShortNames(const Trace& trace, const ShortNames* earlier = nullptr);
 
     /// Any other name comes back as it is.
     std::string_view of(std::string_view name) const;
 
 private:
-    std::unordered_map<std::string_view, std::string> m_names; ///< The keys point into the trace.
+    using Names = std::map<std::string, std::string, std::less<>>;
+
+    std::shared_ptr<const Names> m_names;
 };
 
 } // namespace warpline

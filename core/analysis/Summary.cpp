@@ -80,10 +80,7 @@ Summary summarize(const Trace& trace)
     noteEnding(catalog, summary);
     noteLosses(catalog, summary);
     for (Gpu& gpu : uniteDevices(catalog)) {
-        const auto busy = std::ranges::find_if(trace.devicesBusy(), [&](const DeviceBusy& each) {
-            return std::ranges::binary_search(gpu.streams, each.stream);
-        });
-        if (busy != trace.devicesBusy().end())
+        if (const DeviceBusy* busy = trace.busyOf(gpu))
             summary.gpus.push_back({std::move(gpu), busy->range, busy->busy});
     }
     return summary;

@@ -179,6 +179,18 @@ constexpr bool comesBefore(const Event& a, const Event& b)
            std::tie(a.end, b.track, b.correlation, b.signature, b.amount, b.detail);
 }
 
+/// The track and signature of an event, a span or a total, as one number.
+constexpr std::uint64_t placeKey(const auto& placed)
+{
+    return (std::uint64_t{placed.track} << 32) | placed.signature;
+}
+
+/// How far `time` lies outside the event.
+constexpr Time distance(const Event& event, Time time)
+{
+    return std::max({event.start - time, time - event.end, Time{0}});
+}
+
 constexpr bool isCall(EventKind kind)
 {
     return kind == EventKind::RuntimeCall || kind == EventKind::DriverCall;

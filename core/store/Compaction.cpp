@@ -155,19 +155,17 @@ private:
             m_progress(static_cast<double>(m_done) / static_cast<double>(m_source.eventCount()));
     }
 
-    static std::uint64_t routeKeyOf(const Event& event) { return (std::uint64_t{event.track} << 32) | event.signature; }
-
     RecentRoute& recentRouteOf(const Event& event)
     {
         constexpr std::uint64_t goldenRatio = 0x9E3779B97F4A7C15;
-        return m_recentRoutes[(routeKeyOf(event) * goldenRatio) >> (64 - recentRouteBits)];
+        return m_recentRoutes[(placeKey(event) * goldenRatio) >> (64 - recentRouteBits)];
     }
 
     Route& routeOf(const Event& event)
     {
         // A track is merged only once, and Trace checks that events are their lane's, so what the table keeps of
         // earlier ones is never asked for.
-        const std::uint64_t key = routeKeyOf(event);
+        const std::uint64_t key = placeKey(event);
         RecentRoute& recent = recentRouteOf(event);
         if (recent.key != key || !recent.route) {
             const auto [entry, isNew] = m_routes.try_emplace(key);

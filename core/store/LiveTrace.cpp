@@ -24,8 +24,9 @@ std::shared_ptr<const Trace> LiveTrace::refresh()
     constexpr std::uint64_t littleMore = 1U << 20;
     while (m_journals.read() > littleMore && m_builder.eventCount() - m_eventsTaken < mostEventsInARefresh) {
     }
-    if (std::exchange(m_eventsTaken, m_builder.eventCount()) == m_eventsTaken)
+    if (m_builder.eventCount() == m_eventsTaken)
         return nullptr;
+    m_eventsTaken = m_builder.eventCount();
 
     TraceParts parts = m_builder.takeEvents();
     const Trace fresh(parts);

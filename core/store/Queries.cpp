@@ -24,11 +24,6 @@ std::optional<Position> locate(const Trace& trace, TrackId track, const Event& e
     return std::nullopt;
 }
 
-Time distance(const Event& event, Time time)
-{
-    return std::max({event.start - time, time - event.end, Time{0}});
-}
-
 /// The last event of a lane that ends before `time`, and the one after it.
 std::vector<Event> neighbours(const Trace& trace, const TraceLane& lane, Time time)
 {
@@ -96,7 +91,11 @@ std::optional<Event> nearestEvent(const Trace& trace, TrackId track, std::uint32
         if (lane.depth != depth)
             continue;
         for (const Event& event : neighbours(trace, lane, time)) {
-            if (distance(event, time) <= reach && (!nearest || distance(event, time) < distance(*nearest, time)))
+            // The pieces of a live trace may overlap, and the shorter is then drawn on top.
+            const bool isInner =
+                nearest && event.start > nearest->start && event.end < nearest->end && distance(event, time) == 0;
+            if (distance(event, time) <= reach &&
+                (!nearest || isInner || distance(event, time) < distance(*nearest, time)))
                 nearest = event;
         }
     }

@@ -27,6 +27,13 @@ TraceParts partsOf(File file)
     }
 }
 
+auto* busyAmong(auto& devices, const Gpu& gpu)
+{
+    const auto found = std::ranges::find_if(
+        devices, [&](const DeviceBusy& each) { return std::ranges::binary_search(gpu.streams, each.stream); });
+    return found == devices.end() ? nullptr : &*found;
+}
+
 } // namespace
 
 DamagedTrace::DamagedTrace(const std::string& path, const Error& cause)
@@ -102,14 +109,11 @@ void Trace::Content::addLane(const StoredSegment& segment, const Lane& lane, con
 void Trace::Content::addDevices(const StoredSegment& segment)
 {
     for (const Gpu& gpu : uniteDevices(parts.catalog)) {
-        const auto isOfThisCard = [&](const DeviceBusy& each) {
-            return std::ranges::binary_search(gpu.streams, each.stream);
-        };
-        const auto part = std::ranges::find_if(segment.devices, isOfThisCard);
-        const auto sum = std::ranges::find_if(devices, isOfThisCard);
-        if (part == segment.devices.end())
+        const DeviceBusy* part = busyAmong(segment.devices, gpu);
+        DeviceBusy* sum = busyAmong(devices, gpu);
+        if (!part)
             continue;
-        if (sum == devices.end()) {
+        if (!sum) {
             devices.push_back(*part);
             continue;
         }
@@ -266,6 +270,11 @@ std::vector<Total> Trace::totals(EventKind kind) const
 const std::vector<DeviceBusy>& Trace::devicesBusy() const
 {
     return m_content->devices;
+}
+
+const DeviceBusy* Trace::busyOf(const Gpu& gpu) const
+{
+    return busyAmong(devicesBusy(), gpu);
 }
 
 std::vector<Event> Trace::readEvents(const TraceLane& lane, const Block& block) const

@@ -84,6 +84,8 @@ public:
     /// A track and signature have one total in each segment.
     std::vector<Total> totals(EventKind kind) const;
     const std::vector<DeviceBusy>& devicesBusy() const;
+    /// Null if it did no work.
+    const DeviceBusy* busyOf(const Gpu& gpu) const;
 
     Events events(const TraceLane& lane, const Block& block) const;
     /// The same without the cache, for one pass over many blocks.

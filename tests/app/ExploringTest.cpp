@@ -3,7 +3,6 @@
 #include "tests/app/WindowFixture.h"
 #include "tests/support/Traces.h"
 #include "widgets/Selection.h"
-#include "widgets/charts/HistogramChart.h"
 #include "widgets/panels/Inspector.h"
 #include "widgets/panels/SearchBar.h"
 #include "widgets/tables/EventsPage.h"
@@ -220,8 +219,8 @@ TEST_F(Exploring, TablesSortAndAreLinkedBothWaysWithTheTimeline)
     EXPECT_THAT(column(1), ElementsAre("3", "1"));
     clickRow(0);
     EXPECT_THAT(selected(), Pair("reduce(float*)", 700));
-    const HistogramShot& chart = tab().inspector().chart()->shot();
-    EXPECT_THAT(std::pair(chart.histogram.total.count, chart.marked), Pair(3, 200 * microsecond));
+    EXPECT_EQ(tab().inspector().histogram().total.count, 3);
+    EXPECT_NE(tab().inspector().chart(), nullptr);
 
     key(Qt::Key_Return);
     clickHeader(2);
@@ -231,6 +230,30 @@ TEST_F(Exploring, TablesSortAndAreLinkedBothWaysWithTheTimeline)
     key(Qt::Key_Escape);
     key(Qt::Key_Right);
     EXPECT_EQ(table().currentIndex().row(), 1);
+}
+
+TEST_F(Exploring, OpeningANameListsItAloneAndAnEventBeyondTheListIsFound)
+{
+    Sketch sketch;
+    const auto launches = static_cast<Time>(Listing::mostRows) + 5;
+    for (Time launch = 0; launch < launches; ++launch)
+        sketch.kernel("step", {launch * 100, (launch * 100) + 50});
+    sketch.kernel("stepAgain", {launches * 100, (launches * 100) + 50});
+    sketch.save(m_folder / "long.wlt");
+    m_window->open({m_folder / "long.wlt"});
+    ASSERT_TRUE(shows("long.wlt"));
+    settle();
+    clickRow(0);
+    key(Qt::Key_Return);
+    EXPECT_EQ(table().status(), "First 100,000 of 100,005");
+    key(Qt::Key_Escape);
+    state().select(
+        [](const OpenedTrace& opened, const LatestJob::Checkpoint&) {
+            return pickOf(*opened.trace, eventWithId(*opened.trace, Listing::mostRows + 3).value());
+        },
+        ViewState::Reveal::No);
+    settle();
+    EXPECT_THAT(std::pair(table().status(), table().currentIndex().row()), Pair("From the selection: 3 of 100,005", 0));
 }
 
 TEST_F(Exploring, ATableIsLimitedToTheMeasuredStretchAndExported)

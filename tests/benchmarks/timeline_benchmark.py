@@ -17,7 +17,9 @@ from import_benchmark import measure, medians
 
 def evict(program: str, trace: Path) -> None:
     """Drops the trace, the program and its libraries from the page cache, but for pages that others have mapped."""
-    libraries = re.findall(r"=> (/\S+)", subprocess.run(["ldd", program], capture_output=True, text=True, check=True).stdout)
+    libraries = re.findall(
+        r"=> (/\S+)", subprocess.run(["ldd", program], capture_output=True, text=True, check=True).stdout
+    )
     for path in [trace, program, *libraries]:
         with open(path, "rb") as file:
             os.fsync(file.fileno())
@@ -44,4 +46,9 @@ def figures(programs: str, events: int, trace: Path) -> dict[str, object]:
 if __name__ == "__main__":
     for millions in sys.argv[2:] or ["1", "10", "100"]:
         with tempfile.TemporaryDirectory() as folder:
-            print(millions, "million:", figures(sys.argv[1], int(float(millions) * 1e6), Path(folder, "run.wlt")), flush=True)
+            print(
+                millions,
+                "million:",
+                figures(sys.argv[1], int(float(millions) * 1e6), Path(folder, "run.wlt")),
+                flush=True,
+            )

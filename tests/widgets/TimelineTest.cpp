@@ -159,7 +159,7 @@ TEST_F(Timeline, KernelsBeyondTheCostliestAreFoldedAndAPictureHoldsAllRowsThatAr
         wheel({20, 300}, -5);
     EXPECT_THAT(texts(), Contains("k99"));
 
-    const auto picture = std::get<QImage>(render(pictureOf(m_view.shot()), PictureFormat::Png));
+    const auto picture = pixelsOf(pictureOf(m_view.shot()));
     EXPECT_EQ(picture.width(), m_view.viewport()->width());
     EXPECT_EQ(picture.pixel(last), m_state.opened()->colorOf({.kind = EventKind::Kernel}, "k99"));
 }
@@ -168,14 +168,14 @@ TEST_F(Timeline, AVectorPictureHasTheRulerTheRowNamesAndALegendAndSaysWhatDoesNo
 {
     showSmallRun();
     TimelineShot shot = m_view.shot();
-    const auto svg = [&] { return std::get<QByteArray>(render(pictureOf(shot), PictureFormat::Svg)).toStdString(); };
+    const auto svg = [&] { return encode(pictureOf(shot), PictureFormat::Svg).toStdString(); };
     EXPECT_THAT(svg(), AllOf(HasSubstr(">200 µs<"), HasSubstr(">Stream 13<"), HasSubstr(">Launch calls<"),
                              Not(HasSubstr("do not fit"))));
     shot.size = {800, 200};
     shot.scale = 2;
     EXPECT_THAT(svg(), HasSubstr("more rows do not fit"));
-    EXPECT_EQ(std::get<QImage>(render(pictureOf(shot), PictureFormat::Png)).size(), QSize(1600, 400));
-    EXPECT_TRUE(std::get<QByteArray>(render(pictureOf(shot), PictureFormat::Pdf)).startsWith("%PDF"));
+    EXPECT_EQ(pixelsOf(pictureOf(shot)).size(), QSize(1600, 400));
+    EXPECT_TRUE(encode(pictureOf(shot), PictureFormat::Pdf).startsWith("%PDF"));
 }
 
 TEST_F(Timeline, DraggingOnTheRulerSnapsToEdgesAndMeasures)

@@ -16,7 +16,7 @@ constexpr int largestExport = 8000;
 
 } // namespace
 
-ExportDialog::ExportDialog(std::vector<Subject> subjects, QWidget* parent)
+ExportDialog::ExportDialog(std::vector<ExportSubject> subjects, QWidget* parent)
     : QDialog(parent),
       m_subjects(std::move(subjects)),
       m_subject(new QComboBox),
@@ -25,7 +25,7 @@ ExportDialog::ExportDialog(std::vector<Subject> subjects, QWidget* parent)
       m_scale(new QComboBox)
 {
     setWindowTitle("Export a picture");
-    for (const Subject& subject : m_subjects)
+    for (const ExportSubject& subject : m_subjects)
         m_subject->addItem(subject.title);
     m_width->setObjectName("width");
     m_width->setRange(narrowestExport, largestExport);
@@ -60,19 +60,18 @@ ExportDialog::ExportDialog(std::vector<Subject> subjects, QWidget* parent)
 
 void ExportDialog::showSubject()
 {
-    const Subject& subject = m_subjects[static_cast<std::size_t>(m_subject->currentIndex())];
-    m_height->setMinimum(subject.range ? 0 : lowestExport);
-    m_height->setSpecialValueText(subject.range ? "As the rows need" : "");
+    const ExportSubject& subject = m_subjects[static_cast<std::size_t>(m_subject->currentIndex())];
+    m_height->setMinimum(subject.size.height() == 0 ? 0 : lowestExport);
+    m_height->setSpecialValueText(subject.size.height() == 0 ? "As the rows need" : "");
     m_width->setValue(subject.size.width());
     m_height->setValue(subject.size.height());
 }
 
 ExportChoice ExportDialog::choice() const
 {
-    return {m_subjects[static_cast<std::size_t>(m_subject->currentIndex())].range,
-            {m_width->value(), m_height->value() == 0 ? 0 : std::max(m_height->value(), lowestExport)},
-            m_scale->currentIndex() + 1.0,
-            m_toClipboard};
+    ExportSubject subject = m_subjects[static_cast<std::size_t>(m_subject->currentIndex())];
+    subject.size = {m_width->value(), m_height->value() == 0 ? 0 : std::max(m_height->value(), lowestExport)};
+    return {subject, m_scale->currentIndex() + 1.0, m_toClipboard};
 }
 
 } // namespace warpline

@@ -1,20 +1,28 @@
 #pragma once
 
-#include "core/model/Time.h"
+#include "widgets/Picture.h"
 
 #include <QDialog>
 
-#include <optional>
+#include <vector>
 
 class QComboBox;
 class QSpinBox;
 
 namespace warpline {
 
-/// What to make a picture of, and how large.
+/// Something that a picture can be made of, as it was when it was offered.
+struct ExportSubject {
+    /// Runs on the GUI thread, and what it returns on any.
+    using Prepare = std::function<std::function<Picture()>(QSize size, double scale)>;
+
+    QString title;
+    QSize size; ///< With a height of 0, it can be as high as it needs.
+    Prepare prepare;
+};
+
 struct ExportChoice {
-    std::optional<TimeRange> range; ///< Of the timeline; without one, the chart.
-    QSize size;                     ///< A height of 0 fits the timeline's rows.
+    ExportSubject subject; ///< With the size that was chosen.
     double scale = 1;
     bool toClipboard = false;
 };
@@ -23,21 +31,15 @@ class ExportDialog : public QDialog {
     Q_OBJECT
 
 public:
-    struct Subject {
-        QString title;
-        std::optional<TimeRange> range;
-        QSize size;
-    };
-
     /// The first subject is offered first.
-    ExportDialog(std::vector<Subject> subjects, QWidget* parent);
+    ExportDialog(std::vector<ExportSubject> subjects, QWidget* parent);
 
     ExportChoice choice() const;
 
 private:
     void showSubject();
 
-    std::vector<Subject> m_subjects;
+    std::vector<ExportSubject> m_subjects;
     QComboBox* m_subject;
     QSpinBox* m_width;
     QSpinBox* m_height;

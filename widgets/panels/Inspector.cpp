@@ -10,6 +10,7 @@
 #include <QBoxLayout>
 #include <QClipboard>
 #include <QGuiApplication>
+#include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextBrowser>
 
@@ -20,6 +21,13 @@ namespace {
 constexpr std::size_t longestTitle = 90;
 /// Laying out more would hold up the window. The whole can still be copied.
 constexpr std::size_t longestFullName = 6000;
+
+/// A line must not break between a number and its unit.
+QString withUnitsKept(QString text)
+{
+    static const QRegularExpression space(R"((?<=\d) (?=[a-zA-Zµ/]{1,4}\b))");
+    return text.replace(space, QChar(QChar::Nbsp));
+}
 
 QString htmlOf(const Details& details, std::string_view shortName, const QString& links, const Theme& theme)
 {
@@ -39,7 +47,7 @@ QString htmlOf(const Details& details, std::string_view shortName, const QString
                     .arg(htmlText(group.heading));
         for (const Details::Figure& figure : group.figures) {
             html += QString("<tr><td style='color:%1; white-space:nowrap; padding-right:12px'>%2</td><td>%3</td></tr>")
-                        .arg(faint, htmlText(figure.label), htmlText(figure.value));
+                        .arg(faint, htmlText(figure.label), withUnitsKept(htmlText(figure.value)));
         }
     }
     html += "</table>";
@@ -52,7 +60,7 @@ QString htmlOf(const Details& details, std::string_view shortName, const QString
 } // namespace
 
 Inspector::Inspector(ViewState& state, QWidget* parent)
-    : QWidget(parent), m_state(state), m_figures(new QTextBrowser), m_chart(new HistogramChart)
+    : QWidget(parent), m_state(state), m_figures(new QTextBrowser), m_chart(new ChartView)
 {
     m_figures->setFrameShape(QFrame::NoFrame);
     m_figures->setAccessibleName("Inspector");
@@ -63,6 +71,7 @@ Inspector::Inspector(ViewState& state, QWidget* parent)
     column->setSpacing(1);
     column->addWidget(m_figures, 1);
     column->addWidget(m_chart);
+    m_chart->setFixedHeight(10 * fontMetrics().height());
     m_chart->hide();
 
     connect(m_figures, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) {
@@ -99,9 +108,9 @@ void Inspector::copyName() const
             plainText((m_state.selection() ? m_state.selection()->details : m_state.opened()->details).name));
 }
 
-const HistogramChart* Inspector::chart() const
+const Chart* Inspector::chart() const
 {
-    return m_chart->isHidden() ? nullptr : m_chart;
+    return m_chart->isHidden() ? nullptr : &m_chart->chart();
 }
 
 void Inspector::showFigures()
@@ -132,25 +141,36 @@ void Inspector::showHistogram()
 {
     const std::shared_ptr<const Selection>& selection = m_state.selection();
     const std::string kernel = selection && selection->kind == EventKind::Kernel ? selection->name : "";
-    const auto present = [this](Histogram histogram) {
-        const QString title = plainText(m_state.opened()->names.of(histogram.kernel));
-        const QRgb color = m_state.opened()->colorOf({.kind = EventKind::Kernel}, histogram.kernel);
-        const bool isWorthShowing = histogram.total.count > 1;
-        m_chart->present({std::move(histogram), title, m_state.selection()->pick->event.duration(),
-                          m_state.appearance(), font(), color});
-        m_chart->setVisible(isWorthShowing);
-    };
-    if (std::exchange(m_countedKernel, kernel) == kernel) {
-        if (!kernel.empty() && m_counting.isIdle() && m_chart->shot().histogram.kernel == kernel)
-            present(m_chart->shot().histogram);
+    // A live trace is counted again for each launch that is picked, but not at each refresh.
+    const bool hasGrown = !kernel.empty() && selection != m_countedFor.lock() && m_state.opened() != m_countedIn.lock();
+    m_countedFor = selection;
+    if (kernel == m_countedKernel && !hasGrown) {
+        if (!kernel.empty() && m_counting.isIdle())
+            presentHistogram();
         return;
     }
     m_counting.cancel();
-    m_chart->hide();
+    if (std::exchange(m_countedKernel, kernel) != kernel)
+        m_chart->hide();
+    m_countedIn = m_state.opened();
+    m_histogram = {};
     if (!kernel.empty())
         m_counting.run([kernel, trace = m_state.opened()->trace](
                            const LatestJob::Checkpoint& checkpoint) { return durationsOf(*trace, kernel, checkpoint); },
-                       present);
+                       [this](Histogram histogram) {
+                           m_histogram = std::move(histogram);
+                           presentHistogram();
+                       });
+}
+
+void Inspector::presentHistogram()
+{
+    const OpenedTrace& opened = *m_state.opened();
+    m_chart->present(durationsChart(m_histogram, plainText(opened.names.of(m_countedKernel)),
+                                    opened.colorOf({.kind = EventKind::Kernel}, m_countedKernel),
+                                    m_state.selection()->pick->event.duration()),
+                     m_state.appearance());
+    m_chart->setVisible(m_histogram.total.count > 1);
 }
 
 } // namespace warpline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/Histogram.h"
 #include "widgets/LatestJob.h"
 
 #include <QWidget>
@@ -8,8 +9,11 @@ class QTextBrowser;
 
 namespace warpline {
 
-class HistogramChart;
+class ChartView;
 class ViewState;
+struct Chart;
+struct OpenedTrace;
+struct Selection;
 
 /// The figures of what is selected, or of the whole run while nothing is. Under a kernel's, the histogram of all its
 /// launches.
@@ -23,18 +27,23 @@ public:
     /// Puts the whole name of what is shown on the clipboard.
     void copyName() const;
     /// Null while none is shown.
-    const HistogramChart* chart() const;
+    const Chart* chart() const;
+    const Histogram& histogram() const { return m_histogram; }
     bool isIdle() const { return m_counting.isIdle(); }
     QSize sizeHint() const override;
 
 private:
     void showFigures();
     void showHistogram();
+    void presentHistogram();
 
     ViewState& m_state;
     QTextBrowser* m_figures;
     QString m_html;
-    HistogramChart* m_chart;
+    ChartView* m_chart;
+    Histogram m_histogram;
+    std::weak_ptr<const OpenedTrace> m_countedIn;
+    std::weak_ptr<const Selection> m_countedFor;
     std::string m_countedKernel; ///< Whose histogram is shown or on its way.
     LatestJob m_counting;
 };

@@ -1,5 +1,7 @@
 #include "widgets/panels/NameField.h"
 
+#include "widgets/OpenedTrace.h"
+
 #include <QAction>
 #include <QEvent>
 #include <QPainter>
@@ -15,31 +17,37 @@ NameField::NameField(const QString& hint, QWidget* parent)
     setAccessibleName(hint);
     setClearButtonEnabled(true);
     m_isPattern->setCheckable(true);
-    m_isPattern->setShortcut(QKeySequence("Alt+X"));
-    m_isPattern->setShortcutContext(Qt::WidgetShortcut);
+
     m_isPattern->setToolTip("Regular expression (Alt+X)");
     addAction(m_isPattern, TrailingPosition);
     drawSwitch();
     m_typing.setSingleShot(true);
     m_typing.setInterval(restMilliseconds);
-    connect(this, &QLineEdit::textChanged, &m_typing, qOverload<>(&QTimer::start));
-    connect(&m_typing, &QTimer::timeout, this, &NameField::settled);
-    connect(m_isPattern, &QAction::toggled, this, [this] {
-        drawSwitch();
+    const auto change = [this] {
+        m_wholeName.reset();
         m_typing.start();
+    };
+    connect(this, &QLineEdit::textChanged, this, change);
+    connect(&m_typing, &QTimer::timeout, this, &NameField::settled);
+    connect(m_isPattern, &QAction::toggled, this, [this, change] {
+        drawSwitch();
+        change();
     });
 }
 
-std::function<bool(const std::string&)> NameField::test() const
+std::function<bool(const std::string&)> NameField::test(const std::shared_ptr<const OpenedTrace>& opened) const
 {
     if (text().isEmpty())
         return {};
-    if (!m_isPattern->isChecked())
-        return [part = text()](const std::string& name) {
-            return QString::fromStdString(name).contains(part, Qt::CaseInsensitive);
+    if (m_wholeName)
+        return [whole = *m_wholeName](const std::string& name) { return name == whole; };
+    const QRegularExpression pattern(m_isPattern->isChecked() ? text() : QRegularExpression::escape(text()),
+                                     QRegularExpression::CaseInsensitiveOption);
+    return [pattern, names = opened->names](const std::string& name) {
+        const auto matches = [&](std::string_view text) {
+            return pattern.match(QString::fromUtf8(text.data(), std::ssize(text))).hasMatch();
         };
-    return [pattern = QRegularExpression(text(), QRegularExpression::CaseInsensitiveOption)](const std::string& name) {
-        return pattern.isValid() && pattern.match(QString::fromStdString(name)).hasMatch();
+        return pattern.isValid() && (matches(name) || (names.of(name) != name && matches(names.of(name))));
     };
 }
 
@@ -49,10 +57,16 @@ QString NameField::problem() const
     return pattern.isValid() ? "" : "Not a regular expression: " + pattern.errorString();
 }
 
-void NameField::setName(const QString& name)
+void NameField::togglePattern()
+{
+    m_isPattern->toggle();
+}
+
+void NameField::setName(const std::string& name)
 {
     m_isPattern->setChecked(false);
-    setText(name);
+    setText(QString::fromStdString(name));
+    m_wholeName = name;
     setCursorPosition(0);
 }
 

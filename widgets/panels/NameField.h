@@ -4,8 +4,12 @@
 #include <QTimer>
 
 #include <functional>
+#include <memory>
+#include <optional>
 
 namespace warpline {
+
+struct OpenedTrace;
 
 /// A field for part of a name, in any letter case, with a switch that makes it a regular expression.
 class NameField : public QLineEdit {
@@ -14,12 +18,14 @@ class NameField : public QLineEdit {
 public:
     explicit NameField(const QString& hint, QWidget* parent = nullptr);
 
-    /// Safe to call on any thread. Empty while the field is; it turns down every name while there is a problem().
-    std::function<bool(const std::string&)> test() const;
+    /// Tries whole and shortened names. Safe to call on any thread. Empty while the field is; it turns down every name
+    /// while there is a problem().
+    std::function<bool(const std::string&)> test(const std::shared_ptr<const OpenedTrace>& opened) const;
     /// What is wrong with the regular expression, if anything.
     QString problem() const;
-    /// Sets the text and turns regular expressions off.
-    void setName(const QString& name);
+    void togglePattern();
+    /// Only that whole name matches, until the text is edited.
+    void setName(const std::string& name);
     bool isSettled() const { return !m_typing.isActive(); }
 
 Q_SIGNALS:
@@ -33,6 +39,7 @@ private:
     void drawSwitch();
 
     QAction* m_isPattern;
+    std::optional<std::string> m_wholeName;
     QTimer m_typing;
 };
 

@@ -38,7 +38,11 @@ SearchBar::SearchBar(ViewState& state, QWidget* parent)
     addButton("×", "End the search (Esc)", [this] { dismiss(); });
 
     connect(m_field, &NameField::settled, this, &SearchBar::search);
-    connect(&state, &ViewState::openedChanged, this, &SearchBar::search);
+    connect(&state, &ViewState::openedChanged, this, [this](bool isSameRun) {
+        // A search that takes longer than a refresh must still come to an end.
+        if (!isSameRun || !m_state.opened()->isLive || m_searching.isIdle())
+            search();
+    });
     connect(&m_searching, &LatestJob::failed, m_status, &QLabel::setText);
     hide();
 }
@@ -90,7 +94,7 @@ void SearchBar::search()
     }
     m_searching.run(
         [trace = m_state.opened()->trace,
-         scope = Scope{.names = m_field->test()}](const LatestJob::Checkpoint& checkpoint) {
+         scope = Scope{.names = m_field->test(m_state.opened())}](const LatestJob::Checkpoint& checkpoint) {
             return std::make_shared<const EventSet>(*trace, scope, checkpoint);
         },
         [this](const std::shared_ptr<const EventSet>& found) {

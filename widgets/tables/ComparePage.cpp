@@ -51,7 +51,7 @@ ComparePage::ComparePage(const ViewState& state, std::function<std::vector<Candi
         }
         menu->addAction("A file…", this, &ComparePage::fileWanted);
     });
-    connect(&state, &ViewState::openedChanged, this, &ComparePage::refresh);
+    connect(&state, &ViewState::openedChanged, this, [this](bool isSameRun) { isSameRun ? catchUp() : refresh(); });
 }
 
 void ComparePage::askForBaseline()

@@ -43,11 +43,15 @@ std::vector<std::pair<std::string_view, std::string_view>> columnsFor(Topic topi
     return columns;
 }
 
-Listing listEvents(const Trace& trace, const Scope& scope, Order order, const Progress& progress)
+Listing listEvents(const Trace& trace, const Scope& scope, Order order, const std::optional<Event>& from,
+                   const Progress& progress)
 {
     const EventSet events(trace, scope, progress);
-    Listing listing{.total = events.count(), .events = firstEvents(trace, events, order, Listing::mostRows, progress)};
-    listing.size = listing.events.size();
+    Listing listing{.total = events.count(),
+                    .startsAtSelection = from.has_value(),
+                    .events = std::make_shared<const std::vector<Event>>(
+                        firstEvents(trace, events, order, Listing::mostRows, from, progress))};
+    listing.size = listing.events->size();
     std::vector<std::size_t> places;
     for (const auto& [key, title] : columnsFor(scope.topic)) {
         places.push_back(EventColumns::indexOf(key));
@@ -55,9 +59,9 @@ Listing listEvents(const Trace& trace, const Scope& scope, Order order, const Pr
     }
     for (const Total& total : events.totals())
         trace.text(trace.signature(total.signature).name); // Read now, so that the GUI thread finds it in memory.
-    // A vector's elements stay where they are when the listing is moved.
-    listing.cell = [columns = EventColumns(trace), rows = std::span(listing.events),
-                    places](std::size_t row, std::size_t column) { return columns.cell(places[column], rows[row]); };
+    listing.cell = [columns = EventColumns(trace), rows = listing.events, places](std::size_t row, std::size_t column) {
+        return columns.cell(places[column], (*rows)[row]);
+    };
     return listing;
 }
 
@@ -84,9 +88,9 @@ EventsPage::EventsPage(ViewState& state, Topic topic)
     m_rangeRest.setSingleShot(true);
     m_rangeRest.setInterval(restMilliseconds);
 
-    connect(m_filter, &NameField::settled, this, &EventsPage::refresh);
-    connect(m_isInRange, &QCheckBox::toggled, this, &EventsPage::refresh);
-    connect(&m_rangeRest, &QTimer::timeout, this, &EventsPage::refresh);
+    connect(m_filter, &NameField::settled, this, [this] { refresh(); });
+    connect(m_isInRange, &QCheckBox::toggled, this, [this] { refresh(); });
+    connect(&m_rangeRest, &QTimer::timeout, this, [this] { refresh(); });
     connect(m_isOneByOne, &QCheckBox::toggled, this, [this](bool isOn) {
         setOrder(isOn ? byStart : byTotal);
         setListing(std::make_shared<const Listing>(), {}); // Its columns could still be clicked.
@@ -100,8 +104,10 @@ EventsPage::EventsPage(ViewState& state, Topic topic)
     connect(&state, &ViewState::rangeChanged, this, [this, followRange] { followRange(!m_state.marked()); });
     connect(&state, &ViewState::openedChanged, this, [this](bool isSameRun) {
         // Reading events again at each step of a live run would cost more and more.
-        if (!isSameRun || !m_state.opened()->isLive || (!m_isOneByOne->isChecked() && !m_isInRange->isChecked()))
+        if (!isSameRun || !m_state.opened()->isLive)
             refresh();
+        else if (!m_isOneByOne->isChecked() && !m_isInRange->isChecked())
+            catchUp();
     });
     connect(&state, &ViewState::selectionChanged, this, &EventsPage::listed);
     connect(this, &TableView::rowChosen, this, &EventsPage::choose);
@@ -126,7 +132,7 @@ bool EventsPage::isIdle() const
 
 Scope EventsPage::scope() const
 {
-    return {m_topic, m_filter->test(),
+    return {m_topic, m_filter->test(m_state.opened()),
             m_isInRange->isChecked() ? std::optional(m_state.marked().value_or(m_state.range())) : std::nullopt};
 }
 
@@ -134,9 +140,9 @@ TablePage::Make EventsPage::maker() const
 {
     if (!m_state.opened())
         return {};
-    return [opened = m_state.opened(), chosen = scope(), by = order(),
+    return [opened = m_state.opened(), chosen = scope(), by = order(), from = m_listFrom,
             isOneByOne = m_isOneByOne->isChecked()](const Progress& progress) {
-        Listing listing = isOneByOne ? listEvents(*opened->trace, chosen, by, progress)
+        Listing listing = isOneByOne ? listEvents(*opened->trace, chosen, by, from, progress)
                                      : Listing::of(totalsTable(*opened->trace, chosen, progress), by);
         listing.opened = opened;
         return listing;
@@ -170,6 +176,14 @@ std::string EventsPage::nameAt(std::size_t row) const
     return std::get<std::string>(listing().cell(row, 0));
 }
 
+bool EventsPage::isInScope(const Selection& selection) const
+{
+    const Scope chosen = scope();
+    const Time start = selection.pick->event.start;
+    return listing().opened == m_state.opened() && isAbout(m_topic, selection.kind) &&
+           (!chosen.names || chosen.names(selection.name)) && (!chosen.range || chosen.range->touches({start, start}));
+}
+
 void EventsPage::listed()
 {
     const std::shared_ptr<const Selection>& selection = m_state.selection();
@@ -177,8 +191,14 @@ void EventsPage::listed()
         return;
     const Listing& shown = listing();
     std::size_t row = shown.size;
-    if (selection && selection->pick && !shown.events.empty()) {
-        row = static_cast<std::size_t>(std::ranges::find(shown.events, selection->pick->event) - shown.events.begin());
+    if (selection && selection->pick && shown.events) {
+        row =
+            static_cast<std::size_t>(std::ranges::find(*shown.events, selection->pick->event) - shown.events->begin());
+        if (row == shown.size && shown.total > shown.size && TablePage::isIdle() && isInScope(*selection)) {
+            m_listFrom = selection->pick->event;
+            refresh();
+            m_listFrom.reset();
+        }
     } else if (selection && selection->pick) {
         for (row = 0; row < shown.size && nameAt(row) != selection->name;)
             ++row;
@@ -191,11 +211,11 @@ void EventsPage::choose(std::size_t row)
     // The ids in a live trace's listing mean nothing in the finished one.
     if (listing().opened->isLive != m_state.opened()->isLive)
         return;
-    if (listing().events.empty())
+    if (!listing().events)
         selectNamed(m_state, scope(), nameAt(row));
     else
         m_state.select(
-            [event = listing().events[row]](const OpenedTrace& opened, const LatestJob::Checkpoint&) {
+            [event = listing().events->at(row)](const OpenedTrace& opened, const LatestJob::Checkpoint&) {
                 return pickOf(*opened.trace, event);
             },
             ViewState::Reveal::Yes);
@@ -203,11 +223,11 @@ void EventsPage::choose(std::size_t row)
 
 void EventsPage::open(std::size_t row)
 {
-    if (listing().events.empty()) {
-        m_filter->setName(QString::fromStdString(nameAt(row)));
+    if (!listing().events) {
+        m_filter->setName(nameAt(row));
         m_isOneByOne->setChecked(true);
     } else {
-        m_state.setRange(withMargin(listing().events[row].range(), 0.5));
+        m_state.setRange(withMargin(listing().events->at(row).range(), 0.5));
     }
 }
 

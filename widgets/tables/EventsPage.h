@@ -10,6 +10,7 @@ namespace warpline {
 
 class NameField;
 class ViewState;
+struct Selection;
 
 /// The kernels, copies, calls, ranges or operators of a trace, summed by name or one by one. Choosing a row selects
 /// its event, and selecting an event finds its row.
@@ -29,6 +30,7 @@ protected:
 
 private:
     Scope scope() const;
+    bool isInScope(const Selection& selection) const;
     std::string nameAt(std::size_t row) const;
     void choose(std::size_t row);
     void open(std::size_t row);
@@ -39,6 +41,7 @@ private:
     QCheckBox* m_isOneByOne;
     QCheckBox* m_isInRange;
     QTimer m_rangeRest;
+    std::optional<Event> m_listFrom; ///< Only for the listing that is being asked for.
 };
 
 } // namespace warpline

@@ -45,19 +45,28 @@ QString TablePage::status() const
 void TablePage::refresh()
 {
     m_listing.cancel();
+    catchUp();
+}
+
+void TablePage::catchUp()
+{
     m_isStale = !isVisible();
-    if (m_isStale)
+    if (m_isStale) {
+        m_listing.cancel();
+        setListing(std::make_shared<const Listing>(), {}); // It holds on to its trace.
         return;
+    }
     const auto show = [this](const std::shared_ptr<const Listing>& listing) {
         setListing(listing, whenEmpty());
         m_status->setText(
             plainText(listing->total > listing->size
-                          ? "First " + formatCount(listing->size) + " of " + formatCount(listing->total)
+                          ? (listing->startsAtSelection ? "From the selection: " : "First ") +
+                                formatCount(listing->size) + " of " + formatCount(listing->total)
                           : (listing->columns.empty() ? "" : formatCount(listing->total, "row", "rows"))));
         listed();
     };
     if (const Make make = maker())
-        m_listing.run(
+        m_listing.follow(
             [make](const LatestJob::Checkpoint& checkpoint) {
                 return std::make_shared<const Listing>(make(checkpoint));
             },

@@ -37,6 +37,8 @@ protected:
 
     /// Has the rows made again, now or when the page is next shown.
     void refresh();
+    /// The same for a trace that has grown. Rows that are being made are shown first, or slow ones never would be.
+    void catchUp();
     void addControl(QWidget* control, int stretch = 0);
     void showEvent(QShowEvent* event) override;
 

@@ -1,31 +1,12 @@
 #pragma once
 
-#include "core/analysis/EventList.h"
-#include "core/analysis/Table.h"
+#include "widgets/tables/Listing.h"
 
 #include <QTableView>
 
 #include <memory>
 
 namespace warpline {
-
-struct OpenedTrace;
-
-/// The rows that a view shows, made off the GUI thread and never changed.
-struct Listing {
-    /// Beyond this, nobody scrolls; they sort or filter. The CSV has them all.
-    static constexpr std::size_t mostRows = 100'000;
-
-    /// Keeps the columns that have titles, with the name first.
-    static Listing of(const Table& table, Order order);
-
-    std::vector<Column> columns;
-    std::size_t size = 0;
-    std::function<Cell(std::size_t row, std::size_t column)> cell;
-    std::uint64_t total = 0;                   ///< With those that are left out.
-    std::vector<Event> events;                 ///< If each row is one.
-    std::shared_ptr<const OpenedTrace> opened; ///< For short names. May be null.
-};
 
 /// Shows a listing. It does not sort, but asks for another.
 class TableView : public QTableView {
@@ -62,8 +43,5 @@ private:
     QString m_note;
     bool m_isQuiet = false;
 };
-
-/// Sorts by one column, keeping the order of equal rows. Does nothing if there is no such column.
-Table sorted(const Table& table, Order order);
 
 } // namespace warpline

@@ -46,7 +46,7 @@ BarPainter::BarPainter(const Scene& scene, const TimeAxis& axis, DrawList::Layer
 {
 }
 
-const std::vector<Span>& BarPainter::spansOf(Lanes lanes)
+std::vector<Span>& BarPainter::spansOf(Lanes lanes)
 {
     m_spans.clear();
     m_columns.clear();
@@ -63,14 +63,19 @@ QRect BarPainter::laneAt(int top) const
 
 void BarPainter::drawBars(Lanes lanes, int top, TrackKind kind)
 {
-    const QRect lane = laneAt(top);
     const auto shortestBar = static_cast<Time>(std::ceil(narrowestBar * m_axis.nanosecondsPerPixel()));
-    const std::vector<Span>& spans = spansOf(lanes);
+    std::vector<Span>& spans = spansOf(lanes);
+    // In a live trace, a range that ends late lies at the same depth as those within it. They must come on top.
+    const auto outerFirst = [](const Span& a, const Span& b) {
+        return std::pair(a.start, b.end) < std::pair(b.start, a.end);
+    };
+    if (lanes.size() > 1 && !std::ranges::is_sorted(spans, outerFirst))
+        std::ranges::stable_sort(spans, outerFirst);
     for (std::size_t index = 0; index < spans.size(); ++index) {
         const Span& span = spans[index];
         const bool isBar = span.count == 1 && span.busy >= shortestBar;
         if (isBar)
-            drawBar(span, lane, top, kind);
+            drawBar(span, index + 1 < spans.size() ? spans[index + 1].start : span.end, top, kind);
         else
             gather(span);
         if (isBar || index == 0 || span.start - spans[index - 1].end >= shortestBar)
@@ -78,7 +83,7 @@ void BarPainter::drawBars(Lanes lanes, int top, TrackKind kind)
         if (isBar || index + 1 == spans.size() || spans[index + 1].start - span.end >= shortestBar)
             m_edges.push_back({span.end, top});
     }
-    drawColumns(lane);
+    drawColumns(laneAt(top));
 }
 
 void BarPainter::drawSum(Lanes lanes, QRect area)
@@ -151,8 +156,9 @@ BarPainter::Look BarPainter::newLook(const Span& span) const
     return look;
 }
 
-void BarPainter::drawBar(const Span& span, QRect lane, int top, TrackKind kind)
+void BarPainter::drawBar(const Span& span, Time clearUntil, int top, TrackKind kind)
 {
+    const QRect lane = laneAt(top);
     const Metrics& metrics = m_scene.metrics;
     Look& look = lookOf(span);
     QRect bar = lane;
@@ -163,6 +169,7 @@ void BarPainter::drawBar(const Span& span, QRect lane, int top, TrackKind kind)
     // The edge tells bars apart that touch.
     m_layer.fills.push_back({{bar.topLeft(), QSize(metrics.hairline, bar.height())}, look.edge});
 
+    bar.setRight(m_axis.columnOf(std::min(span.end, clearUntil)) - 1);
     const QRect room = bar.intersected(lane).adjusted(metrics.padding, 0, -metrics.padding / 2, 0);
     if (room.width() < 5 * m_text.averageCharWidth())
         return;

@@ -46,7 +46,7 @@ public:
 
     BarPainter(const Scene& scene, const TimeAxis& axis, DrawList::Layer& layer);
 
-    /// Lanes that do not overlap each other, as one.
+    /// The lanes of one depth, as one.
     void drawBars(Lanes lanes, int top, TrackKind kind);
     /// Any lanes summed in `area`, with no bars and no names.
     void drawSum(Lanes lanes, QRect area);
@@ -67,11 +67,11 @@ private:
     };
 
     /// Valid until the next call.
-    const std::vector<Span>& spansOf(Lanes lanes);
+    std::vector<Span>& spansOf(Lanes lanes);
     QRect laneAt(int top) const;
     Look& lookOf(const Span& span);
     Look newLook(const Span& span) const;
-    void drawBar(const Span& span, QRect lane, int top, TrackKind kind);
+    void drawBar(const Span& span, Time clearUntil, int top, TrackKind kind);
     void gather(const Span& span);
     void drawColumns(QRect lane);
 

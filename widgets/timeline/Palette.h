@@ -1,6 +1,6 @@
 #pragma once
 
-// The colours of bars. Each depends on a name or number alone, so it is the same in every run.
+// The colours of bars. They depend on names and numbers, never on order, so a program looks the same in every run.
 
 #include "core/model/Track.h"
 

@@ -139,7 +139,9 @@ int makeRoomForGpus(const OpenedTrace& opened, RowChoices& choices, int laneHeig
     for (std::size_t index = 0; index + 1 < threads.size() && top > room; ++index) {
         const PlacedRow& thread = *threads[index].second;
         choices.folded[rows[thread.row].key] = true;
-        top -= layout.placeOf(afterChildren(rows, thread.row))->top - thread.top - laneHeight;
+        const auto after =
+            std::ranges::lower_bound(layout.rows(), afterChildren(rows, thread.row), {}, &PlacedRow::row);
+        top -= (after == layout.rows().end() ? layout.height() : after->top) - thread.top - laneHeight;
     }
     return std::max(top - room + laneHeight - 1, 0) / laneHeight * laneHeight;
 }

@@ -122,11 +122,11 @@ std::optional<Pick> Scene::pickAt(QPoint point) const
     const Row& row = opened->rows[placed->row];
     const Time time = axis().timeAt(point.x() + 0.5);
     const auto reach = static_cast<Time>(std::ceil(metrics.padding * axis().nanosecondsPerPixel()));
-    const auto distance = [&](const Event& event) { return std::max({event.start - time, time - event.end, Time{0}}); };
+
     std::optional<Pick> nearest;
     const auto search = [&](TrackId track, int depth) {
         const std::optional<Event> event = nearestEvent(trace, track, static_cast<std::uint32_t>(depth), time, reach);
-        if (event && (!nearest || distance(*event) < distance(nearest->event)))
+        if (event && (!nearest || distance(*event, time) < distance(nearest->event, time)))
             nearest = {*event, trace.tracks()[track].track};
     };
     if (!row.track) {

@@ -84,6 +84,7 @@ void TimelineView::setHeaderWidth(int width)
 
 void TimelineView::showOpened(bool isSameRun)
 {
+    m_layout.reset();
     if (!isSameRun) {
         m_drawing.cancel();
         m_choices = {};
@@ -93,9 +94,10 @@ void TimelineView::showOpened(bool isSameRun)
     }
     // A live trace may have had no GPU until now.
     m_needsFirstLayout = m_needsFirstLayout || !isSameRun;
-    m_layout.reset();
+    const std::optional<QPoint> hovered = isSameRun ? m_hovered : std::nullopt;
     layOut();
-    showRange();
+    showScrollPosition();
+    hoverAt(hovered);
     viewport()->update();
 }
 
@@ -144,9 +146,15 @@ void TimelineView::redraw()
 
 void TimelineView::showRange()
 {
+    hoverAt(std::nullopt);
+    showScrollPosition();
+    redraw();
+}
+
+void TimelineView::showScrollPosition()
+{
     if (!m_layout)
         return;
-    hoverAt(std::nullopt);
     const TimeRange whole = m_state.opened()->wholeView();
     const auto units = [&](Time time) {
         return static_cast<int>(static_cast<double>(time) / static_cast<double>(whole.duration()) * scrollUnits);
@@ -155,7 +163,6 @@ void TimelineView::showRange()
     bar.setPageStep(std::max(units(m_state.range().duration()), 1));
     bar.setRange(0, units(whole.duration() - m_state.range().duration()));
     bar.setValue(units(m_state.range().start - whole.start));
-    redraw();
 }
 
 void TimelineView::scrollSideways(int action)
@@ -312,7 +319,8 @@ void TimelineView::hoverAt(std::optional<QPoint> point)
     const auto show = [this](const QStringList& card, QPoint at) {
         // Only the card's old and new places are painted again, which matters over a network.
         const auto repaintCard = [this] {
-            if (const QRect area = m_card.isEmpty() ? QRect() : drawCard(scene(), m_card, m_cardPoint).clip;
+            if (const QRect area =
+                    m_card.isEmpty() || !m_layout ? QRect() : drawCard(scene(), m_card, m_cardPoint).clip;
                 !area.isEmpty())
                 viewport()->update(
                     QRectF(QPointF(area.topLeft()) / m_scale, QSizeF(area.size()) / m_scale).toAlignedRect());
@@ -322,7 +330,8 @@ void TimelineView::hoverAt(std::optional<QPoint> point)
         m_cardPoint = at;
         repaintCard();
     };
-    if (!point) {
+    m_hovered = point;
+    if (!point || !m_layout) {
         m_hovering.cancel();
         show({}, {});
         return;

@@ -76,6 +76,7 @@ private:
     void layOut();
     void redraw();
     void showRange();
+    void showScrollPosition();
     void scrollSideways(int action);
     void revealSelection();
 
@@ -91,6 +92,7 @@ private:
     Drawn m_drawn;
     QImage m_spareImage; ///< Of the frame before. Fresh memory would cost a page fault for each thousand pixels.
     bool m_isFrameNew = false;
+    std::optional<QPoint> m_hovered;
     QStringList m_card;
     QPoint m_cardPoint;
     std::optional<TimeRange> m_zoomPreview;

@@ -1,0 +1,139 @@
+// The menus that act on the whole window. Those of the timeline are in TimelineMenus.cpp.
+
+#include "app/gui/LiveRun.h"
+#include "app/gui/MainWindow.h"
+#include "core/model/Installation.h"
+#include "widgets/Text.h"
+#include "widgets/panels/WelcomePage.h"
+#include "widgets/tables/EventsPage.h"
+
+#include <QMenu>
+#include <QMessageBox>
+#include <QTabWidget>
+
+namespace warpline {
+
+void MainWindow::addFileMenu()
+{
+    const auto canExport = [this] { return showsTimeline() && !m_files.isWriting(); };
+    QMenu* menu = m_menus.begin("&File");
+    QAction* openFiles = m_menus.add("&Open…", "Ctrl+O", {}, [this] {
+        m_files.askToOpen("Open a trace, or several as one", usualFolder(), true,
+                          [this](const QStringList& paths) { open(toWords(paths)); });
+    });
+    m_recentMenu = menu->addMenu("Open &recent");
+    QAction* save = m_menus.add(
+        "Save &as…", "Ctrl+Shift+S Ctrl+S", [this, canExport] { return canExport() && currentTab()->finished(); },
+        [this] { m_files.askToSave(*currentTab()); });
+    m_menus.addSeparator();
+    QAction* picture =
+        m_menus.add("&Export a picture…", "Ctrl+E", canExport, [this] { m_files.askToExportPicture(*currentTab()); });
+    m_menus.add("Copy a &picture of the view", "Ctrl+Shift+C", canExport,
+                [this] { m_files.copyPicture(*currentTab()); });
+    m_menus.add(
+        "Stop &writing", "Ctrl+Shift+.", [this] { return m_files.isWriting(); }, [this] { m_files.cancelWriting(); });
+    m_menus.addSeparator();
+    m_menus.add("&Close tab", "Ctrl+W", [this] { return currentTab() != nullptr; }, [this] { closeTab(currentTab()); });
+    m_menus.add("&Quit", "Ctrl+Q", {}, [this] { close(); });
+    m_menus.addTools({{openFiles, {}}, {save, {}}, {picture, "Export…"}});
+    connect(m_welcome, &WelcomePage::openChosen, openFiles, &QAction::trigger);
+}
+
+void MainWindow::addRunMenu()
+{
+    m_menus.begin("&Run");
+    QAction* ask = m_menus.add("&Profile…", "Ctrl+N", [this] { return !m_run; }, [this] { askWhatToProfile(); });
+    QAction* again = m_menus.add(
+        "Run &again", "Ctrl+R F5", [this] { return !m_run && m_lastRun; }, [this] { startRun(*m_lastRun); });
+    QAction* stop = m_menus.add("&Stop", "Ctrl+.", [this] { return m_run != nullptr; }, [this] { m_run->stop(); });
+    m_menus.addTools({{ask, {}}, {again, {}}, {stop, {}}});
+    connect(m_welcome, &WelcomePage::profileChosen, ask, &QAction::trigger);
+}
+
+void MainWindow::addViewMenu()
+{
+    m_menus.begin("&View");
+    for (const auto& [text, keys, part] :
+         {std::tuple("&Inspector", "I", &TabLayout::showsInspector), {"&Tables", "T", &TabLayout::showsPanel}}) {
+        const auto toggle = [this, shows = part] {
+            TabLayout layout = currentTab()->division();
+            layout.*shows = !(layout.*shows);
+            currentTab()->setDivision(layout);
+        };
+        m_menus.addSwitch(
+            text, keys, [this] { return showsTimeline(); },
+            [this, shows = part] { return currentTab() && currentTab()->division().*shows; }, toggle);
+    }
+    m_menus.addSeparator();
+    const auto choose = [this](const Appearance& appearance) {
+        setAppearance(appearance);
+        m_settings.setAppearance(appearance);
+    };
+    for (const auto& [text, keys, each] : {std::tuple("Colour by &kernel", "1", Coloring::ByKernel),
+                                           {"Colour by &stream", "2", Coloring::ByStream},
+                                           {"Colour by &process", "3", Coloring::ByProcess}})
+        m_menus.addSwitch(
+            text, keys, {}, [this, coloring = each] { return m_appearance.coloring == coloring; },
+            [this, choose, coloring = each] { choose({m_appearance.isDark, coloring}); });
+    m_menus.addSwitch(
+        "&Dark theme", "Ctrl+Shift+D", {}, [this] { return m_appearance.isDark; },
+        [this, choose] { choose({!m_appearance.isDark, m_appearance.coloring}); });
+    m_menus.addSeparator();
+    for (const auto& [text, keys, each] :
+         {std::tuple("&Next tab", "Ctrl+PgDown Ctrl+Tab", 1), {"Pre&vious tab", "Ctrl+PgUp Ctrl+Shift+Backtab", -1}})
+        m_menus.add(
+            text, keys, [this] { return m_tabs->count() > 1; },
+            [this, step = each] {
+                m_tabs->setCurrentIndex((m_tabs->currentIndex() + step + m_tabs->count()) % m_tabs->count());
+            });
+}
+
+void MainWindow::addTableMenu()
+{
+    const auto events = [this] { return currentTab() ? dynamic_cast<EventsPage*>(currentTab()->table()) : nullptr; };
+    const auto hasTimeline = [this] { return showsTimeline(); };
+    m_menus.begin("&Table");
+    for (const auto& [text, keys, each] : {std::tuple("&Kernels", "Alt+1", Topic::Kernels),
+                                           {"&Copies", "Alt+2", Topic::Copies},
+                                           {"&API calls", "Alt+3", Topic::Calls},
+                                           {"&NVTX", "Alt+4", Topic::Ranges}})
+        m_menus.add(text, keys, hasTimeline,
+                    [this, topic = each] { currentTab()->showPanel(&currentTab()->tableOn(topic)); });
+    m_menus.add(
+        "Op&erators", "Alt+6", [this] { return showsTimeline() && currentTab()->hasOperators(); },
+        [this] { currentTab()->showPanel(&currentTab()->tableOn(Topic::Operators)); });
+    m_menus.add("Com&pare with…", "Alt+5", hasTimeline, [this] {
+        currentTab()->showPanel(&currentTab()->comparison());
+        currentTab()->comparison().askForBaseline();
+    });
+    m_menus.addSeparator();
+    for (const auto& [text, keys, each] : {std::tuple("&One by one, or by name", "O", &EventsPage::toggleOneByOne),
+                                           {"In &range, or all", "R", &EventsPage::toggleRange}}) {
+        m_menus.add(text, keys, hasTimeline, [events, toggle = each] {
+            if (EventsPage* page = events())
+                (page->*toggle)();
+        });
+    }
+    m_menus.add(
+        "E&xport as CSV…", "Ctrl+Shift+E", [this] { return showsTimeline() && !m_files.isWriting(); },
+        [this] { m_files.askToExportTable(*currentTab()); });
+}
+
+void MainWindow::addHelpMenu()
+{
+    m_menus.begin("&Help");
+    QAction* demo = m_menus.add("&Look at the demo", "F1", {}, [this] { open({pathOf(Part::DemoTrace)}); });
+    m_menus.add(
+        "&Profile the demo on this machine", "Shift+F1",
+        [this, isThere = isInstalled(Part::DemoProgram)] { return !m_run && isThere; },
+        [this] { profile({pathOf(Part::DemoProgram)}); });
+    m_menus.add("&About Warpline", "Ctrl+F1", {}, [this] {
+        QMessageBox::about(this, "About Warpline",
+                           QString("Warpline %1, a visual profiler for CUDA.\n\nIts source is under the MIT licence. "
+                                   "This program, warpline-gui, is distributed under the GPL, version 3.")
+                               .arg(plainText(version())));
+    });
+    connect(m_welcome, &WelcomePage::demoChosen, demo, &QAction::trigger);
+}
+
+} // namespace warpline

@@ -1,0 +1,103 @@
+#include "widgets/charts/Chart.h"
+
+#include <qcustomplot.h>
+
+namespace warpline {
+namespace {
+
+void drawAnew(const Chart& chart, const Canvas& canvas)
+{
+    canvas.plot.clearItems();
+    canvas.plot.clearPlottables();
+    canvas.plot.plotLayout()->clear();
+    canvas.plot.setBackground(QColor(canvas.theme.background));
+    chart.draw(canvas);
+}
+
+void addTitle(const Canvas& canvas, const QString& text)
+{
+    QFont bold = canvas.font;
+    bold.setBold(true);
+    auto* title = new QCPTextElement(
+        &canvas.plot, QFontMetrics(bold).elidedText(text, Qt::ElideMiddle, canvas.size.width() * 19 / 20), bold);
+    title->setTextColor(QColor(canvas.theme.text));
+    title->setMargins({0, 6, 0, 0});
+    QCPLayoutGrid& page = *canvas.plot.plotLayout();
+    auto* body = new QCPLayoutGrid;
+    body->setColumnSpacing(page.columnSpacing());
+    for (int row = 0; row < page.rowCount(); ++row) {
+        for (int column = 0; column < page.columnCount(); ++column) {
+            if (page.hasElement(row, column))
+                body->addElement(row, column, page.element(row, column));
+        }
+    }
+    page.simplify();
+    page.addElement(0, 0, title);
+    page.addElement(1, 0, body);
+}
+
+} // namespace
+
+ChartView::ChartView(QWidget* parent) : QWidget(parent)
+{
+    (new QVBoxLayout(this))->setContentsMargins({});
+}
+
+void ChartView::present(Chart chart, const Appearance& appearance)
+{
+    m_chart = std::move(chart);
+    m_appearance = appearance;
+    setAccessibleName(m_chart.title);
+    redraw();
+}
+
+void ChartView::resizeEvent(QResizeEvent* /*event*/)
+{
+    redraw();
+}
+
+void ChartView::showEvent(QShowEvent* /*event*/)
+{
+    redraw();
+}
+
+void ChartView::redraw()
+{
+    if (!m_chart.draw || !isVisible())
+        return;
+    if (!m_plot) {
+        m_plot = new QCustomPlot;
+        m_plot->setAttribute(Qt::WA_TransparentForMouseEvents);
+        m_plot->setFocusPolicy(Qt::NoFocus);
+        m_plot->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+        layout()->addWidget(m_plot);
+    }
+    drawAnew(m_chart, {*m_plot, m_appearance.theme(), font(), size()});
+    m_plot->replot(QCustomPlot::rpQueuedReplot);
+}
+
+Picture pictureOf(const Chart& chart, const Appearance& appearance, QFont font, QSize size, double scale)
+{
+    // A size in points would be scaled by the device's resolution as well.
+    font.setPixelSize(QFontInfo(font).pixelSize());
+    QCustomPlot plot;
+    const Canvas canvas{plot, appearance.theme(), font, size};
+    drawAnew(chart, canvas);
+    addTitle(canvas, chart.title);
+    QPicture recording;
+    {
+        QCPPainter painter(&recording);
+        painter.setMode(QCPPainter::pmNonCosmetic);
+        painter.setMode(QCPPainter::pmVectorized);
+        plot.toPainter(&painter, size.width(), size.height());
+    }
+    return {size * scale, scale, [recording, scale](QPaintDevice& device) {
+                // Playing scales by the device's resolution.
+                QPainter painter(&device);
+                painter.scale(scale * recording.logicalDpiX() / device.logicalDpiX(),
+                              scale * recording.logicalDpiY() / device.logicalDpiY());
+                painter.drawPicture(0, 0, recording);
+            }};
+}
+
+} // namespace warpline

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "widgets/Appearance.h"
+#include "widgets/Picture.h"
+
+#include <QWidget>
+
+class QCustomPlot;
+
+namespace warpline {
+
+/// An empty plot, and all that a chart needs to know to fill it.
+struct Canvas {
+    QCustomPlot& plot;
+    const Theme& theme;
+    QFont font;
+    QSize size;
+};
+
+/// A chart, described once for the window, for exports and for `warpline plot`.
+struct Chart {
+    QString title;
+    QSize usualSize; ///< Of an export.
+    std::function<void(const Canvas&)> draw;
+};
+
+/// Shows a chart, without its title.
+class ChartView : public QWidget {
+public:
+    explicit ChartView(QWidget* parent = nullptr);
+
+    void present(Chart chart, const Appearance& appearance);
+    const Chart& chart() const { return m_chart; }
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void redraw();
+
+    Chart m_chart;
+    Appearance m_appearance;
+    QCustomPlot* m_plot = nullptr; ///< Made when it is first needed, to spare the start.
+};
+
+/// With its title. Call it on the GUI thread; the picture can then be rendered on any.
+Picture pictureOf(const Chart& chart, const Appearance& appearance, QFont font, QSize size, double scale);
+
+} // namespace warpline

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/analysis/EventList.h"
+#include "core/analysis/Table.h"
+
+#include <memory>
+
+namespace warpline {
+
+struct OpenedTrace;
+
+/// The rows that a view shows, made off the GUI thread and never changed.
+struct Listing {
+    /// Beyond this, nobody scrolls; they sort or filter. The CSV has them all.
+    static constexpr std::size_t mostRows = 100'000;
+
+    /// Keeps the columns that have titles, with the name first.
+    static Listing of(const Table& table, Order order);
+
+    std::vector<Column> columns;
+    std::size_t size = 0;
+    std::function<Cell(std::size_t row, std::size_t column)> cell;
+    std::uint64_t total = 0;                   ///< With those that are left out.
+    bool startsAtSelection = false;            ///< Rows are left out before the first, too.
+    Trace::Events events;                      ///< One for each row. Null if rows are no events.
+    std::shared_ptr<const OpenedTrace> opened; ///< For short names. May be null.
+};
+
+/// Sorts by one column, keeping the order of equal rows. Does nothing if there is no such column.
+Table sorted(const Table& table, Order order);
+
+} // namespace warpline
