@@ -27,6 +27,7 @@ add_library(warpline_widgets STATIC
     tables/TablePage.cpp
     tables/TableView.cpp
     timeline/Bars.cpp
+    timeline/BothHalves.cpp
     timeline/DrawList.cpp
     timeline/Gestures.cpp
     timeline/Overlay.cpp

@@ -90,6 +90,34 @@ private:
     std::map<NameWord, std::vector<std::size_t>> m_holders;
 };
 
+/// Libraries such as cuBLAS spell their parameters out in one long name. Of those that begin alike, each keeps its
+/// beginning and its telling parts: `sm80_xmma<tilesize64x32x8>`.
+void shortenSpeltOut(std::vector<std::string>& names)
+{
+    constexpr std::size_t longestKept = 48;
+    std::map<std::string, std::vector<std::size_t>> families;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        const std::string& name = names[index];
+        if (name.size() > longestKept && name.find_first_of("<# ") == std::string::npos &&
+            std::ranges::count(name, '_') > 4)
+            families[name.substr(0, name.find('_', name.find('_') + 1))].push_back(index);
+    }
+    for (const auto& [family, members] : families) {
+        if (members.size() < 2 || members.size() > mostRivals)
+            continue;
+        std::vector<std::string> spaced;
+        for (const std::size_t member : members)
+            std::ranges::replace(spaced.emplace_back(names[member]), '_', ' ');
+        const Rivals rivals({spaced.begin(), spaced.end()});
+        for (std::size_t own = 0; own < members.size(); ++own) {
+            const std::vector<std::string_view> words = rivals.tellingWords(own);
+            if (std::string name = fmt::format("{}<{}>", family, fmt::join(words, ", "));
+                !words.empty() && std::ranges::count(names, name) == 0)
+                names[members[own]] = std::move(name);
+        }
+    }
+}
+
 } // namespace
 
 std::vector<std::string> shortenApart(const std::vector<std::string_view>& names)
@@ -113,6 +141,7 @@ std::vector<std::string> shortenApart(const std::vector<std::string_view>& names
             shortened[indices[own]] = use == 1 ? name : fmt::format("{} #{}", name, use);
         }
     }
+    shortenSpeltOut(shortened);
     return shortened;
 }
 

@@ -12,11 +12,45 @@ constexpr std::size_t maxColumns = 64;
 /// With fewer rows, an entropy table for each plane costs more than it saves.
 constexpr std::size_t rowsWorthSeparatePlanes = 256;
 
+// Without AVX2 there is no vector comparison of 64 bits. ThreadSanitizer cannot run code that is chosen at load time.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
+#define WARPLINE_WIDE_VECTORS [[gnu::target_clones("avx2", "default")]]
+#else
+#define WARPLINE_WIDE_VECTORS
+#endif
+
+WARPLINE_WIDE_VECTORS std::pair<std::uint64_t, std::uint64_t> boundsOf(std::span<const std::uint64_t> values)
+{
+    std::uint64_t low = values.empty() ? 0 : values.front();
+    std::uint64_t differing = 0;
+    for (const std::uint64_t value : values)
+        differing |= value ^ low;
+    std::uint64_t high = low;
+    for (const std::uint64_t value : differing == 0 ? values.first(0) : values) {
+        low = std::min(low, value);
+        high = std::max(high, value);
+    }
+    return {low, high};
+}
+
+WARPLINE_WIDE_VECTORS void takePlane(std::span<const std::uint64_t> values, std::uint64_t low, std::size_t plane,
+                                     char* __restrict out)
+{
+    for (const std::uint64_t value : values)
+        *out++ = static_cast<char>((value - low) >> (8 * plane));
+}
+
+WARPLINE_WIDE_VECTORS void addPlane(std::string_view digits, std::size_t plane, std::uint64_t* __restrict values)
+{
+    for (const char digit : digits)
+        *values++ += std::uint64_t{static_cast<std::uint8_t>(digit)} << (8 * plane);
+}
+
 } // namespace
 
 // Packed: rows, columns; for each column its first value, the minimum of the others and their width in bytes; then one
 // zstd frame with the planes. The first value stands apart because after takeDifferences() it alone is large.
-std::string Columns::pack() const
+std::string Columns::pack(Effort effort) const
 {
     std::string packed;
     putVarint(packed, m_rows);
@@ -28,29 +62,22 @@ std::string Columns::pack() const
     std::string planes;
     for (std::size_t column = 0; column < m_columns; ++column) {
         const auto rest = std::span(m_values).subspan((column * m_rows) + 1, planeSize);
-        std::uint64_t low = rest.empty() ? 0 : rest.front();
-        std::uint64_t high = low;
-        for (const std::uint64_t value : rest) {
-            low = std::min(low, value);
-            high = std::max(high, value);
-        }
+        const auto [low, high] = boundsOf(rest);
         const std::size_t width = (static_cast<std::size_t>(std::bit_width(high - low)) + 7) / 8;
         putVarint(packed, at(column, 0));
         putVarint(packed, low);
         putVarint(packed, width);
         planes.resize(planes.size() + (width * planeSize));
         char* out = planes.data() + planes.size() - (width * planeSize);
-        for (std::size_t plane = 0; plane < width; ++plane) {
-            for (const std::uint64_t value : rest)
-                *out++ = static_cast<char>((value - low) >> (8 * plane));
-        }
+        for (std::size_t plane = 0; plane < width; ++plane)
+            takePlane(rest, low, plane, out + (plane * planeSize));
     }
 
     std::vector<std::string_view> parts;
     const std::size_t partSize = m_rows < rowsWorthSeparatePlanes ? planes.size() : planeSize;
     for (std::size_t offset = 0; offset < planes.size(); offset += partSize)
         parts.push_back(std::string_view(planes).substr(offset, partSize));
-    putSized(packed, planes.empty() ? std::string() : compress(parts));
+    putSized(packed, planes.empty() ? std::string() : compress(parts, effort));
     return packed;
 }
 
@@ -84,11 +111,8 @@ Columns Columns::unpack(std::string_view packed, std::size_t columns)
     ByteReader planes(bytes);
     for (std::size_t column = 0; column < widths.size(); ++column) {
         const std::span<std::uint64_t> rest = table.values(column).subspan(1);
-        for (std::size_t plane = 0; plane < widths[column]; ++plane) {
-            const std::string_view digits = planes.take(rest.size());
-            for (std::size_t row = 0; row < rest.size(); ++row)
-                rest[row] += std::uint64_t{static_cast<std::uint8_t>(digits[row])} << (8 * plane);
-        }
+        for (std::size_t plane = 0; plane < widths[column]; ++plane)
+            addPlane(planes.take(rest.size()), plane, rest.data());
     }
     return table;
 }

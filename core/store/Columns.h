@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/store/Compression.h"
+
 #include <cstdint>
 #include <span>
 #include <string>
@@ -18,7 +20,7 @@ public:
 
     /// Reads the first `columns` columns: those that a later release added are skipped, and missing ones are zero.
     static Columns unpack(std::string_view packed, std::size_t columns);
-    std::string pack() const;
+    std::string pack(Effort effort = Effort::Usual) const;
 
     std::size_t rows() const { return m_rows; }
     std::uint64_t& at(std::size_t column, std::size_t row) { return m_values[(column * m_rows) + row]; }

@@ -11,6 +11,9 @@ namespace {
 
 /// Higher levels gain little on timestamps, whose low bits are noise.
 constexpr int compressionLevel = 1;
+constexpr int quickLevel = -20;
+/// Shorter matches in such noise are chance, and cost more than the bytes that they replace.
+constexpr int shortestMatch = 7;
 
 std::size_t checked(std::size_t result)
 {
@@ -21,7 +24,7 @@ std::size_t checked(std::size_t result)
 
 } // namespace
 
-std::string compress(std::span<const std::string_view> parts)
+std::string compress(std::span<const std::string_view> parts, Effort effort)
 {
     thread_local const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(),
                                                                                        ZSTD_freeCCtx);
@@ -32,7 +35,9 @@ std::string compress(std::span<const std::string_view> parts)
         bound += ZSTD_compressBound(part.size());
     }
     checked(ZSTD_CCtx_reset(context.get(), ZSTD_reset_session_only));
-    checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, compressionLevel));
+    checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel,
+                                   effort == Effort::Least ? quickLevel : compressionLevel));
+    checked(ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, shortestMatch));
     checked(ZSTD_CCtx_setPledgedSrcSize(context.get(), size));
 
     std::string frame(bound, '\0');

@@ -1,18 +1,6 @@
 #include "core/store/EventCursor.h"
 
 namespace warpline {
-namespace {
-
-/// Within a lane, equal instants may straddle two blocks; the order of the blocks in the file then decides.
-constexpr auto isLater = [](const auto& a, const auto& b) {
-    const Event& ours = a.events[a.position];
-    const Event& theirs = b.events[b.position];
-    if (ours.start != theirs.start || ours != theirs)
-        return comesBefore(theirs, ours);
-    return a.block->extent.offset > b.block->extent.offset;
-};
-
-} // namespace
 
 EventCursor::EventCursor(const Trace& trace, std::span<const TrackId> tracks, TimeRange range)
     : m_trace(trace), m_range(range)
@@ -26,55 +14,66 @@ EventCursor::EventCursor(const Trace& trace, std::span<const TrackId> tracks, Ti
     std::ranges::sort(m_waiting, std::greater(), [](const Run& run) { return run.block->range.start; });
 }
 
-const Event* EventCursor::next()
-{
-    if (m_started && !m_open.empty())
-        advance();
-    m_started = true;
-    openDueBlocks();
-    if (m_open.empty())
-        return nullptr;
-    return &m_open.front().events[m_open.front().position];
-}
-
 EventId EventCursor::id() const
 {
-    const Run& run = m_open.front();
-    return run.lane->firstId == 0 ? 0 : run.lane->firstId + run.block->eventsBefore + run.position;
+    const auto& [start, event, run] = m_heads.front();
+    return run->lane->firstId == 0
+               ? 0
+               : run->lane->firstId + run->block->eventsBefore + static_cast<EventId>(event - run->events.data());
+}
+
+/// Within a lane, equal instants may straddle two blocks; the order of the blocks in the file then decides.
+inline bool EventCursor::isLater(const Head& a, const Head& b)
+{
+    if (a.start != b.start) [[likely]]
+        return a.start > b.start;
+    return *a.event != *b.event ? comesBefore(*b.event, *a.event)
+                                : a.run->block->extent.offset > b.run->block->extent.offset;
 }
 
 void EventCursor::advance()
 {
-    Run& front = m_open.front();
-    if (++front.position == front.events.size()) {
-        std::swap(front, m_open.back());
-        m_open.pop_back();
+    Head moved = m_heads.front();
+    if (moved.event != &moved.run->events.back()) {
+        moved.start = (++moved.event)->start;
+        __builtin_prefetch(moved.event + 1);
+    } else {
+        moved.run->events = std::vector<Event>();
+        m_spareRuns.push_back(moved.run);
+        moved = m_heads.back();
+        m_heads.pop_back();
+        if (m_heads.empty())
+            return;
     }
-    // Sift the front down. The standard library could only pop and push, at twice the cost.
-    for (std::size_t parent = 0, child = 1; child < m_open.size(); parent = child, child = (2 * child) + 1) {
-        if (child + 1 < m_open.size() && isLater(m_open[child], m_open[child + 1]))
-            ++child;
-        if (!isLater(m_open[parent], m_open[child]))
+    // Sift it down from the front. The standard library could only pop and push, at twice the cost.
+    std::size_t hole = 0;
+    for (std::size_t child = 1; child < m_heads.size(); hole = child, child = (2 * child) + 1) {
+        child += static_cast<std::size_t>(child + 1 < m_heads.size() && isLater(m_heads[child], m_heads[child + 1]));
+        if (!isLater(moved, m_heads[child]))
             break;
-        std::swap(m_open[parent], m_open[child]);
+        m_heads[hole] = m_heads[child];
     }
+    m_heads[hole] = moved;
 }
 
 void EventCursor::openDueBlocks()
 {
-    while (!m_waiting.empty() && (m_open.empty() || m_waiting.back().block->range.start <=
-                                                        m_open.front().events[m_open.front().position].start)) {
+    while (!m_waiting.empty() && (m_heads.empty() || m_waiting.back().block->range.start <= m_heads.front().start)) {
         Run run = std::move(m_waiting.back());
         m_waiting.pop_back();
         run.events = m_trace.readEvents(*run.lane, *run.block);
         while (!run.events.empty() && run.events.back().start > m_range.end)
             run.events.pop_back();
-        while (run.position < run.events.size() && run.events[run.position].end < m_range.start)
-            ++run.position;
-        if (run.position < run.events.size()) {
-            m_open.push_back(std::move(run));
-            std::ranges::push_heap(m_open, isLater);
-        }
+        const auto first =
+            std::ranges::find_if(run.events, [&](const Event& event) { return event.end >= m_range.start; });
+        if (first == run.events.end())
+            continue;
+        if (m_spareRuns.empty())
+            m_spareRuns.push_back(&m_runs.emplace_back());
+        m_heads.push_back({first->start, &*first, m_spareRuns.back()});
+        *m_spareRuns.back() = std::move(run); // Its events stay where they are.
+        m_spareRuns.pop_back();
+        std::ranges::push_heap(m_heads, isLater);
     }
 }
 

@@ -53,7 +53,7 @@ std::vector<Interval> unpackShared(const Columns& table)
 
 } // namespace
 
-std::string packEvents(std::span<const Event> events)
+std::string packEvents(std::span<const Event> events, Effort effort)
 {
     Columns table = packShared(events, EventColumns);
     Event above;
@@ -63,7 +63,7 @@ std::string packEvents(std::span<const Event> events)
         table.at(Detail, row++) = zigzag(event.detail - above.detail);
         above = event;
     }
-    return table.pack();
+    return table.pack(effort);
 }
 
 std::vector<Event> unpackEvents(std::string_view packed)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/Track.h"
+#include "core/store/Compression.h"
 #include "core/store/Frame.h"
 #include "core/store/Overview.h"
 
@@ -93,7 +94,7 @@ struct SegmentIndex {
 };
 
 // The packed forms of a block, a tile and a page of totals. Unpacking throws DamagedData.
-std::string packEvents(std::span<const Event> events);
+std::string packEvents(std::span<const Event> events, Effort effort = Effort::Usual);
 std::vector<Event> unpackEvents(std::string_view packed);
 std::string packSpans(std::span<const Span> spans);
 std::vector<Span> unpackSpans(std::string_view packed);

@@ -27,7 +27,7 @@ public:
 
     void write(std::span<const Event> events, bool isLast)
     {
-        std::string packed = packEvents(events);
+        std::string packed = packEvents(events, m_tileThreshold ? Effort::Usual : Effort::Least);
         Block block{
             .extent = appendFrame(m_file, m_lane.track.isView() ? FrameType::ViewBlock : FrameType::EventBlock, packed),
             .count = static_cast<std::uint32_t>(events.size()),

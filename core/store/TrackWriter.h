@@ -51,7 +51,8 @@ private:
 /// Writes the events of one track, given in order, as the blocks of as few lanes as they need.
 class alignas(64) TrackWriter {
 public:
-    /// With a `worker`, blocks are packed and written there, and tiles are made of them.
+    /// With a `worker`, blocks are packed and written there, and tiles are made of them. Without, they are for
+    /// a scratch file.
     TrackWriter(File& file, const Track& track, const Granularity& granularity, Worker* worker);
     TrackWriter(const TrackWriter&) = delete;
     TrackWriter& operator=(const TrackWriter&) = delete;
@@ -64,8 +65,8 @@ public:
             makeRoom(depth);
         std::vector<Event>& pending = m_pending[depth];
         pending.push_back(event);
-        __builtin_prefetch(pending.data() + std::min(pending.size() + 2, pending.capacity()),
-                           1); // Thousands of lanes take turns.
+        // Thousands of lanes take turns.
+        __builtin_prefetch(pending.data() + std::min(pending.size() + 2, pending.capacity()), 1);
     }
     /// After the last event.
     void close();

@@ -165,9 +165,10 @@ TEST_F(Exploring, ASearchCountsFadesTheRestAndStepsRoundItsMatches)
 {
     const SearchBar& search = tab().pane().search();
     const auto isDrawn = [&](const std::string& name) {
-        return std::ranges::count(tab().pane().view().frame().list.layers.at(1).fills,
-                                  palette::colorOf({.kind = EventKind::Copy, .subtype = 1}, name),
-                                  &DrawList::Fill::color) > 0;
+        return std::ranges::any_of(tab().pane().view().frame().list.layers, [&](const DrawList::Layer& layer) {
+            return std::ranges::count(layer.fills, palette::colorOf({.kind = EventKind::Copy, .subtype = 1}, name),
+                                      &DrawList::Fill::color) > 0;
+        });
     };
     EXPECT_TRUE(isDrawn("Memcpy HtoD"));
     key(Qt::Key_F, Qt::ControlModifier);

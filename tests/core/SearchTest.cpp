@@ -116,6 +116,9 @@ TEST(ShortNames, KeepTheFunctionAndWhatTellsItFromItsRivals)
                       "void solver::relax<float>(float*, int)", "tile<16>()", "tile<32>()", "f(int*)", "f(int&)"}),
         ElementsAre("apply<FillFunctor, float>", "apply<FillFunctor, long>", "apply<AddFunctor>", "relax", "tile<16>",
                     "tile<32>", "f", "f #2"));
+    EXPECT_THAT(shortenApart({"sm80_xmma_gemm_f32f32_tn_n_tilesize32x32x8_stage3_execute_kernel",
+                              "sm80_xmma_gemm_f32f32_tn_n_tilesize64x32x8_stage3_execute_kernel"}),
+                ElementsAre("sm80_xmma<tilesize32x32x8>", "sm80_xmma<tilesize64x32x8>"));
 }
 
 TEST(Live, EachRefreshHasAllSoFarInFewPiecesAndEarlierOnesStayAsTheyWere)

@@ -136,7 +136,7 @@ TEST_F(Timeline, ADenseRowIsFilledAsHighAsItIsBusyInFewRectangles)
     EXPECT_NE(pixel(middle), color);
     EXPECT_NE(pixel(middle), m_theme.background);
     EXPECT_EQ(pixel(middle + QPoint(0, (m_view.scene().metrics.laneHeight / 2) - 4)), color);
-    EXPECT_LT(m_view.frame().list.layers.at(1).fills.size(), 6000U);
+    EXPECT_LT(m_view.frame().list.layers.at(1).fills.size() + m_view.frame().list.layers.at(2).fills.size(), 6000U);
 }
 
 TEST_F(Timeline, MarkupInANameIsShownAsText)

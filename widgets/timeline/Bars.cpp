@@ -17,7 +17,7 @@ constexpr double narrowestBar = 3;
 constexpr int busySteps = 8;
 constexpr double paleShare = 0.5;
 constexpr double fadedShare = 0.2;
-/// Measuring text is the costliest part of a frame, and no character is narrower than this share of the average.
+/// No character is narrower than this share of the average.
 constexpr double narrowestCharacter = 0.7;
 
 } // namespace
@@ -42,7 +42,11 @@ void addToColumns(std::span<PixelColumn> columns, const TimeAxis& axis, const Sp
 }
 
 BarPainter::BarPainter(const Scene& scene, const TimeAxis& axis, DrawList::Layer& layer)
-    : m_scene(scene), m_axis(axis), m_layer(layer), m_text(scene.metrics.font)
+    : m_scene(scene),
+      m_axis(axis),
+      m_layer(layer),
+      m_text(scene.metrics.font),
+      m_ellipsisWidth(m_text.horizontalAdvance(QChar(u'…')))
 {
 }
 
@@ -188,8 +192,27 @@ void BarPainter::drawBar(const Span& span, Time clearUntil, int top, TrackKind k
     }
     const Theme& theme = m_scene.appearance.theme();
     m_layer.texts.push_back({{room.left(), top + metrics.baseline},
-                             m_text.elidedText(label, Qt::ElideRight, room.width()),
+                             fitted(label, room.width()),
                              look.isFaded ? blend(theme.faintText, look.color, 0.6) : palette::textOn(look.color)});
+}
+
+/// Adds up the widths of plain letters, which is many times faster than having Qt shape the text.
+QString BarPainter::fitted(const QString& label, int width)
+{
+
+    double used = 0;
+    qsizetype kept = 0;
+    for (const QChar letter : label) {
+        if (letter.unicode() >= m_letterWidths.size())
+            return m_text.elidedText(label, Qt::ElideRight, width);
+        double& advance = m_letterWidths.at(letter.unicode());
+        advance = advance > 0 ? advance : QFontMetricsF(m_text).horizontalAdvance(letter);
+        used += advance;
+        if (used > width)
+            return label.left(kept) + QChar(u'…');
+        kept += used + m_ellipsisWidth <= width ? 1 : 0;
+    }
+    return label;
 }
 
 void BarPainter::gather(const Span& span)

@@ -72,6 +72,7 @@ private:
     Look& lookOf(const Span& span);
     Look newLook(const Span& span) const;
     void drawBar(const Span& span, Time clearUntil, int top, TrackKind kind);
+    QString fitted(const QString& label, int width);
     void gather(const Span& span);
     void drawColumns(QRect lane);
 
@@ -79,6 +80,8 @@ private:
     TimeAxis m_axis;
     DrawList::Layer& m_layer;
     QFontMetrics m_text;
+    int m_ellipsisWidth;
+    std::array<double, 128> m_letterWidths{};        ///< 0 until it is needed.
     std::unordered_map<std::uint64_t, Look> m_looks; ///< By signature, and by track where that decides the colour.
     std::array<std::pair<std::uint64_t, Look*>, 1024> m_recentLooks{}; ///< A look is asked for at every column.
     std::vector<Span> m_spans;

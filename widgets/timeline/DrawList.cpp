@@ -1,5 +1,7 @@
 #include "widgets/timeline/DrawList.h"
 
+#include "widgets/timeline/BothHalves.h"
+
 #include <QPainter>
 
 #include <algorithm>
@@ -7,15 +9,18 @@
 namespace warpline {
 namespace {
 
-void paintTextsAndLines(QPainter& painter, const DrawList::Layer& layer, const QFont& font)
+void paintTextsAndLines(QPainter& painter, const DrawList::Layer& layer, const QFont& font, QRect clip)
 {
     if (layer.texts.empty() && layer.lines.empty())
         return;
     QFont bold = font;
     bold.setBold(true);
     painter.save();
-    painter.setClipRect(layer.clip);
+    painter.setClipRect(clip);
+    const QRect reach = clip.adjusted(0, -font.pixelSize(), 0, 2 * font.pixelSize());
     for (const DrawList::Text& text : layer.texts) {
+        if (text.baseline.y() < reach.top() || text.baseline.y() > reach.bottom())
+            continue;
         painter.setFont(text.isBold ? bold : font);
         painter.setPen(QColor(text.color));
         painter.drawText(text.baseline, text.text);
@@ -26,6 +31,33 @@ void paintTextsAndLines(QPainter& painter, const DrawList::Layer& layer, const Q
         painter.drawLine(line.line);
     }
     painter.restore();
+}
+
+/// `image` is the `band` of the picture.
+void paintBand(const DrawList& list, QImage image, QRect band)
+{
+    auto* pixels = reinterpret_cast<QRgb*>(image.bits());
+    const qsizetype stride = image.bytesPerLine() / static_cast<qsizetype>(sizeof(QRgb));
+    QPainter painter(&image);
+    painter.translate(0, -band.top());
+    for (const DrawList::Layer& layer : list.layers) {
+        const QRect clip = layer.clip & band;
+        for (const DrawList::Fill& fill : layer.fills) {
+            const int left = std::max(fill.rect.left(), clip.left());
+            const int width = std::min(fill.rect.right(), clip.right()) + 1 - left;
+            const int bottom = width > 0 ? std::min(fill.rect.bottom(), clip.bottom()) : -1;
+            const int top = std::max(fill.rect.top(), clip.top());
+            const QRgb color = fill.color;
+            if (width == 1) { // As most are.
+                for (int y = top; y <= bottom; ++y)
+                    pixels[((y - band.top()) * stride) + left] = color;
+            } else {
+                for (int y = top; y <= bottom; ++y)
+                    std::fill_n(pixels + ((y - band.top()) * stride) + left, width, color);
+            }
+        }
+        paintTextsAndLines(painter, layer, list.font, clip);
+    }
 }
 
 } // namespace
@@ -46,33 +78,22 @@ void DrawList::paint(QPainter& painter) const
             if (const QRect rect = fill.rect & layer.clip; !rect.isEmpty())
                 painter.fillRect(rect, QColor(fill.color));
         }
-        paintTextsAndLines(painter, layer, font);
+        paintTextsAndLines(painter, layer, font, layer.clip);
     }
 }
 
 void DrawList::paint(QImage& image) const
 {
-    auto* pixels = reinterpret_cast<QRgb*>(image.bits());
-    const qsizetype stride = image.bytesPerLine() / static_cast<qsizetype>(sizeof(QRgb));
-    QPainter painter(&image);
-    for (const Layer& layer : layers) {
-        const QRect clip = layer.clip & image.rect();
-        for (const Fill& fill : layer.fills) {
-            const int left = std::max(fill.rect.left(), clip.left());
-            const int width = std::min(fill.rect.right(), clip.right()) + 1 - left;
-            const int bottom = width > 0 ? std::min(fill.rect.bottom(), clip.bottom()) : -1;
-            const int top = std::max(fill.rect.top(), clip.top());
-            const QRgb color = fill.color;
-            if (width == 1) { // As most are.
-                for (int y = top; y <= bottom; ++y)
-                    pixels[(y * stride) + left] = color;
-            } else {
-                for (int y = top; y <= bottom; ++y)
-                    std::fill_n(pixels + (y * stride) + left, width, color);
-            }
-        }
-        paintTextsAndLines(painter, layer, font);
-    }
+    uchar* bytes = image.bits();
+    doBothHalves([&](int half) {
+        const int top = half * image.height() / 2;
+        const QRect band(0, top, image.width(), ((half + 1) * image.height() / 2) - top);
+        if (!band.isEmpty())
+            paintBand(*this,
+                      {bytes + (top * image.bytesPerLine()), band.width(), band.height(), image.bytesPerLine(),
+                       image.format()},
+                      band);
+    });
 }
 
 } // namespace warpline

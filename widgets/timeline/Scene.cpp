@@ -2,9 +2,11 @@
 
 #include "widgets/OpenedTrace.h"
 #include "widgets/Selection.h"
+#include "widgets/timeline/BothHalves.h"
 #include "widgets/timeline/SceneParts.h"
 
 #include <array>
+#include <atomic>
 #include <cmath>
 
 namespace warpline {
@@ -44,7 +46,9 @@ std::array<Zone, 2> zonesOf(const Scene& scene)
              {rest, rowsWithin(scene, scene.layout->rows(), rest)}}};
 }
 
-void drawRow(BarPainter& painter, const Scene& scene, const PlacedRow& placed, QRect area)
+/// Only the lanes for which `isMine` answers yes.
+void drawRow(BarPainter& painter, const Scene& scene, const PlacedRow& placed, QRect area,
+             const std::function<bool()>& isMine)
 {
     const Trace& trace = *scene.opened->trace;
     const Row& row = scene.opened->rows[placed.row];
@@ -52,7 +56,7 @@ void drawRow(BarPainter& painter, const Scene& scene, const PlacedRow& placed, Q
     const TimeAxis axis = scene.axis();
     int top = scene.topOf(placed);
     if (!row.track) {
-        if (placed.isFolded)
+        if (placed.isFolded && isMine())
             painter.drawSum(lanesOf(trace, row.outline, 0, 1),
                             {axis.left, top + metrics.padding, axis.width, metrics.laneHeight - (2 * metrics.padding)});
         return;
@@ -60,8 +64,10 @@ void drawRow(BarPainter& painter, const Scene& scene, const PlacedRow& placed, Q
     const std::array track{*row.track};
     const TrackKind kind = trace.tracks()[*row.track].track.kind;
     const auto lanes = static_cast<std::uint32_t>(placed.lanes);
+    bool wasLastMine = false;
     for (std::uint32_t depth = 0; depth < lanes; ++depth, top += metrics.laneHeight) {
-        if (top > area.bottom() || top + metrics.laneHeight <= area.top())
+        wasLastMine = top <= area.bottom() && top + metrics.laneHeight > area.top() && isMine();
+        if (!wasLastMine)
             continue;
         if (kind == TrackKind::MemoryInUse)
             painter.drawLevels(lanesOf(trace, track, depth, depth + 1), top);
@@ -70,8 +76,29 @@ void drawRow(BarPainter& painter, const Scene& scene, const PlacedRow& placed, Q
     }
     // What is too deep for a lane of its own leaves a strip at the foot of the row.
     const int strip = 3 * metrics.hairline;
-    painter.drawSum(lanesOf(trace, track, lanes, deepestDrawn),
-                    {axis.left, top - strip + metrics.hairline, axis.width, strip});
+    if (wasLastMine)
+        painter.drawSum(lanesOf(trace, track, lanes, deepestDrawn),
+                        {axis.left, top - strip + metrics.hairline, axis.width, strip});
+}
+
+/// The lanes that no other thread has taken yet. `taken` counts those that have been.
+Frame drawBarsOf(const Scene& scene, const Zone& zone, std::atomic<int>& taken, bool withSwatches)
+{
+    Frame frame;
+    DrawList::Layer& layer =
+        frame.list.layers.emplace_back(DrawList::Layer{zone.area.adjusted(scene.metrics.headerWidth, 0, 0, 0)});
+    layer.fills.reserve(static_cast<std::size_t>(scene.axis().width * zone.area.height() / scene.metrics.laneHeight));
+    BarPainter painter(scene, scene.axis(), layer);
+    int lane = 0;
+    for (const PlacedRow& row : zone.rows)
+        drawRow(painter, scene, row, zone.area, [&] {
+            int expected = lane++;
+            return taken.compare_exchange_strong(expected, lane);
+        });
+    frame.edges = painter.takeEdges();
+    if (withSwatches)
+        frame.swatches = painter.swatches();
+    return frame;
 }
 
 } // namespace
@@ -97,15 +124,17 @@ Frame Scene::draw(bool withSwatches) const
         if (zone.area.isEmpty())
             continue;
         layers.push_back(drawRows(*this, zone, ticks));
-        BarPainter painter(*this, axis(),
-                           layers.emplace_back(DrawList::Layer{zone.area.adjusted(metrics.headerWidth, 0, 0, 0)}));
-        layers.back().fills.reserve(
-            static_cast<std::size_t>(2 * axis().width * zone.area.height() / metrics.laneHeight));
-        for (const PlacedRow& row : zone.rows)
-            drawRow(painter, *this, row, zone.area);
-        std::ranges::move(painter.takeEdges(), std::back_inserter(frame.edges));
-        if (withSwatches)
-            std::ranges::move(painter.swatches(), std::back_inserter(frame.swatches));
+        std::atomic<int> taken = 0;
+        std::array<Frame, 2> halves;
+        doBothHalves([&](int half) {
+            halves.at(static_cast<std::size_t>(half)) = drawBarsOf(*this, zone, taken, withSwatches);
+        });
+        layers.push_back(std::move(halves[0].list.layers.front()));
+        layers.push_back(std::move(halves[1].list.layers.front()));
+        for (Frame& half : halves) {
+            std::ranges::move(half.edges, std::back_inserter(frame.edges));
+            std::ranges::move(half.swatches, std::back_inserter(frame.swatches));
+        }
     }
     std::ranges::move(drawSelection(*this, zones), std::back_inserter(layers));
     layers.push_back(drawIncidents(*this));
