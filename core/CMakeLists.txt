@@ -40,6 +40,8 @@ add_library(warpline_core STATIC
     import/OpenTrace.cpp
     import/Salvage.cpp
     import/Translator.cpp
+    model/CallRole.cpp
+    model/CallStack.cpp
     model/Catalog.cpp
     model/CommandLine.cpp
     model/CuptiValues.cpp

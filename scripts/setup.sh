@@ -5,7 +5,7 @@
 # shellcheck disable=SC2034  # The lists are for the scripts that source this file.
 {
     build_packages=(g++ cmake ninja-build ccache pkgconf libcli11-dev libfmt-dev libxxhash-dev libzstd-dev
-        libsqlite3-dev zlib1g-dev)
+        libsqlite3-dev zlib1g-dev libdw-dev)
     window_packages=(qt6-base-dev qt6-svg-dev qt6-qpa-plugins libqcustomplot-dev fonts-dejavu-core)
     test_packages=(libgtest-dev libgmock-dev librapidcheck-dev nlohmann-json3-dev)
 }
@@ -39,7 +39,7 @@ install_packages() {
     say "    apt-get install ${missing[*]}"
     say "or, without root, get them from conda-forge and run this script again:"
     say "    conda create -n warpline -c conda-forge cxx-compiler cmake ninja pkg-config cli11 fmt xxhash zstd \\"
-    say "        sqlite zlib qt6-main"
+    say "        sqlite zlib elfutils qt6-main"
     say "    conda activate warpline"
     say "(the window also needs QCustomPlot for Qt 6, which conda-forge lacks; the command line does not)"
     say "trying to build with what is here"

@@ -9,7 +9,7 @@ namespace warpline {
 namespace {
 
 constexpr Time shortestView = 100;
-constexpr qint64 restMilliseconds = 700;
+constexpr qint64 restBetweenSteps = 700;
 
 } // namespace
 
@@ -57,7 +57,7 @@ void ViewState::setRange(TimeRange range, Move move)
 {
     if (!m_opened || keptInside(range) == m_range)
         return;
-    if (move == Move::Jump || !m_sinceStep.isValid() || m_sinceStep.hasExpired(restMilliseconds))
+    if (move == Move::Jump || !m_sinceStep.isValid() || m_sinceStep.hasExpired(restBetweenSteps))
         m_past.push_back(m_range);
     m_future.clear();
     show(range);

@@ -266,6 +266,23 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
     return command;
 }
 
+void addDoctor(CLI::App& app, DoctorRequest& request)
+{
+    CLI::App& command = addCommand(app, "doctor", "Check what this machine can do", "warpline doctor [OPTION...]",
+                                   "Exits with 0 if programs can be recorded here, and with 1 if not.");
+    addFormat(command, request.format);
+    command.add_flag("--quick", request.isQuick, "Do not measure the cost of a launch, which uses the GPU");
+}
+
+void checkTarget(const CLI::App& record, const std::vector<std::string>& target)
+{
+    const std::vector<std::string> rest = record.remaining();
+    if (!rest.empty() && rest.front().starts_with('-'))
+        throw CLI::ValidationError("record has no option " + rest.front());
+    if (!rest.empty() || target.empty())
+        throw CLI::ValidationError("give the program after two dashes: warpline record -- PROGRAM [ARG...]");
+}
+
 /// `view` may be left out, unless what stands in its place looks like a mistyped command.
 bool impliesView(const CLI::App& app, const std::vector<std::string>& arguments)
 {
@@ -290,6 +307,9 @@ Request parseArguments(std::vector<std::string> arguments)
         return parseNvprofArguments({"--help"});
     if (!arguments.empty() && arguments.front() == "nvprof")
         return parseNvprofArguments({arguments.begin() + 1, arguments.end()});
+
+    if (arguments.size() == 2 && arguments.front() == "launch-probe")
+        return LaunchProbeRequest{arguments.back()};
 
     // What follows `--` is the target's, and no parser gets to see it.
     const auto dashes = std::ranges::find(arguments, "--");
@@ -324,9 +344,7 @@ Request parseArguments(std::vector<std::string> arguments)
     PlotRequest plot;
     const CLI::App& plotCommand = addPlot(app, plot);
     DoctorRequest doctor;
-    addFormat(addCommand(app, "doctor", "Check what this machine can do", "warpline doctor [--format FORMAT]",
-                         "Exits with 0 if programs can be recorded here, and with 1 if not."),
-              doctor.format);
+    addDoctor(app, doctor);
     addCommand(app, "nvprof", "Take nvprof's flags and print its tables", "", "");
 
     try {
@@ -334,11 +352,7 @@ Request parseArguments(std::vector<std::string> arguments)
             arguments.insert(arguments.begin(), "view");
         app.parse(std::vector(arguments.rbegin(), arguments.rend()));
         if (recordCommand) {
-            const std::vector<std::string> rest = recordCommand.remaining();
-            if (!rest.empty() && rest.front().starts_with('-'))
-                throw CLI::ValidationError("record has no option " + rest.front());
-            if (!rest.empty() || target.empty())
-                throw CLI::ValidationError("give the program after two dashes: warpline record -- PROGRAM [ARG...]");
+            checkTarget(recordCommand, target);
             return record;
         }
         if (hasDashes && (!viewCommand || target.empty() || !view.files.empty()))

@@ -12,7 +12,7 @@ struct Answered {
 };
 
 using Request = std::variant<Answered, RecordRequest, ReportRequest, DiffRequest, ConvertRequest, PlotRequest,
-                             ViewRequest, DoctorRequest, NvprofRequest>;
+                             ViewRequest, DoctorRequest, LaunchProbeRequest, NvprofRequest>;
 
 /// `arguments` is without the program's name.
 Request parseArguments(std::vector<std::string> arguments);

@@ -42,13 +42,20 @@ struct ViewRequest {
 
 struct DoctorRequest {
     Format format = Format::Table;
+    bool isQuick = false;
+};
+
+/// The child that `doctor` starts. It is no command for users.
+struct LaunchProbeRequest {
+    std::string output;
 };
 
 struct NvprofRequest {
     /// Its output may be empty or hold %-codes. The rest is as nvprof has it by default.
-    RecordOptions record{.switches = {.allocations = false, .unifiedMemory = true, .children = false},
-                         .gate = Gate::OpenAtFirst,
-                         .isTimedFromCuda = true};
+    RecordOptions record{
+        .switches = {.allocations = false, .unifiedMemory = true, .children = false, .callSites = false},
+        .gate = Gate::OpenAtFirst,
+        .isTimedFromCuda = true};
     std::string input;
     std::string logFile = "%2";
     bool isQuiet = false;
@@ -66,5 +73,6 @@ int run(const ConvertRequest& request);
 int run(const PlotRequest& request);
 int run(const ViewRequest& request);
 int run(const DoctorRequest& request);
+int run(const LaunchProbeRequest& request);
 
 } // namespace warpline

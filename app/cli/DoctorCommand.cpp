@@ -1,6 +1,6 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
-#include "capture/launcher/Diagnosis.h"
+#include "capture/launcher/LaunchProbe.h"
 #include "core/export/Escaping.h"
 #include "core/export/Json.h"
 #include "core/model/Installation.h"
@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 #include <iostream>
 
 namespace warpline {
@@ -52,6 +53,8 @@ void writeJson(const std::vector<Check>& checks, const Driver& driver, bool canR
             .add("verdict", verdictOf(check))
             .add("finding", check.finding)
             .addIfKnown("remedy", check.remedy);
+        for (const auto& [key, figure] : check.figures)
+            checkObjects.back().add(key, figure);
     }
     std::vector<JsonObject> gpus;
     for (const VisibleGpu& gpu : driver.gpus)
@@ -66,13 +69,15 @@ void writeJson(const std::vector<Check>& checks, const Driver& driver, bool canR
 int run(const DoctorRequest& request)
 {
     const Driver driver = probeDriver();
-    const std::vector<Check> checks{checkDriver(driver),
-                                    checkGpus(driver),
-                                    checkCupti(driver, findCupti()),
-                                    checkCollector(),
-                                    checkCounters(probeCounterAccess()),
-                                    checkDisplay()};
+    std::vector<Check> checks{checkDriver(driver),
+                              checkGpus(driver),
+                              checkCupti(driver, findCupti()),
+                              checkCollector(),
+                              checkCounters(probeCounterAccess()),
+                              checkDisplay()};
     const bool canRecord = std::ranges::count(checks, Check::Verdict::Bad, &Check::verdict) == 0;
+    if (canRecord && !request.isQuick)
+        checks.push_back(checkLaunchCost());
     switch (request.format) {
     case Format::Table: writeText(checks, canRecord); break;
     case Format::Csv: writeCsv(checks); break;
@@ -80,6 +85,17 @@ int run(const DoctorRequest& request)
     }
     finishOutput();
     return canRecord ? 0 : failureStatus;
+}
+
+int run(const LaunchProbeRequest& request)
+{
+    std::ofstream answer(request.output);
+    try {
+        answer << measureEmptyLaunch() << '\n';
+    } catch (const Error& error) {
+        answer << error.what() << '\n';
+    }
+    return 0;
 }
 
 } // namespace warpline

@@ -119,10 +119,10 @@ void checkNvprofRequest(const NvprofRequest& request)
             "--timeout, --profile-... and --unified-memory-profiling apply to a run, and cannot be honoured with -i");
 }
 
-Request readNvprofFlags(std::vector<std::string> arguments)
+/// The flags as getopt_long() takes them.
+std::pair<std::string, std::vector<option>> optionsOf(const std::vector<NvprofFlag>& flags)
 {
     constexpr int firstLongCode = 256;
-    const std::vector<NvprofFlag>& flags = nvprofFlags();
     std::string letters = "+:";
     std::vector<option> options;
     for (const NvprofFlag& flag : flags) {
@@ -132,7 +132,13 @@ Request readNvprofFlags(std::vector<std::string> arguments)
             letters += std::string(1, flag.letter) + (flag.value.empty() ? "" : ":");
     }
     options.push_back({});
+    return {letters, options};
+}
 
+Request readNvprofFlags(std::vector<std::string> arguments)
+{
+    const std::vector<NvprofFlag>& flags = nvprofFlags();
+    const auto [letters, options] = optionsOf(flags);
     arguments.insert(arguments.begin(), "nvprof");
     const std::vector<char*> words = pointersTo(arguments);
     NvprofRequest request;

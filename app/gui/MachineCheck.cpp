@@ -25,7 +25,7 @@ void MachineCheck::request()
     if (m_isKnown)
         Q_EMIT checked(m_gpus, m_problems);
     else if (m_doctor.state() == QProcess::NotRunning)
-        m_doctor.start(QString::fromStdString(pathOf(Part::CommandLine)), {"doctor", "--format", "json"});
+        m_doctor.start(QString::fromStdString(pathOf(Part::CommandLine)), {"doctor", "--quick", "--format", "json"});
 }
 
 void MachineCheck::readAnswer()

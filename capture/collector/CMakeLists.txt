@@ -20,7 +20,7 @@ target_include_directories(warpline_decoding PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
 target_link_libraries(warpline_decoding PUBLIC warpline_core warpline_cuda_headers)
 
 # It lives in a stranger's process: it brings its own C++ runtime, shows three symbols and is never unloaded.
-add_library(warpline-collector MODULE Collector.cpp Cupti.cpp EntryPoints.cpp)
+add_library(warpline-collector MODULE CallWatcher.cpp Collector.cpp Cupti.cpp EntryPoints.cpp NativeStack.cpp PythonStack.cpp)
 target_link_libraries(warpline-collector PRIVATE warpline_decoding warpline_capture_settings ${CMAKE_DL_LIBS})
 target_link_options(warpline-collector PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)

@@ -142,6 +142,12 @@ void Collector::subscribe()
     std::size_t size = sizeof yes;
     cupti.check(cupti.setAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &yes), "take zeroed buffers");
     cupti.check(cupti.registerCallbacks(onBufferRequested, onBufferCompleted), "deliver records");
+    if (m_settings.switches.queueTimes)
+        cupti.check(cupti.enableQueueTimes(1), "record when kernels are queued");
+    if (m_settings.switches.apiCalls) {
+        m_watcher.emplace(cupti, subscriber, m_settings.switches);
+        m_isWatching = true;
+    }
 
     for (const CUpti_CallbackId id : {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_STREAM_CREATED})
         cupti.check(cupti.enableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id),
@@ -212,20 +218,23 @@ void Collector::enableUnifiedMemory()
 
 DecoderHost Collector::decoderHost()
 {
-    return {.cuptiVersion = m_cupti->version,
-            .callbackName =
-                [this](CUpti_CallbackDomain domain, std::uint32_t id) {
-                    const char* name = nullptr;
-                    return m_cupti->getCallbackName(domain, id, &name) == CUPTI_SUCCESS ? name : nullptr;
-                },
-            .programCreatedStream =
-                [this](std::uint32_t stream) {
-                    const std::scoped_lock lock(m_notesMutex);
-                    return m_createdStreams.erase(stream) > 0;
-                },
-            .isOurThread = [this](std::uint32_t thread) { return thread == m_timerThread; },
-            .isDeliveringThread = [this](std::uint32_t thread) { return thread == m_deliveringThread; },
-            .threadName = threadName};
+    return {
+        .cuptiVersion = m_cupti->version,
+        .callbackName =
+            [this](CUpti_CallbackDomain domain, std::uint32_t id) {
+                const char* name = nullptr;
+                return m_cupti->getCallbackName(domain, id, &name) == CUPTI_SUCCESS ? name : nullptr;
+            },
+        .programCreatedStream =
+            [this](std::uint32_t stream) {
+                const std::scoped_lock lock(m_notesMutex);
+                return m_createdStreams.erase(stream) > 0;
+            },
+        .isOurThread = [this](std::uint32_t thread) { return thread == m_timerThread; },
+        .isDeliveringThread = [this](std::uint32_t thread) { return thread == m_deliveringThread; },
+        .threadName = threadName,
+        .noteOn =
+            [this](const CUpti_ActivityAPI& call) { return m_isWatching ? m_watcher->takeNote(call) : CallNote(); }};
 }
 
 void Collector::onBufferRequested(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecords) noexcept
@@ -275,9 +284,8 @@ void Collector::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_Callba
             collector.m_cuptiIsGone = collector.m_cuptiIsGone || id == CUPTI_CBID_STATE_FATAL_ERROR;
         }
 #endif
-        if (domain == CUPTI_CB_DOMAIN_DRIVER_API &&
-            static_cast<const CUpti_CallbackData*>(data)->callbackSite == CUPTI_API_EXIT)
-            collector.setGate(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+        if (domain == CUPTI_CB_DOMAIN_DRIVER_API || domain == CUPTI_CB_DOMAIN_RUNTIME_API)
+            collector.onCall(domain, id, *static_cast<const CUpti_CallbackData*>(data));
         if (domain != CUPTI_CB_DOMAIN_RESOURCE)
             return;
         const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
@@ -293,6 +301,16 @@ void Collector::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_Callba
     } catch (const std::exception& error) {
         collector.warn(std::string("Records may be missing: ") + error.what() + ".");
     }
+}
+
+void Collector::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call)
+{
+    const bool isGate = domain == CUPTI_CB_DOMAIN_DRIVER_API &&
+                        (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart || id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
+    if (isGate && call.callbackSite == CUPTI_API_EXIT)
+        setGate(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
+    else if (m_isWatching && m_isGateOpen)
+        m_watcher->onCall(domain, id, call);
 }
 
 void Collector::onExit() noexcept

@@ -2,8 +2,7 @@
 
 #include "capture/CaptureSettings.h"
 #include "capture/collector/BufferPool.h"
-#include "capture/collector/Cupti.h"
-#include "capture/collector/RecordDecoder.h"
+#include "capture/collector/CallWatcher.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -40,6 +39,7 @@ private:
                                            std::size_t size, std::size_t used) noexcept;
     static void CUPTIAPI onCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                     const void* data) noexcept;
+    void onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call);
     static void onExit() noexcept;
     static void beforeFork() noexcept;
     static void afterFork() noexcept;
@@ -58,6 +58,8 @@ private:
     CaptureSettings m_settings;
     int m_pid;
     std::optional<Cupti> m_cupti;
+    std::optional<CallWatcher> m_watcher;
+    std::atomic<bool> m_isWatching = false;  ///< The watcher is whole.
     std::vector<CUpti_ActivityKind> m_kinds; ///< Those that the gate controls.
     BufferPool m_buffers;
     std::once_flag m_unifiedMemoryEnabled;

@@ -62,6 +62,7 @@ Cupti::Cupti(const std::string& fallbackPath)
     resolve(library, enable, "cuptiActivityEnable");
     resolve(library, disable, "cuptiActivityDisable");
     resolve(library, configureUnifiedMemory, "cuptiActivityConfigureUnifiedMemoryCounter");
+    resolve(library, enableQueueTimes, "cuptiActivityEnableLatencyTimestamps");
     resolve(library, flushAll, "cuptiActivityFlushAll");
     resolve(library, getNextRecord, "cuptiActivityGetNextRecord");
     resolve(library, getDroppedRecords, "cuptiActivityGetNumDroppedRecords");

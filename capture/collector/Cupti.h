@@ -35,6 +35,7 @@ public:
     decltype(&cuptiActivityGetNextRecord) getNextRecord = nullptr;
     decltype(&cuptiActivityGetNumDroppedRecords) getDroppedRecords = nullptr;
     CUptiResult (*enableAllSyncRecords)(std::uint8_t) = nullptr; ///< Null before CUDA 12.8.
+    decltype(&cuptiActivityEnableLatencyTimestamps) enableQueueTimes = nullptr;
     CUptiResult (*initializeNvtx)(void*) = nullptr;
     CUptiResult (*initializeNvtx2)(void*) = nullptr;
 };

@@ -52,6 +52,11 @@ std::string_view orEmpty(const char* text)
     return text ? text : "";
 }
 
+Track streamOf(const auto& work)
+{
+    return {.kind = TrackKind::Stream, .device = work.deviceId, .context = work.contextId, .stream = work.streamId};
+}
+
 Track syncTrack(std::uint32_t context, std::uint32_t stream)
 {
     return {.kind = TrackKind::Synchronization, .context = orZero(context), .stream = orZero(stream)};
@@ -64,8 +69,7 @@ constexpr std::size_t mostAwaitingCall = 256;
 
 void RecordDecoder::decodeWork(const auto& work, Signature signature, std::uint32_t correlation, std::uint64_t bytes)
 {
-    add({.kind = TrackKind::Stream, .device = work.deviceId, .context = work.contextId, .stream = work.streamId},
-        signature, work.start, work.end,
+    add(streamOf(work), signature, work.start, work.end,
         {.correlation = unwrap(correlation), .amount = bytes, .detail = work.graphNodeId});
 }
 
@@ -151,9 +155,11 @@ void RecordDecoder::decodeCall(const CUpti_ActivityAPI& call)
     signature.name = known ? m_journal.intern(name.name) : m_journal.intern("call " + std::to_string(call.cbid));
     signature.resultName = m_journal.intern(resultName(signature.kind, call.returnValue));
     signature.set(Flag::PerThreadStream, name.perThreadStream);
+    const CallNote note = m_host.noteOn(call);
+    signature.stack = note.stack.empty() ? 0 : m_journal.intern(note.stack);
     const std::uint64_t correlation = unwrap(call.correlationId);
     add({.kind = isRuntime ? TrackKind::RuntimeApi : TrackKind::DriverApi, .thread = call.threadId}, signature,
-        call.start, call.end, {.correlation = correlation});
+        call.start, call.end, {.correlation = correlation, .detail = note.stream});
 
     std::erase_if(m_awaitingCall, [&](const RecordedEvent& event) {
         if (event.correlation != call.correlationId)
@@ -168,7 +174,16 @@ void RecordDecoder::decodeKernel(const CUpti_ActivityKernel9& kernel)
 {
     Signature signature = signatureOf(kernel);
     signature.symbol = m_journal.intern(kernel.name ? kernel.name : "unnamed kernel");
-    decodeWork(kernel, signature, kernel.correlationId, 0);
+    if (kernel.queued == 0 || kernel.submitted == 0 || kernel.graphId != 0) {
+        decodeWork(kernel, signature, kernel.correlationId, 0);
+        return;
+    }
+    signature.set(Flag::QueueTimes);
+    const auto ahead = [&](std::uint64_t time) { return kernel.start - std::min(time, kernel.start); };
+    add(streamOf(kernel), signature, kernel.start, kernel.end,
+        {.correlation = unwrap(kernel.correlationId),
+         .amount = ahead(kernel.submitted),
+         .detail = ahead(kernel.queued)});
 }
 
 void RecordDecoder::decodeMemory(const CUpti_ActivityMemory3& memory)

@@ -12,6 +12,12 @@
 
 namespace warpline {
 
+/// What is known of a call beyond its record.
+struct CallNote {
+    std::string stack;
+    std::uint32_t stream = 0; ///< Of a host callback.
+};
+
 /// What the decoder must ask of the process that it is in.
 struct DecoderHost {
     std::uint32_t cuptiVersion = 0;
@@ -25,6 +31,7 @@ struct DecoderHost {
     std::function<bool(std::uint32_t threadId)> isDeliveringThread;
     /// The name that the system has for a thread; empty if it has none of its own.
     std::function<std::string(std::uint32_t threadId)> threadName;
+    std::function<CallNote(const CUpti_ActivityAPI&)> noteOn = [](const CUpti_ActivityAPI&) { return CallNote(); };
 };
 
 /// Writes CUPTI's activity records to a journal. Records point into CUPTI's memory, so they must be decoded as they

@@ -14,6 +14,7 @@ struct Check {
     Verdict verdict = Verdict::Good;
     std::string finding;
     std::string remedy;
+    std::vector<std::pair<std::string, double>> figures; ///< For programs, with keys that never change.
 };
 
 Check checkDriver(const Driver& driver);

@@ -3,6 +3,7 @@
 #include "capture/launcher/Diagnosis.h"
 #include "capture/launcher/GroupWitness.h"
 #include "capture/launcher/ProcessTree.h"
+#include "capture/launcher/Symbols.h"
 #include "core/model/Installation.h"
 #include "core/model/RecordProtocol.h"
 #include "core/model/Units.h"
@@ -118,6 +119,7 @@ public:
         while (m_journals.read() > 0) {
         }
         m_journals.finish();
+        resolveStacks(m_builder.dictionary());
         explainIfEmpty();
 
         OutputFile output(m_options.output, m_options.overwrite);

@@ -2,6 +2,7 @@
 
 #include "core/analysis/Occupancy.h"
 #include "core/analysis/Scope.h"
+#include "core/model/CallStack.h"
 #include "core/model/Names.h"
 #include "core/model/Units.h"
 #include "core/store/EventCursor.h"
@@ -55,6 +56,11 @@ Cell occupancyCell(const Subject& of)
     return occupancy ? Cell(occupancy->percent) : Cell();
 }
 
+Cell momentAhead(const Subject& of, std::uint64_t ahead)
+{
+    return of.signature.has(Flag::QueueTimes) ? Cell(momentBeforeStart(of.event, ahead)) : Cell();
+}
+
 Cell rateCell(const Subject& of)
 {
     return of.hasBytes() ? cellOf(bytesPerSecond(of.event.amount, of.event.duration())) : Cell();
@@ -74,36 +80,40 @@ const std::vector<ColumnOfEvents>& eventColumns()
         {{"name", "Name", Unit::Name}, [](Of of) { return Cell(of.trace.text(of.signature.name)); }},
         {{"start_ns", "Start", Unit::Moment}, [](Of of) { return Cell(of.event.start); }},
         {{"duration_ns", "Duration", Unit::Duration}, [](Of of) { return Cell(of.event.duration()); }},
-        {{"pid"}, [](Of of) { return of.place.pid; }},
+        {{"pid", "", Unit::Number}, [](Of of) { return of.place.pid; }},
         {{"thread", "Thread", Unit::Number},
          [](Of of) { return of.is(EventKind::Overhead) ? unlessZero(of.event.detail) : of.place.thread; }},
         {{"device", "Device", Unit::Number}, [](Of of) { return of.place.device; }},
-        {{"context"}, [](Of of) { return of.place.context; }},
+        {{"context", "", Unit::Number}, [](Of of) { return of.place.context; }},
         {{"stream", "Stream", Unit::Number}, [](Of of) { return of.place.stream; }},
         {{"stream_kind"}, [](Of of) { return of.place.streamKind; }},
         {{"correlation", "Correlation", Unit::Number}, [](Of of) { return unlessZero(of.event.correlation); }},
-        {{"result"},
+        {{"result", "", Unit::Number},
          [](Of of) {
              return isCall(of.signature.kind) && !of.signature.has(Flag::ResultUnknown)
                         ? Cell(std::uint64_t{of.signature.result})
                         : Cell();
          }},
         {{"bytes", "Size", Unit::Bytes}, [](Of of) { return of.hasBytes() ? Cell(of.event.amount) : Cell(); }},
-        {{"bytes_per_s"}, rateCell},
+        {{"bytes_per_s", "", Unit::Rate}, rateCell},
         {{"source_memory"}, [](Of of) { return wordFor(of.signature.source); }},
         {{"destination_memory"}, [](Of of) { return wordFor(of.signature.destination); }},
-        {{"grid_x"}, [](Of of) { return of.ofKernel(of.signature.launch.grid.x); }},
-        {{"grid_y"}, [](Of of) { return of.ofKernel(of.signature.launch.grid.y); }},
-        {{"grid_z"}, [](Of of) { return of.ofKernel(of.signature.launch.grid.z); }},
-        {{"block_x"}, [](Of of) { return of.ofKernel(of.signature.launch.block.x); }},
-        {{"block_y"}, [](Of of) { return of.ofKernel(of.signature.launch.block.y); }},
-        {{"block_z"}, [](Of of) { return of.ofKernel(of.signature.launch.block.z); }},
-        {{"registers"}, [](Of of) { return of.ofKernel(of.signature.launch.registersPerThread); }},
+        {{"grid_x", "", Unit::Number}, [](Of of) { return of.ofKernel(of.signature.launch.grid.x); }},
+        {{"grid_y", "", Unit::Number}, [](Of of) { return of.ofKernel(of.signature.launch.grid.y); }},
+        {{"grid_z", "", Unit::Number}, [](Of of) { return of.ofKernel(of.signature.launch.grid.z); }},
+        {{"block_x", "", Unit::Number}, [](Of of) { return of.ofKernel(of.signature.launch.block.x); }},
+        {{"block_y", "", Unit::Number}, [](Of of) { return of.ofKernel(of.signature.launch.block.y); }},
+        {{"block_z", "", Unit::Number}, [](Of of) { return of.ofKernel(of.signature.launch.block.z); }},
+        {{"registers", "", Unit::Number}, [](Of of) { return of.ofKernel(of.signature.launch.registersPerThread); }},
         {{"static_shared_bytes"}, [](Of of) { return of.ofKernelsMemory(of.signature.launch.staticShared); }},
         {{"dynamic_shared_bytes"}, [](Of of) { return of.ofKernelsMemory(of.signature.launch.dynamicShared); }},
         {{"local_bytes_per_thread"}, [](Of of) { return of.ofKernelsMemory(of.signature.launch.localPerThread); }},
-        {{"occupancy_theoretical_pct"}, occupancyCell},
+        {{"occupancy_theoretical_pct", "", Unit::Percent}, occupancyCell},
         {{"graph"}, [](Of of) { return unlessZero(of.signature.graph); }},
+        {{"queued_ns"}, [](Of of) { return momentAhead(of, of.event.detail); }},
+        {{"submitted_ns"}, [](Of of) { return momentAhead(of, of.event.amount); }},
+        {{"call_site"},
+         [](Of of) { return of.signature.stack == 0 ? Cell() : Cell(callSiteOf(of.trace.text(of.signature.stack))); }},
     };
     return columns;
 }

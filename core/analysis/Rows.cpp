@@ -73,6 +73,7 @@ public:
         for (const Gpu& gpu : uniteDevices(m_catalog))
             addGpu(gpu);
         addKeysAndOutlines();
+        trimOutlines();
         return std::move(m_rows);
     }
 
@@ -97,6 +98,10 @@ private:
             }
             parents.push_back(&row);
         }
+    }
+
+    void trimOutlines()
+    {
         for (Row& row : m_rows) {
             if (row.outline.size() > mostInOutline && row.indent >= 2)
                 row.outline.clear(); // The rows above show the same work, and a part would mislead.

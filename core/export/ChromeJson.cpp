@@ -96,7 +96,7 @@ private:
     {
         const Signature& signature = m_trace.signature(event.signature);
         std::string arguments = fmt::format(R"("correlation": {})", event.correlation);
-        if (event.amount > 0 && signature.kind != EventKind::PageFault)
+        if (bytesOf(event, signature) > 0)
             arguments += fmt::format(R"(, "bytes": {})", event.amount);
         if (const LaunchConfig& launch = signature.launch; launch.block.volume() > 0) {
             arguments += fmt::format(

@@ -32,7 +32,7 @@ void Translator::add(const Event& event)
     auto known = m_signatures.find(event.signature);
     if (known == m_signatures.end()) {
         Signature signature = m_trace.signature(event.signature);
-        for (StringId* text : {&signature.name, &signature.symbol, &signature.resultName})
+        for (StringId* text : {&signature.name, &signature.symbol, &signature.resultName, &signature.stack})
             *text = translated(*text);
         known = m_signatures.emplace(event.signature, m_import.builder().dictionary().intern(signature)).first;
     }

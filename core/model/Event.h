@@ -32,6 +32,9 @@ enum class EventKind : std::uint32_t {
     Migration = 14,
     PageFault = 15, ///< Also thrashing, throttling and remote mapping; the subtype tells.
     Operator = 16,  ///< A framework's operator, or a Python function.
+    // These two are the bars of derived views, and no events.
+    Gap = 17,
+    QueueDepth = 18,
 };
 
 enum class CopyDirection : std::uint32_t {
@@ -98,6 +101,9 @@ enum class Flag : std::uint32_t {
     RealPayload = 1U << 8,         ///< The same, the bits of a double.
     ResultUnknown = 1U << 9,       ///< A call from a source that keeps no return codes.
     SharedMemorySummed = 1U << 10, ///< `staticShared` includes the dynamic part, and local memory is unknown.
+    QueueTimes =
+        1U << 11,       ///< A kernel's `amount` and `detail` are how long before its start it was submitted and queued.
+    StartUp = 1U << 12, ///< A gap that belongs to starting up.
 };
 
 struct Dim3 {
@@ -145,6 +151,7 @@ struct Signature {
     std::uint32_t category = 0;
     std::uint32_t cause = 0; ///< Of a migration or fault, in CUPTI's numbering for its subtype.
     LaunchConfig launch;
+    StringId stack = 0; ///< Where a call was made: see CallStack.h.
 
     constexpr bool has(Flag flag) const { return (flags & static_cast<std::uint32_t>(flag)) != 0; }
     constexpr void set(Flag flag, bool on = true) { flags |= on ? static_cast<std::uint32_t>(flag) : 0U; }
@@ -160,8 +167,8 @@ struct Event {
     std::uint64_t correlation = 0;
     /// Bytes; for GPU page faults, the number of fault groups.
     std::uint64_t amount = 0;
-    /// By kind: the graph node of work, the address of memory, the thread of overhead, the payload of a range, or the
-    /// number that joins a recorded CUDA event to those who wait for it.
+    /// By kind: the graph node of work, the address of memory, the thread of overhead, the payload of a range, the
+    /// stream of a host callback, or the number that joins a recorded CUDA event to those who wait for it.
     std::uint64_t detail = 0;
 
     constexpr Time duration() const { return end - start; }
@@ -189,6 +196,18 @@ constexpr std::uint64_t placeKey(const auto& placed)
 constexpr Time distance(const Event& event, Time time)
 {
     return std::max({event.start - time, time - event.end, Time{0}});
+}
+
+/// With Flag::QueueTimes, when the kernel was queued or submitted.
+constexpr Time momentBeforeStart(const Event& kernel, std::uint64_t ahead)
+{
+    return kernel.start - static_cast<Time>(std::min<std::uint64_t>(ahead, timeLimit));
+}
+
+/// Bytes, unless the amount means something else.
+constexpr std::uint64_t bytesOf(const Event& event, const Signature& signature)
+{
+    return signature.kind == EventKind::PageFault || signature.has(Flag::QueueTimes) ? 0 : event.amount;
 }
 
 constexpr bool isCall(EventKind kind)

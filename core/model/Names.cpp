@@ -29,7 +29,7 @@ std::string_view nameOf(EventKind kind)
 {
     return pick(kind, {"unknown", "runtime-call", "driver-call", "kernel", "copy", "memset", "graph", "range", "mark",
                        "overhead", "synchronization", "event-record", "allocation", "release", "migration",
-                       "page-fault", "operator"});
+                       "page-fault", "operator", "gap", "queue-depth"});
 }
 
 std::string_view nameOf(CopyDirection direction)

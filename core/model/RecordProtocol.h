@@ -14,6 +14,9 @@ struct CaptureSwitches {
     bool allocations = true;
     bool unifiedMemory = false;
     bool children = true;
+    bool callSites = true;
+    bool launchSites = false;
+    bool queueTimes = false;
 
     bool operator==(const CaptureSwitches&) const = default;
 };
@@ -27,13 +30,19 @@ struct SwitchInfo {
     std::string_view label;
 };
 
-constexpr std::array<SwitchInfo, 5> allSwitches{{
+constexpr std::array<SwitchInfo, 8> allSwitches{{
     {&CaptureSwitches::apiCalls, "api", "--no-api", "Leave out runtime and driver calls", "API calls"},
     {&CaptureSwitches::nvtx, "nvtx", "--no-nvtx", "Leave out NVTX ranges, marks and names", "NVTX"},
     {&CaptureSwitches::allocations, "allocations", "--no-allocations", "Leave out allocations", "Allocations"},
     {&CaptureSwitches::children, "children", "--no-children", "Leave out child processes", "Child processes"},
     {&CaptureSwitches::unifiedMemory, "unified-memory", "--unified-memory",
      "Record unified-memory faults and migrations", "Unified memory"},
+    {&CaptureSwitches::callSites, "call-sites", "--no-call-sites",
+     "Leave out where blocking calls and allocations were made", "Call sites"},
+    {&CaptureSwitches::launchSites, "launch-sites", "--launch-sites",
+     "Record where each launch was made; it costs about 5 µs each", "Launch sites"},
+    {&CaptureSwitches::queueTimes, "queue-times", "--queue-times", "Record when each kernel was queued and submitted",
+     "Queue times"},
 }};
 
 /// Asks `warpline record` to close the recording, end the target and save the trace. Sent again, it kills the target

@@ -267,7 +267,8 @@ void compact(const Trace& source, File& out, Time shift, const Granularity& gran
     writer.addStrings(source.textCount(), [&](StringId id) { return source.text(id); });
     writer.addSignatures(source.signatureCount(), [&](SignatureId id) {
         const Signature& signature = source.signature(id);
-        source.text(std::max({signature.name, signature.symbol, signature.resultName})); // Throws if it is not there.
+        source.text(std::max(
+            {signature.name, signature.symbol, signature.resultName, signature.stack})); // Throws if it is not there.
         return signature;
     });
     for (const Track& track : source.catalog().tracks)

@@ -34,6 +34,12 @@ StringId Dictionary::intern(std::string_view text)
     return id;
 }
 
+void Dictionary::replace(StringId id, std::string text)
+{
+    m_stringIds.erase(m_strings.at(id));
+    m_strings[id] = std::move(text);
+}
+
 SignatureId Dictionary::intern(const Signature& signature)
 {
     if (const auto known = m_signatureIds.find(bytesOf(signature)); known != m_signatureIds.end())

@@ -27,6 +27,8 @@ public:
     const std::deque<Signature>& signatures() const { return m_signatures; }
     const std::vector<Track>& tracks() const { return m_tracks; }
 
+    /// Gives a string other text, under the same id.
+    void replace(StringId id, std::string text);
     /// Forgets everything; numbering starts again.
     void clear();
 

@@ -161,7 +161,7 @@ void JournalReader::defineSignature(std::string_view body)
 {
     Dictionary& dictionary = m_builder.dictionary();
     auto signature = decodeFields<Signature>(body);
-    for (StringId* id : {&signature.name, &signature.symbol, &signature.resultName})
+    for (StringId* id : {&signature.name, &signature.symbol, &signature.resultName, &signature.stack})
         *id = translate(m_strings, *id);
     // The collector leaves demangling to us, to spare the target.
     if (signature.name == 0)

@@ -54,6 +54,7 @@ void fields(auto& field, Is<Signature> auto& signature)
     field(15, signature.category);
     field(16, signature.launch);
     field(17, signature.cause);
+    field(18, signature.stack);
 }
 
 void fields(auto& field, Is<Track> auto& track)

@@ -1,7 +1,7 @@
 #pragma once
 
 /// Runs for about that long, and then ends.
-__global__ void spin(long long nanoseconds)
+__device__ inline void spinFor(long long nanoseconds)
 {
     const auto now = [] {
         long long time = 0;
@@ -10,4 +10,9 @@ __global__ void spin(long long nanoseconds)
     };
     for (const long long start = now(); now() - start < nanoseconds;) {
     }
+}
+
+__global__ void spin(long long nanoseconds)
+{
+    spinFor(nanoseconds);
 }

@@ -1,8 +1,9 @@
 add_library(standin-driver SHARED StandIn.cpp)
 target_include_directories(standin-driver PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(standin-driver PUBLIC warpline_cuda_headers PRIVATE ${CMAKE_DL_LIBS})
-foreach(function ActivityConfigureUnifiedMemoryCounter ActivityGetNumDroppedRecords ActivitySetAttribute
-        EnableDomain GetStreamIdEx NvtxInitialize NvtxInitialize2 SetThreadIdType)
+foreach(function ActivityConfigureUnifiedMemoryCounter ActivityEnableLatencyTimestamps
+        ActivityGetNumDroppedRecords ActivitySetAttribute EnableDomain GetStreamIdEx NvtxInitialize NvtxInitialize2
+        SetThreadIdType)
     target_link_options(standin-driver PRIVATE LINKER:--defsym=cupti${function}=standInSucceed)
 endforeach()
 set_target_properties(standin-driver PROPERTIES

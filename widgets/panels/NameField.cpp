@@ -45,7 +45,7 @@ std::function<bool(const std::string&)> NameField::test(const std::shared_ptr<co
                                      QRegularExpression::CaseInsensitiveOption);
     return [pattern, names = opened->names](const std::string& name) {
         const auto matches = [&](std::string_view text) {
-            return pattern.match(QString::fromUtf8(text.data(), std::ssize(text))).hasMatch();
+            return pattern.match(QString::fromUtf8(QByteArrayView(text))).hasMatch();
         };
         return pattern.isValid() && (matches(name) || (names.of(name) != name && matches(names.of(name))));
     };

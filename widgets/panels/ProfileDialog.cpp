@@ -2,6 +2,7 @@
 
 #include "core/model/CommandLine.h"
 #include "core/model/Error.h"
+#include "widgets/Appearance.h"
 #include "widgets/Text.h"
 #include "widgets/panels/Banner.h"
 
@@ -182,14 +183,17 @@ void ProfileDialog::addGpuField(std::optional<unsigned> gpu)
 
 void ProfileDialog::addSwitches(const CaptureSwitches& switches)
 {
-    auto* row = new QHBoxLayout;
+    constexpr int perRow = 4;
+    auto* grid = new QGridLayout;
     for (const SwitchInfo& each : allSwitches) {
         QCheckBox* box = m_switches.emplace_back(new QCheckBox(plainText(each.label)));
         box->setObjectName(plainText(each.key));
         box->setChecked(switches.*each.member);
-        row->addWidget(box);
+        box->setToolTip(plainText(each.help).replace("Leave out", "Record"));
+        outlineInAnyTheme(*box);
+        grid->addWidget(box, grid->count() / perRow, grid->count() % perRow);
     }
-    m_form->addRow("Also record", row);
+    m_form->addRow("Also record", grid);
 }
 
 void ProfileDialog::setMachine(const QStringList& gpus, const QStringList& problems)

@@ -80,9 +80,7 @@ EventsPage::EventsPage(ViewState& state, Topic topic)
     m_isInRange->setToolTip("Only events that start in the stretch measured on the ruler, or else in view");
     addControl(m_filter, 1);
     for (QCheckBox* box : {m_isOneByOne, m_isInRange}) {
-        QPalette outlined; // Fusion darkens this colour for the box's outline, which would vanish in the dark theme.
-        outlined.setColor(QPalette::Window, Qt::lightGray);
-        box->setPalette(outlined);
+        outlineInAnyTheme(*box);
         addControl(box);
     }
     m_rangeRest.setSingleShot(true);

@@ -8,13 +8,13 @@ namespace warpline {
 
 void doBothHalves(const std::function<void(int half)>& work)
 {
-    const auto second = std::make_shared<std::packaged_task<void()>>([&] { work(1); });
+    const auto other = std::make_shared<std::packaged_task<void()>>([&] { work(1); });
     std::packaged_task<void()> first([&] { work(0); });
-    std::future<void> secondDone = second->get_future();
-    const bool isElsewhere = QThreadPool::globalInstance()->tryStart([second] { (*second)(); });
+    std::future<void> secondDone = other->get_future();
+    const bool isElsewhere = QThreadPool::globalInstance()->tryStart([other] { (*other)(); });
     first();
     if (!isElsewhere)
-        (*second)();
+        (*other)();
     secondDone.get();
     first.get_future().get();
 }

@@ -24,7 +24,7 @@ QStringList cardFor(const OpenedTrace& opened, const Pick& pick)
         facts = signature.kind == EventKind::GraphLaunch ? "" : formatCount(event.amount, "node", "nodes");
     } else if (signature.launch.block.volume() > 0) {
         facts = "Grid " + formatDim3(signature.launch.grid) + ", block " + formatDim3(signature.launch.block);
-    } else if (event.amount > 0 && signature.kind != EventKind::PageFault) {
+    } else if (bytesOf(event, signature) > 0) {
         const std::optional<double> rate = bytesPerSecond(event.amount, event.duration());
         facts = formatBytes(event.amount) + (rate ? " at " + formatRate(*rate) : "");
     } else if (isCall(signature.kind) && hasFailed(signature)) {

@@ -288,7 +288,7 @@ void TimelineView::stepAcrossLanes(int direction)
         const TrackId track = trace.find(from.row).value_or(0);
         const auto own = std::ranges::find(lanes, std::pair(track, depthOf(trace, track, from.event).value_or(0)));
         const Time time = std::clamp(from.event.start + (from.event.duration() / 2), view.start, view.end);
-        for (auto lane = own; lane != lanes.end() && ++lane != lanes.end();) {
+        for (auto lane = own == lanes.end() ? own : own + 1; lane != lanes.end(); ++lane) {
             checkpoint(0);
             const std::optional<Event> event = nearestEvent(trace, lane->first, lane->second, time, view.duration());
             if (event && event->range().touches(view))
