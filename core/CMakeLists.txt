@@ -6,15 +6,37 @@ add_library(warpline_core STATIC
     analysis/GpuDetails.cpp
     analysis/Histogram.cpp
     analysis/Incidents.cpp
+    analysis/Launches.cpp
     analysis/Occupancy.cpp
     analysis/Rows.cpp
     analysis/Scope.cpp
     analysis/ShortNames.cpp
     analysis/Summary.cpp
     analysis/TotalsTables.cpp
+    analysis/findings/AllocationInLoop.cpp
+    analysis/findings/BlockingCalls.cpp
+    analysis/findings/DefaultStream.cpp
+    analysis/findings/FailedCalls.cpp
+    analysis/findings/Findings.cpp
+    analysis/findings/LaunchBound.cpp
+    analysis/findings/SlowCopies.cpp
+    analysis/findings/SlowHostWork.cpp
+    analysis/findings/SmallGrids.cpp
+    analysis/gaps/Blockers.cpp
+    analysis/gaps/CallFinder.cpp
+    analysis/gaps/Causes.cpp
+    analysis/gaps/Dependencies.cpp
+    analysis/gaps/EventWindow.cpp
+    analysis/gaps/GapDetails.cpp
+    analysis/gaps/GapTables.cpp
+    analysis/gaps/Gaps.cpp
+    analysis/gaps/IdlePass.cpp
+    analysis/gaps/QueueDepth.cpp
+    analysis/gaps/Surroundings.cpp
     export/ChromeJson.cpp
     export/Conversion.cpp
     export/Escaping.cpp
+    export/IdleReports.cpp
     export/Json.cpp
     export/Report.cpp
     export/Sqlite.cpp

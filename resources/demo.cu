@@ -125,7 +125,7 @@ void overlapOnTwoStreams(Buffers& buffers)
 void launchTinyKernels(Buffers& buffers)
 {
     const Range range("Tiny launches");
-    for (int launch = 0; launch < 400; ++launch)
+    for (int launch = 0; launch < 1200; ++launch)
         nudge<<<1, 1>>>(buffers.residual);
 }
 
@@ -143,12 +143,12 @@ float solve(Buffers& buffers)
 {
     const Range range("Solve");
     float residual = 0;
-    for (int step = 0; step < 4; ++step) {
+    for (int step = 0; step < 24; ++step) {
         workOnTheCpu();
         for (int sweep = 0; sweep < 6; ++sweep)
             saxpy<<<blocksFor(elements), threadsPerBlock>>>(0.5F, buffers.x, buffers.y, elements);
         logisticMap<<<blocksFor(elements), threadsPerBlock>>>(buffers.y, elements, 1500);
-        if (step == 1) {
+        if (step % 2 == 1) {
             const Range reading("Read residual");
             check(cudaMemcpy(&residual, buffers.y, sizeof residual, cudaMemcpyDeviceToHost));
         }

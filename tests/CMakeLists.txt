@@ -25,7 +25,7 @@ endfunction()
 
 warpline_tests(core
     SOURCES core/FilesTest.cpp core/ImportTest.cpp core/RandomTraces.cpp core/ReportTest.cpp core/StoreTest.cpp
-        core/SearchTest.cpp core/SeveralTracesTest.cpp core/TextTest.cpp
+        core/FindingsTest.cpp core/GapsTest.cpp core/SearchTest.cpp core/SeveralTracesTest.cpp core/TextTest.cpp
     LIBRARIES rapidcheck)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp)
@@ -69,5 +69,5 @@ if(WARPLINE_HAVE_NVCC)
     warpline_cuda_program(gaps programs/gaps.cu ${test_files} -g -L${CUDAToolkit_LIBRARY_DIR}/stubs -lcuda)
     configure_file(programs/item.py ${test_files}/item.py COPYONLY)
     configure_file(programs/train.py ${test_files}/train.py COPYONLY)
-    warpline_tests(gpu SOURCES gpu/RecordingTest.cpp PROPERTIES RESOURCE_LOCK gpu)
+    warpline_tests(gpu SOURCES gpu/IdleTest.cpp gpu/RecordingTest.cpp PROPERTIES RESOURCE_LOCK gpu)
 endif()

@@ -9,9 +9,11 @@ add_library(warpline_widgets STATIC
     charts/Axes.cpp
     charts/Chart.cpp
     charts/HistogramChart.cpp
+    charts/IdleCharts.cpp
     panels/Banner.cpp
     panels/Console.cpp
     panels/ExportDialog.cpp
+    panels/FindingsPage.cpp
     panels/Inspector.cpp
     panels/NameField.cpp
     panels/PanelTabs.cpp
@@ -23,6 +25,8 @@ add_library(warpline_widgets STATIC
     panels/WelcomePage.cpp
     tables/ComparePage.cpp
     tables/EventsPage.cpp
+    tables/GapsPage.cpp
+    tables/LaunchesPage.cpp
     tables/Listing.cpp
     tables/TablePage.cpp
     tables/TableView.cpp

@@ -1,5 +1,6 @@
 #include "widgets/Navigation.h"
 
+#include "core/analysis/gaps/Gaps.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Selection.h"
 #include "widgets/ViewState.h"
@@ -63,6 +64,27 @@ void stepAmong(ViewState& state, std::shared_ptr<const EventSet> events, Directi
             return goingRound(*opened.trace, *events, from, direction, checkpoint);
         },
         ViewState::Reveal::Yes);
+}
+
+void zoomTo(ViewState& state, const Event& event)
+{
+    state.select([event](const OpenedTrace& opened, const Checkpoint&) { return pickOf(*opened.trace, event); },
+                 ViewState::Reveal::Zoom);
+}
+
+void stepThroughGaps(ViewState& state, Direction direction)
+{
+    const bool isOnGap = state.selection() && state.selection()->kind == EventKind::Gap;
+    const auto find = [direction, from = isOnGap ? std::optional(state.selection()->pick->event) : std::nullopt](
+                          const OpenedTrace& opened, const Checkpoint& checkpoint) -> std::optional<Pick> {
+        std::optional<Event> gap;
+        if (from && direction == Direction::Backward)
+            gap = nextLongerGap(*opened.trace, *from, checkpoint);
+        else if (const std::vector<Event> next = longestGaps(*opened.trace, 0, 1, from, checkpoint); !next.empty())
+            gap = next.front();
+        return gap || from ? std::optional(pickOf(*opened.trace, gap ? *gap : *from)) : std::nullopt;
+    };
+    state.select(find, ViewState::Reveal::Zoom);
 }
 
 void crossLaunch(ViewState& state)

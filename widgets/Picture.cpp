@@ -73,7 +73,10 @@ QByteArray encode(const Picture& picture, PictureFormat format)
         (format == PictureFormat::Svg ? writeSvg : writePdf)(picture, bytes);
     else if (!pixelsOf(picture).save(&bytes, "PNG"))
         throw Error("this Qt cannot write PNG; choose SVG or PDF");
-    return bytes.data();
+    // Qt's name for the usual font is not one that browsers know.
+    return format == PictureFormat::Svg
+               ? bytes.buffer().replace("font-family=\"Sans Serif\"", "font-family=\"sans-serif\"")
+               : bytes.data();
 }
 
 void saveBytes(const QByteArray& bytes, const std::string& path, Overwrite overwrite)

@@ -1,5 +1,6 @@
 #include "widgets/Selection.h"
 
+#include "core/analysis/gaps/GapDetails.h"
 #include "core/model/Units.h"
 
 namespace warpline {
@@ -48,16 +49,46 @@ void describeBar(const Pick& bar, const Signature& first, Details& details)
     }
 }
 
+/// The culprit is piece 0, and the work that ends it piece 1.
+void selectGap(const Trace& trace, const Event& gap, Selection& selection)
+{
+    const ExplainedGap explained = explainBar(trace, gap);
+    selection.kind = EventKind::Gap;
+    selection.details = describeGap(trace, gap, explained);
+    selection.counterpart = explained.story.culprit ? explained.story.culprit : explained.setting.call;
+    if (explained.story.culprit)
+        addBars(trace, *explained.story.culprit, {.piece = 0}, selection.bars);
+    addBars(trace, explained.setting.next, {.piece = 1}, selection.bars);
+}
+
+Details describeDepth(const Event& bar)
+{
+    return {"Queue depth",
+            formatCount(bar.amount, "piece", "pieces") + " of work",
+            "So much was launched and not yet finished. The deeper the queue, the further the CPU is ahead of the GPU.",
+            {{"Time", {{"Start", formatMoment(bar.start)}, {"Duration", formatDuration(bar.duration())}}}}};
+}
+
 } // namespace
 
 Pick pickOf(const Trace& trace, const Event& event)
 {
+    if (trace.signature(event.signature).kind == EventKind::Gap)
+        return {event, idleViewOf(trace, event)};
     const std::vector<Track> views = viewsOf(trace.trackOf(event), trace.signature(event.signature));
     return {event, views.empty() ? trace.trackOf(event) : views.front()};
 }
 
 Selection::Selection(const Trace& trace, const Pick& chosen) : pick(chosen)
 {
+    if (chosen.row.kind == TrackKind::Idle || chosen.row.kind == TrackKind::QueueDepth) {
+        addBar(trace, chosen.event, {.track = chosen.row, .isSelected = true}, bars);
+        if (chosen.row.kind == TrackKind::Idle)
+            selectGap(trace, chosen.event, *this);
+        else
+            details = describeDepth(chosen.event);
+        return;
+    }
     const bool isDerived = chosen.row.isDerived();
     const Event event = isDerived ? originalOf(trace, chosen.event).value_or(chosen.event) : chosen.event;
     const Signature& signature = trace.signature(event.signature);

@@ -32,7 +32,8 @@ struct Selection {
     std::optional<Pick> pick;
     EventKind kind = EventKind::Unknown; ///< Of the pick.
     std::string name;
-    std::optional<Event> counterpart; ///< The call that launched it, or the first work that it launched.
+    std::optional<Event>
+        counterpart; ///< The call that launched it, the first work that it launched, or a gap's culprit.
     Details details;
     std::vector<Bar> bars;
 };

@@ -157,7 +157,8 @@ void ViewState::reveal(TimeRange event, Reveal how)
 {
     const bool isInView = event.start >= m_range.start && event.end <= m_range.end;
     if (how == Reveal::Zoom) {
-        setRange(withMargin(event, 0.5));
+        // A gap is understood from what came before it.
+        setRange(withMargin(event, m_selection->kind == EventKind::Gap ? 2 : 0.5));
     } else if (!isInView && (event.duration() < m_range.duration() || !event.touches(m_range))) {
         const Time start = event.start - std::max((m_range.duration() - event.duration()) / 2, m_range.duration() / 20);
         setRange({start, start + m_range.duration()}, Move::Step);

@@ -39,6 +39,7 @@ constexpr const char* reportExamples = R"(
 Examples:
   warpline report summary run.wlt
   warpline report kernels run.wlt --top 10
+  warpline report gaps run.wlt --min-gap 100us
   warpline report trace run.wlt --format csv > events.csv)";
 
 constexpr const char* plotExamples = R"(Examples:
@@ -122,6 +123,18 @@ void addForce(CLI::App& command, Overwrite& overwrite)
         "-f,--force", [&overwrite] { overwrite = Overwrite::Yes; }, "Replace the output if it exists");
 }
 
+void addTime(CLI::App& command, const std::string& name, auto& time, const std::string& help)
+{
+    const auto parse = [&time, name](const std::string& text) {
+        const std::optional<Time> parsed = parseTime(text);
+        if (!parsed)
+            throw CLI::ValidationError(
+                fmt::format("{} takes a time such as 1.5s, 20ms or 300us, not '{}'", name, text));
+        time = *parsed;
+    };
+    command.add_option_function<std::string>(name, parse, help)->option_text("TIME");
+}
+
 CLI::App& addRecord(CLI::App& app, RecordRequest& request)
 {
     CLI::App& command = addCommand(app, "record", "Run a program and record its timeline",
@@ -153,10 +166,26 @@ CLI::App& addRecord(CLI::App& app, RecordRequest& request)
         const auto turn = [&options, &each] { options.switches.*each.member = !(CaptureSwitches().*each.member); };
         command.add_flag_callback(std::string(each.flag), turn, std::string(each.help));
     }
+    command.add_flag_callback(
+        "--no-findings", [&request] { request.tellsFindings = false; }, "Do not print what to change afterwards");
     addNumber(
         command, "--progress-fd", 1, 1 << 20, [&request](int number) { request.progressDescriptor = number; },
         "Report progress as JSON lines on this file descriptor");
     return command;
+}
+
+void checkReportOptions(const CLI::App& command, const ReportRequest& request)
+{
+    const std::string_view groupings = reportNamed(request.table).groupings;
+    const std::string& by = request.output.by;
+    for (const std::string_view option : {"--by", "--min-gap", "--explain"}) {
+        if (command.count(std::string(option)) > 0 && (option == "--by" ? groupings.empty() : request.table != "gaps"))
+            throw CLI::ValidationError(fmt::format("{} does not apply to the table {}", option, request.table));
+    }
+    if (command.count("--by") > 0 && std::ranges::count(CLI::detail::split(std::string(groupings), '|'), by) == 0)
+        throw CLI::ValidationError(fmt::format("for {}, --by takes {}, not '{}'", request.table, groupings, by));
+    if (request.output.explains && !by.empty() && by != "gap")
+        throw CLI::ValidationError("--explain is for single gaps; leave out --by");
 }
 
 CLI::App& addReport(CLI::App& app, ReportRequest& request)
@@ -173,6 +202,13 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     command.add_option("FILE", request.files, "From Warpline, nvprof, Nsight Systems or PyTorch; several are merged")
         ->required();
     addTableOptions(command, request.output);
+    command
+        .add_option("--by", request.output.by,
+                    "gaps: a row for each gap, place or cause; launches: kernel, measure or gpu")
+        ->option_text("WHAT");
+    addTime(command, "--min-gap", request.output.shortestGap, "gaps: list none shorter; the totals by cause have all");
+    command.add_flag("--explain", request.output.explains, "gaps: add each one's sentence and the split of its time");
+    command.callback([&command, &request] { checkReportOptions(command, request); });
     return command;
 }
 
@@ -210,24 +246,13 @@ CLI::App& addConvert(CLI::App& app, ConvertRequest& request)
     return command;
 }
 
-void addTime(CLI::App& command, const std::string& name, std::optional<Time>& time, const std::string& help)
-{
-    const auto parse = [&time, name](const std::string& text) {
-        time = parseTime(text);
-        if (!time)
-            throw CLI::ValidationError(
-                fmt::format("{} takes a time such as 1.5s, 20ms or 300us, not '{}'", name, text));
-    };
-    command.add_option_function<std::string>(name, parse, help)->option_text("TIME");
-}
-
 CLI::App& addPlot(CLI::App& app, PlotRequest& request)
 {
     CLI::App& command = addCommand(app, "plot", "Draw a chart from a trace; needs no display",
                                    "warpline plot CHART FILE... -o OUT.png|svg|pdf [OPTION...]", plotExamples);
-    command.add_option("CHART", request.chart, "timeline, or durations: the histogram of a kernel's launches")
+    command.add_option("CHART", request.chart, "timeline, gaps, launches, or durations (of one kernel)")
         ->required()
-        ->check(oneOf({"timeline", "durations"}));
+        ->check(oneOf({"timeline", "gaps", "launches", "durations"}));
     command.add_option("FILE", request.files, "Traces; several are merged")->required();
     command.add_option("-o,--output", request.output, "The picture to write; its suffix picks the format")
         ->option_text("OUT")
@@ -259,7 +284,8 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
         ->option_text("TEXT");
     command.callback([&command, &request] {
         for (const char* option : {"--from", "--to", "--rows", "--color-by", "--kernel"}) {
-            if (command.count(option) > 0 && (std::string_view(option) == "--kernel") == (request.chart == "timeline"))
+            if (command.count(option) > 0 &&
+                request.chart != (std::string_view(option) == "--kernel" ? "durations" : "timeline"))
                 throw CLI::ValidationError(fmt::format("{} does not apply to the chart {}", option, request.chart));
         }
     });

@@ -3,7 +3,7 @@
 // What each command was asked to do, and the functions that do it. Each returns the exit status or throws an Error.
 
 #include "capture/launcher/Recording.h"
-#include "core/export/TableWriter.h"
+#include "core/export/Report.h"
 #include "core/export/nvprof/NvprofReport.h"
 #include "core/model/PlotRequest.h"
 
@@ -15,12 +15,13 @@ constexpr int usageStatus = 2;
 struct RecordRequest {
     RecordOptions options; ///< Its output may be empty or hold %-codes.
     std::optional<int> progressDescriptor;
+    bool tellsFindings = true;
 };
 
 struct ReportRequest {
     std::string table;
     std::vector<std::string> files;
-    OutputOptions output;
+    ReportOptions output;
 };
 
 struct DiffRequest {

@@ -2,6 +2,8 @@
 #include "app/cli/Terminal.h"
 #include "capture/launcher/OutputName.h"
 #include "core/analysis/Summary.h"
+#include "core/analysis/findings/Findings.h"
+#include "core/export/IdleReports.h"
 #include "core/export/Json.h"
 #include "core/import/OpenTrace.h"
 #include "core/model/RecordProtocol.h"
@@ -12,6 +14,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <iostream>
 
 namespace warpline {
 namespace {
@@ -60,14 +63,21 @@ RecordListener listenerFor(ProgressStream& progress)
             .saving = [&](double fraction) { progress.send("saving", {{"fraction", fraction}}); }};
 }
 
-void announce(const std::string& path, ProgressStream& progress)
+void announce(const std::string& path, ProgressStream& progress, bool tellsFindings)
 {
-    const Summary summary = summarize(*openTrace(path));
+    constexpr std::uint64_t mostFindings = 3;
+    const std::shared_ptr<const Trace> trace = openTrace(path);
+    const Summary summary = summarize(*trace);
     for (const std::string& warning : summary.warnings)
         progress.say("warning", warning);
     say(fmt::format("wrote {}: {}, {}, {}", path, formatCount(summary.kernels, "kernel", "kernels"),
                     formatCount(summary.copies, "copy", "copies"),
                     formatCount(summary.apiCalls, "API call", "API calls")));
+    if (!tellsFindings || summary.gpus.empty())
+        return;
+    const Findings findings = findingsOf(*trace);
+    std::cerr << (findings.all.empty() ? "" : "\n");
+    writeFindingsText(std::cerr, findings, {.top = mostFindings, .width = terminalWidth()});
 }
 
 } // namespace
@@ -87,7 +97,7 @@ int run(const RecordRequest& request)
         // The target has run; a reader that has left must not cost it its exit status.
         std::signal(SIGPIPE, SIG_IGN);
         written = options.output;
-        announce(options.output, progress);
+        announce(options.output, progress, request.tellsFindings);
     } catch (const LaunchError& error) {
         end.status = error.status();
         progress.say("error", error.what());

@@ -12,7 +12,7 @@ namespace warpline {
 int run(const ReportRequest& request)
 {
     const std::shared_ptr<const Trace> trace = openTraces(request.files);
-    OutputOptions output = request.output;
+    ReportOptions output = request.output;
     output.width = terminalWidth();
     reportNamed(request.table).write(std::cout, *trace, output);
     finishOutput();

@@ -4,6 +4,7 @@
 #include "app/gui/MainWindow.h"
 #include "core/model/Installation.h"
 #include "widgets/Text.h"
+#include "widgets/panels/FindingsPage.h"
 #include "widgets/panels/WelcomePage.h"
 #include "widgets/tables/EventsPage.h"
 
@@ -90,9 +91,11 @@ void MainWindow::addViewMenu()
 
 void MainWindow::addTableMenu()
 {
-    const auto events = [this] { return currentTab() ? dynamic_cast<EventsPage*>(currentTab()->table()) : nullptr; };
     const auto hasTimeline = [this] { return showsTimeline(); };
     m_menus.begin("&Table");
+    m_menus.add("&Findings", "Alt+7", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->findings()); });
+    m_menus.add("&Gaps", "Alt+8", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->gaps()); });
+    m_menus.add("&Launches", "Alt+9", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->launches()); });
     for (const auto& [text, keys, each] : {std::tuple("&Kernels", "Alt+1", Topic::Kernels),
                                            {"&Copies", "Alt+2", Topic::Copies},
                                            {"&API calls", "Alt+3", Topic::Calls},
@@ -107,13 +110,14 @@ void MainWindow::addTableMenu()
         currentTab()->comparison().askForBaseline();
     });
     m_menus.addSeparator();
-    for (const auto& [text, keys, each] : {std::tuple("&One by one, or by name", "O", &EventsPage::toggleOneByOne),
-                                           {"In &range, or all", "R", &EventsPage::toggleRange}}) {
-        m_menus.add(text, keys, hasTimeline, [events, toggle = each] {
-            if (EventsPage* page = events())
-                (page->*toggle)();
-        });
-    }
+    m_menus.add("&One by one, or another way", "O", hasTimeline, [this] {
+        if (TablePage* page = currentTab()->table())
+            page->showNextWay();
+    });
+    m_menus.add("In &range, or all", "R", hasTimeline, [this] {
+        if (auto* page = dynamic_cast<EventsPage*>(currentTab()->table()))
+            page->toggleRange();
+    });
     m_menus.add(
         "E&xport as CSV…", "Ctrl+Shift+E", [this] { return showsTimeline() && !m_files.isWriting(); },
         [this] { m_files.askToExportTable(*currentTab()); });

@@ -7,6 +7,7 @@
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
 #include "widgets/charts/HistogramChart.h"
+#include "widgets/charts/IdleCharts.h"
 #include "widgets/timeline/TimelinePicture.h"
 
 #include <iostream>
@@ -66,13 +67,24 @@ Chart durationsIn(const OpenedTrace& opened, const PlotRequest& request)
                           opened.colorOf({.kind = EventKind::Kernel}, name));
 }
 
+Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
+{
+    const IdleIndex& idle = opened.trace->idleIndex();
+    if (request.chart == "durations")
+        return durationsIn(opened, request);
+    if (request.chart == "gaps" ? opened.summary.gpus.empty() : idle.kernels.empty())
+        throw Error(request.chart == "gaps" ? "no GPU did any work in this trace"
+                                            : "no kernel has a launch call of its own in this trace");
+    return request.chart == "gaps" ? gapsChart(*opened.trace) : launchesChart(*opened.trace);
+}
+
 Picture pictureFor(const std::shared_ptr<const OpenedTrace>& opened, const PlotRequest& request)
 {
     QFont font("sans-serif");
     font.setPixelSize(13);
     if (request.chart == "timeline")
         return timelineOf(opened, request, font);
-    const Chart chart = durationsIn(*opened, request);
+    const Chart chart = chartFor(*opened, request);
     return pictureOf(
         chart, appearanceOf(request), font,
         {request.width.value_or(chart.usualSize.width()), request.height.value_or(chart.usualSize.height())},

@@ -100,8 +100,8 @@ RecordProcess::RecordProcess(const ProfileSettings& settings, const std::string&
     ::fcntl(m_progress.get(), F_SETFL, O_NONBLOCK);
 
     std::vector<std::string> command = settings.recordArguments(output);
-    command.insert(command.begin(),
-                   {pathOf(Part::CommandLine), "record", "--progress-fd", std::to_string(progressDescriptor)});
+    command.insert(command.begin(), {pathOf(Part::CommandLine), "record", "--no-findings", "--progress-fd",
+                                     std::to_string(progressDescriptor)});
     m_pid = spawn(std::move(command), peer.data(), progressOut.get());
 
     m_terminalReadable.setSocket(m_terminal.get());

@@ -102,8 +102,10 @@ void addSelectMenu(Menus& menus, const TabCommands& add, TimelineActions& action
             [](TraceTab& tab) { stepAlongRow(tab.state(), Direction::Backward); }),
         add("Event &above", "Up", [](TraceTab& tab) { tab.pane().view().stepAcrossLanes(-1); }),
         add("Event &below", "Down", [](TraceTab& tab) { tab.pane().view().stepAcrossLanes(1); })};
+    add("Longest &gap, then the next", "N", [](TraceTab& tab) { stepThroughGaps(tab.state(), Direction::Forward); });
+    add("Back to a longer gap", "Shift+N", [](TraceTab& tab) { stepThroughGaps(tab.state(), Direction::Backward); });
     actions.context.append(add(
-        "&Launch call or its work", "L", [](TraceTab& tab) { crossLaunch(tab.state()); },
+        "&Launch call, its work, or a gap's culprit", "L", [](TraceTab& tab) { crossLaunch(tab.state()); },
         [](TraceTab& tab) { return hasPick(tab) && tab.state().selection()->counterpart; }));
     menus.addSeparator();
     actions.context.append(add(

@@ -41,7 +41,7 @@ QString suggestedName(const QString& trace)
 ExportSubject stretchOf(const TraceTab& tab, const QString& title, TimeRange range)
 {
     const TimelineShot shown = tab.pane().view().shot();
-    return {title + ", " + plainText(formatDuration(range.duration())), shown.size,
+    return {title.arg(plainText(formatDuration(range.duration()))), shown.size,
             [shown, range](QSize size, double scale) {
                 TimelineShot shot = shown;
                 shot.range = range;
@@ -119,12 +119,15 @@ void TraceFiles::askToExportTable(TraceTab& tab)
 void TraceFiles::askToExportPicture(TraceTab& tab)
 {
     const ViewState& state = tab.state();
-    std::vector subjects{stretchOf(tab, "The view", state.range())};
+    std::vector subjects{stretchOf(tab, "The view, %1", state.range())};
     if (state.marked() && state.marked()->duration() > 0)
-        subjects.push_back(stretchOf(tab, "The measured stretch", *state.marked()));
-    subjects.push_back(stretchOf(tab, "All GPU work", state.opened()->workView()));
+        subjects.push_back(stretchOf(tab, "The measured stretch, %1", *state.marked()));
+    subjects.push_back(stretchOf(tab, "All GPU work with a margin, %1", state.opened()->workView()));
     if (const Chart* chart = tab.inspector().chart())
         subjects.push_back(subjectOf(tab, "The kernel's histogram", *chart));
+    if (tab.table() && tab.table()->listing().chart)
+        subjects.insert(subjects.begin(), subjectOf(tab, "The chart of " + tab.table()->objectName().toLower(),
+                                                    *tab.table()->listing().chart));
     auto* dialog = new ExportDialog(std::move(subjects), &m_window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, &tab, [this, &tab, dialog] { exportPicture(tab, dialog->choice()); });
@@ -133,7 +136,7 @@ void TraceFiles::askToExportPicture(TraceTab& tab)
 
 void TraceFiles::copyPicture(TraceTab& tab)
 {
-    exportPicture(tab, {stretchOf(tab, {}, tab.state().range()), tab.pane().view().scale(), true});
+    exportPicture(tab, {stretchOf(tab, "%1", tab.state().range()), tab.pane().view().scale(), true});
 }
 
 void TraceFiles::exportPicture(TraceTab& tab, const ExportChoice& choice)

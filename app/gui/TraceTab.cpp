@@ -5,10 +5,13 @@
 #include "widgets/Text.h"
 #include "widgets/panels/Banner.h"
 #include "widgets/panels/Console.h"
+#include "widgets/panels/FindingsPage.h"
 #include "widgets/panels/Inspector.h"
 #include "widgets/panels/PanelTabs.h"
 #include "widgets/panels/StatusPage.h"
 #include "widgets/tables/EventsPage.h"
+#include "widgets/tables/GapsPage.h"
+#include "widgets/tables/LaunchesPage.h"
 #include "widgets/timeline/TimelinePane.h"
 #include "widgets/timeline/TimelineView.h"
 
@@ -29,6 +32,9 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
       m_pane(new TimelinePane(m_state)),
       m_inspector(new Inspector(m_state)),
       m_panel(new PanelTabs),
+      m_findings(new FindingsPage(m_state)),
+      m_gaps(new GapsPage(m_state)),
+      m_launches(new LaunchesPage(m_state)),
       m_comparison(new ComparePage(m_state, std::move(others)))
 {
     arrange();
@@ -60,18 +66,22 @@ void TraceTab::arrange()
 {
     m_pages->addWidget(m_status);
     m_pages->addWidget(m_pane);
-    for (const auto& [topic, title] : {std::pair(Topic::Kernels, "Kernels"),
-                                       {Topic::Copies, "Copies"},
-                                       {Topic::Calls, "API calls"},
-                                       {Topic::Ranges, "NVTX"},
-                                       {Topic::Operators, "Operators"}}) {
-        EventsPage* page = m_tables[topic] = new EventsPage(m_state, topic);
+    const auto addTable = [this](const QString& title, TablePage* page) {
         page->setObjectName(title);
         m_panel->add(title, page, page->controls());
         connect(page, &TablePage::exportWanted, this, &TraceTab::csvWanted);
+    };
+    m_panel->add("Findings", m_findings);
+    addTable("Gaps", m_gaps);
+    addTable("Launches", m_launches);
+    for (const auto& [topic, title] : {std::pair(Topic::Kernels, "Kernels"),
+                                       {Topic::Copies, "Copies"},
+                                       {Topic::Calls, "API"},
+                                       {Topic::Ranges, "NVTX"},
+                                       {Topic::Operators, "Operators"}}) {
+        addTable(title, m_tables[topic] = new EventsPage(m_state, topic));
     }
-    m_panel->add("Compare", m_comparison, m_comparison->controls());
-    connect(m_comparison, &TablePage::exportWanted, this, &TraceTab::csvWanted);
+    addTable("Compare", m_comparison);
 
     for (const auto& [splitter, first, last] :
          {std::tuple<QSplitter*, QWidget*, QWidget*>(m_rows, m_pages, m_panel), {m_columns, m_rows, m_inspector}}) {
@@ -129,6 +139,10 @@ void TraceTab::showOpened()
         m_banner->setMessages(warnings);
     m_pages->setCurrentWidget(m_pane);
     updateParts();
+    // What a program printed matters more if it failed.
+    const Run& run = opened.trace->catalog().run;
+    if (!opened.isLive && !(m_console && run.status != 0))
+        m_panel->setCurrent(m_findings);
     const QWidget* focused = focusWidget();
     const bool isTyping = focused && focused->inherits("QLineEdit") && focused->isVisible();
     if ((isFirst || !opened.isLive) && !isTyping)
@@ -152,12 +166,11 @@ bool TraceTab::hasOperators() const
 void TraceTab::updateParts()
 {
     const bool isShown = showsTimeline();
-    const bool hadTables = m_panel->hasShownPages();
+
     for (const auto& [topic, page] : m_tables)
         m_panel->setShown(page, isShown && (topic != Topic::Operators || hasOperators()));
-    m_panel->setShown(m_comparison, isShown);
-    if (isShown && !hadTables)
-        m_panel->setCurrent(m_tables.at(Topic::Kernels));
+    for (QWidget* page : std::initializer_list<QWidget*>{m_findings, m_gaps, m_launches, m_comparison})
+        m_panel->setShown(page, isShown);
     const bool showsInspector = isShown && m_layout.showsInspector;
     const bool showsPanel = m_panel->hasShownPages() && (m_layout.showsPanel || !isShown);
     if (m_inspector->isHidden() == showsInspector || m_panel->isHidden() == showsPanel) {

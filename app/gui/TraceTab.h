@@ -13,6 +13,7 @@ namespace warpline {
 class Banner;
 class Console;
 class EventsPage;
+class FindingsPage;
 class Inspector;
 class PanelTabs;
 class StatusPage;
@@ -65,6 +66,9 @@ public:
     ViewState& state() { return m_state; }
     TimelinePane& pane() const { return *m_pane; }
     Inspector& inspector() const { return *m_inspector; }
+    FindingsPage& findings() const { return *m_findings; }
+    TablePage& gaps() const { return *m_gaps; }
+    TablePage& launches() const { return *m_launches; }
     ComparePage& comparison() const { return *m_comparison; }
     EventsPage& tableOn(Topic topic) const { return *m_tables.at(topic); }
     /// The table that is on show, if any.
@@ -100,6 +104,9 @@ private:
     Inspector* m_inspector;
     PanelTabs* m_panel;
     std::map<Topic, EventsPage*> m_tables;
+    FindingsPage* m_findings;
+    TablePage* m_gaps;
+    TablePage* m_launches;
     ComparePage* m_comparison;
     Console* m_console = nullptr;
 };

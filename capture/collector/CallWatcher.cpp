@@ -47,7 +47,8 @@ CallWatcher::Interest CallWatcher::interestIn(std::string_view callbackName, con
     const CallRole role = roleOfCall(call.name);
     if (role == CallRole::HostFunction)
         return call.perThreadStream ? Interest::PerThreadStream : Interest::Stream;
-    if (switches.launchSites && (role == CallRole::Launch || role == CallRole::AsyncCopy))
+    if (switches.launchSites &&
+        (role == CallRole::Launch || role == CallRole::GraphLaunch || role == CallRole::AsyncCopy))
         return Interest::Stack;
     const bool mayBlock = isCopy(role) || isSynchronize(role) || role == CallRole::Allocate || role == CallRole::Free;
     if (!switches.callSites || !mayBlock)

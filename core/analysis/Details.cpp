@@ -3,6 +3,7 @@
 #include "core/analysis/Occupancy.h"
 #include "core/analysis/Rows.h"
 #include "core/analysis/Summary.h"
+#include "core/model/CallStack.h"
 #include "core/model/CommandLine.h"
 #include "core/model/Names.h"
 #include "core/model/Units.h"
@@ -96,6 +97,9 @@ public:
         }
         if (isWork(m_signature.kind))
             addLaunchCall();
+        m_details.groups.push_back(describeStack(m_trace.text(m_launch.call && isWork(m_signature.kind)
+                                                                  ? m_trace.signature(m_launch.call->signature).stack
+                                                                  : m_signature.stack)));
         addPlace();
         std::erase_if(m_details.groups, [](const Details::Group& group) { return group.figures.empty(); });
         return std::move(m_details);
@@ -201,11 +205,12 @@ private:
                                : fmt::format("{} ({})", result, m_signature.result));
         if (m_signature.has(Flag::PerThreadStream))
             add("Default stream", "per thread");
+        if (m_event.detail != 0)
+            add("Into stream", std::to_string(m_event.detail));
         if (m_launch.work.empty())
             return;
 
-        m_details.explanation +=
-            " The GPU's time on the work that it launched is the bar at the other end of the line.";
+        m_details.explanation += " The line leads to its work on the GPU.";
         const Event& first = m_launch.work.front();
         begin("Launched work");
         add("Work", m_launch.work.size() == 1 ? std::string(bareName(m_trace.nameOf(first)))
@@ -227,13 +232,16 @@ private:
     {
         begin("Launch");
         if (m_launch.call) {
-            m_details.explanation +=
-                " The CPU's time in the call that launched it is the bar at the other end of the line.";
+            m_details.explanation += " The line leads to its launch call.";
             add("Launch call", m_trace.nameOf(*m_launch.call));
             add("Launch cost", formatDuration(m_launch.call->duration()));
             add("Launch latency", latency(*m_launch.call, m_event));
         } else {
             add("Launch call", "not recorded");
+        }
+        if (m_signature.has(Flag::QueueTimes)) {
+            add("Queued", formatDuration(static_cast<double>(m_event.detail)) + " before its start");
+            add("Submitted", formatDuration(static_cast<double>(m_event.amount)) + " before its start");
         }
         if (m_signature.graph != 0)
             add("Graph", fmt::format("{}, node {}", m_signature.graph, static_cast<std::uint32_t>(m_event.detail)));
@@ -286,6 +294,23 @@ Details describeEvent(const Trace& trace, const Event& event, const Launch& laun
     return EventDescription(trace, event, launch).build();
 }
 
+Details::Group describeStack(std::string_view stack)
+{
+    constexpr std::size_t mostShown = 12;
+    std::vector<StackFrame> frames = framesOf(stack);
+    dropCudaFrames(frames);
+    Details::Group group{"Called from"};
+    for (const StackFrame& frame : std::span(frames).first(std::min(frames.size(), mostShown))) {
+        const std::string_view function =
+            frame.library == StackFrame::python ? frame.function : bareName(frame.function);
+        group.figures.push_back(
+            {"", placeOf(frame) + (frame.line > 0 && !function.empty() ? ", in " + std::string(function) : "")});
+    }
+    if (!frames.empty() && frames.front().library != StackFrame::python && frames.front().line == 0)
+        group.figures.push_back({"", "Compile with -g for files and lines."});
+    return group;
+}
+
 Details describeRun(const Trace& trace)
 {
     const Run& run = trace.catalog().run;
@@ -317,14 +342,10 @@ Details describeRun(const Trace& trace)
     details.groups.push_back(std::move(activity));
 
     for (const GpuUse& use : summary.gpus) {
-        const auto withShare = [&](Time part) {
-            return fmt::format("{} ({})", formatDuration(part),
-                               formatPercent(percentOf(part, use.range.duration()).value_or(0)));
-        };
         details.groups.push_back({titleOf(use.gpu),
                                   {{"First to last work", formatDuration(use.range.duration())},
-                                   {"Busy", withShare(use.busy)},
-                                   {"Idle", withShare(use.idle())}}});
+                                   {"Busy", formatShare(use.busy, use.range.duration())},
+                                   {"Idle", formatShare(use.idle(), use.range.duration())}}});
     }
     return details;
 }

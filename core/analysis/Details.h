@@ -27,6 +27,9 @@ struct Details {
 /// `launch` is launchOf() the event.
 Details describeEvent(const Trace& trace, const Event& event, const Launch& launch);
 
+/// Where a call was made.
+Details::Group describeStack(std::string_view stack);
+
 /// Its utilisation, links and limits.
 Details describeGpu(const Trace& trace, const Gpu& gpu);
 

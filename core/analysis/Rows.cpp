@@ -41,6 +41,8 @@ std::string kindTitle(const Trace& trace, const Track& track)
     case TrackKind::Stream: return streamTitle(trace, track);
     case TrackKind::Graphs: return "Graph launches";
     case TrackKind::MemoryInUse: return "Memory in use";
+    case TrackKind::Idle: return "Idle";
+    case TrackKind::QueueDepth: return "Queue depth";
     case TrackKind::Waits:
     case TrackKind::Synchronization: return "Synchronisation";
     case TrackKind::Memory: return "Allocations";
@@ -231,6 +233,14 @@ private:
                             m_catalog.labelOf(gpu.device.process, Labelled::Device, gpu.device.ordinal)),
                    keyFrom("GPU", gpu.id));
         m_rows.back().gpu = gpu.id;
+        for (const TrackId id : ofKind(own, TrackKind::Idle)) {
+            add(1, kindTitle(m_trace, trackAt(id)), id);
+            if (const DeviceBusy* use = m_trace.busyOf(gpu))
+                m_rows.back().note =
+                    formatPercent(percentOf(m_trace.tracks()[id].busy, use->range.duration()).value_or(0));
+        }
+        for (const TrackId id : ofKind(own, TrackKind::QueueDepth))
+            add(1, kindTitle(m_trace, trackAt(id)), id);
         std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<TrackId>> contexts;
         for (const TrackId id : own) {
             const Track& track = trackAt(id);
@@ -238,7 +248,7 @@ private:
                 addMemory(id);
             else if (track.kind == TrackKind::UnifiedMemory)
                 add(1, kindTitle(m_trace, track) + ofProcess(track.process), id);
-            else if (track.kind != TrackKind::MemoryInUse)
+            else if (track.kind < TrackKind::MemoryInUse)
                 contexts[{track.process, track.context}].push_back(id);
         }
         for (const auto& [key, tracks] : contexts)

@@ -15,7 +15,7 @@ class Trace;
 struct Row {
     std::string title;
     std::string fullTitle; ///< If `title` is shortened.
-    std::string note;      ///< A kernel's share of its context's kernel time.
+    std::string note;      ///< A kernel's share of its context's kernel time, or a GPU's idle share.
     int indent = 0;
     std::optional<TrackId> track;     ///< None for a heading.
     std::optional<std::uint32_t> gpu; ///< The id of the GPU that it is the heading of.

@@ -26,6 +26,7 @@ struct Column {
     std::string_view key;   ///< In CSV and JSON. Never changes.
     std::string_view title; ///< For people. Without one, the column is only for programs.
     Unit unit = Unit::Text;
+    bool isChange = false; ///< A person is shown a plus sign too.
 };
 
 /// A table, described once for every way of showing it. Rows are made as they are read, so there may be any number.

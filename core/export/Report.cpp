@@ -5,6 +5,7 @@
 #include "core/analysis/Summary.h"
 #include "core/analysis/TotalsTables.h"
 #include "core/export/Escaping.h"
+#include "core/export/IdleReports.h"
 #include "core/export/Json.h"
 #include "core/model/Error.h"
 
@@ -100,7 +101,7 @@ void writeSummaryText(std::ostream& out, const Trace& trace, const Summary& summ
         out << "  " << printable(warning) << '\n';
 }
 
-void writeSummary(std::ostream& out, const Trace& trace, const OutputOptions& options)
+void writeSummary(std::ostream& out, const Trace& trace, const ReportOptions& options)
 {
     const Summary summary = summarize(trace);
     switch (options.format) {
@@ -111,7 +112,7 @@ void writeSummary(std::ostream& out, const Trace& trace, const OutputOptions& op
 }
 
 template <Table (*make)(const Trace&)>
-void writeTableOf(std::ostream& out, const Trace& trace, const OutputOptions& options)
+void writeTableOf(std::ostream& out, const Trace& trace, const ReportOptions& options)
 {
     writeTable(out, make(trace), options);
 }
@@ -122,6 +123,9 @@ constexpr std::array reports{
     Report{"copies", "time, size and throughput per direction of copy", writeTableOf<tableOn<Topic::Copies>>},
     Report{"api", "time per runtime and driver call", writeTableOf<tableOn<Topic::Calls>>},
     Report{"nvtx", "time per NVTX range", writeTableOf<tableOn<Topic::Ranges>>},
+    Report{"findings", "what to change, by the time that it could save", writeFindings},
+    Report{"gaps", "why the GPU is idle: its gaps, the longest first", writeGaps, "gap|place|cause"},
+    Report{"launches", "launch cost and latency, against kernel duration", writeLaunches, "kernel|measure|gpu"},
     Report{"trace", "every event, in order of time", writeTableOf<eventTable>},
 };
 

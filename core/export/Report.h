@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/export/TableWriter.h"
+#include "core/model/Time.h"
 
 #include <span>
 
@@ -10,11 +11,18 @@ class Trace;
 struct Run;
 struct Summary;
 
+struct ReportOptions : OutputOptions {
+    std::string by; ///< One of the report's groupings, or empty for its usual rows.
+    Time shortestGap = 0;
+    bool explains = false;
+};
+
 /// Something that `warpline report` prints.
 struct Report {
     std::string_view name;
     std::string_view description;
-    void (*write)(std::ostream& out, const Trace& trace, const OutputOptions& options);
+    void (*write)(std::ostream& out, const Trace& trace, const ReportOptions& options);
+    std::string_view groupings; ///< What `--by` may be, between bars.
 };
 
 std::span<const Report> allReports();

@@ -94,7 +94,7 @@ public:
     {
         Line& line = m_held.emplace_back();
         for (const std::size_t column : m_shown)
-            line.push_back(displayText(row[column], m_columns[column].unit));
+            line.push_back(displayText(row[column], m_columns[column]));
         if (m_held.size() > rowsMeasured)
             flush();
     }
@@ -154,13 +154,15 @@ void writeText(std::ostream& out, const Table& table, const OutputOptions& optio
 
 } // namespace
 
-std::string displayText(const Cell& cell, Unit unit)
+std::string displayText(const Cell& cell, const Column& column)
 {
+    if (column.isChange && numberIn<double>(cell) > 0)
+        return "+" + displayText(cell, {.unit = column.unit});
     if (std::holds_alternative<std::monostate>(cell))
         return "-";
     if (const auto* text = std::get_if<std::string>(&cell))
         return printable(*text);
-    switch (unit) {
+    switch (column.unit) {
     case Unit::Count: return formatCount(numberIn<std::uint64_t>(cell));
     case Unit::Duration: return formatDuration(numberIn<double>(cell));
     case Unit::Moment: return formatMoment(numberIn<Time>(cell), 1, second);

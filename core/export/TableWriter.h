@@ -15,7 +15,7 @@ struct OutputOptions {
 };
 
 /// A cell as a person is shown it.
-std::string displayText(const Cell& cell, Unit unit);
+std::string displayText(const Cell& cell, const Column& column);
 
 /// Streams the rows, in memory that does not grow with their number. Stops early if `out` fails.
 void writeTable(std::ostream& out, const Table& table, const OutputOptions& options);

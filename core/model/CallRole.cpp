@@ -19,7 +19,9 @@ CallRole roleOfCall(std::string_view name)
     };
     if (begins({"LaunchHostFunc", "StreamAddCallback"}))
         return CallRole::HostFunction;
-    if (begins({"Launch", "GraphLaunch", "Memset"}))
+    if (begins({"GraphLaunch"}))
+        return CallRole::GraphLaunch;
+    if (begins({"Launch", "Memset"}))
         return CallRole::Launch;
     if (begins({"Memcpy"}))
         return mentions({"Async"}) ? CallRole::AsyncCopy : CallRole::BlockingCopy;

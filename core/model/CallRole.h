@@ -9,7 +9,8 @@ namespace warpline {
 enum class CallRole : std::uint8_t {
     Other,
     Query,  ///< Asks or sets something small. Frameworks make dozens between two launches.
-    Launch, ///< Of a kernel, a graph or a memset.
+    Launch, ///< Of a kernel or a memset.
+    GraphLaunch,
     BlockingCopy,
     AsyncCopy,
     StreamSynchronize,

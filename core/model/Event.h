@@ -210,6 +210,11 @@ constexpr std::uint64_t bytesOf(const Event& event, const Signature& signature)
     return signature.kind == EventKind::PageFault || signature.has(Flag::QueueTimes) ? 0 : event.amount;
 }
 
+constexpr bool isPageable(const Signature& copy)
+{
+    return copy.source == MemoryKind::Pageable || copy.destination == MemoryKind::Pageable;
+}
+
 constexpr bool isCall(EventKind kind)
 {
     return kind == EventKind::RuntimeCall || kind == EventKind::DriverCall;

@@ -31,6 +31,8 @@ enum class TrackKind : std::uint32_t {
     // The bars of these views are worked out from events: see DerivedViews.h.
     Graphs = 69,      ///< process, device, context
     MemoryInUse = 70, ///< process, device
+    Idle = 71,        ///< process, device; of the whole card, as its first stream knows it. See Gap.h.
+    QueueDepth = 72,  ///< The same.
 };
 
 /// A place where events happen, and one row of the timeline. Fields that its kind does not use are zero.
@@ -45,7 +47,7 @@ struct Track {
     StringId name = 0;
 
     constexpr bool isView() const { return kind >= TrackKind::Compute; }
-    constexpr bool isDerived() const { return kind == TrackKind::Graphs || kind == TrackKind::MemoryInUse; }
+    constexpr bool isDerived() const { return kind >= TrackKind::Graphs; }
     constexpr bool isOnDevice() const
     {
         return kind == TrackKind::Stream || kind == TrackKind::Memory || kind == TrackKind::UnifiedMemory ||

@@ -91,6 +91,11 @@ std::string formatCount(std::uint64_t count, std::string_view singular, std::str
     return fmt::format("{} {}", formatCount(count), count == 1 ? singular : plural);
 }
 
+std::string formatShare(Time part, Time whole)
+{
+    return formatDuration(part) + " (" + formatPercent(percentOf(part, whole).value_or(0)) + ")";
+}
+
 std::string formatDim3(Dim3 size)
 {
     return fmt::format("{} × {} × {}", size.x, size.y, size.z);

@@ -23,6 +23,8 @@ std::string formatBytes(std::uint64_t bytes);
 /// In powers of 1000: "25.31 GB/s".
 std::string formatRate(double bytesPerSecond);
 std::string formatPercent(double percent);
+/// "2.500 ms (98.0%)"
+std::string formatShare(Time part, Time whole);
 /// "1,234,567"
 std::string formatCount(std::uint64_t count);
 /// "1 kernel", "2 kernels"

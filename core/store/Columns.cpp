@@ -61,7 +61,7 @@ std::string Columns::pack(Effort effort) const
     const std::size_t planeSize = m_rows - 1;
     std::string planes;
     for (std::size_t column = 0; column < m_columns; ++column) {
-        const auto rest = std::span(m_values).subspan((column * m_rows) + 1, planeSize);
+        const auto rest = values(column).subspan(1);
         const auto [low, high] = boundsOf(rest);
         const std::size_t width = (static_cast<std::size_t>(std::bit_width(high - low)) + 7) / 8;
         putVarint(packed, at(column, 0));
@@ -74,7 +74,8 @@ std::string Columns::pack(Effort effort) const
     }
 
     std::vector<std::string_view> parts;
-    const std::size_t partSize = m_rows < rowsWorthSeparatePlanes ? planes.size() : planeSize;
+    const std::size_t partSize =
+        m_rows < rowsWorthSeparatePlanes || effort == Effort::Least ? planes.size() : planeSize;
     for (std::size_t offset = 0; offset < planes.size(); offset += partSize)
         parts.push_back(std::string_view(planes).substr(offset, partSize));
     putSized(packed, planes.empty() ? std::string() : compress(parts, effort));
@@ -105,6 +106,9 @@ Columns Columns::unpack(std::string_view packed, std::size_t columns)
             widths.push_back(width);
         }
     }
+
+    for (std::size_t column = stored; column < columns; ++column)
+        std::ranges::fill(table.values(column), 0);
 
     const std::string_view frame = in.sized();
     const std::string bytes = frame.empty() ? std::string() : decompress(frame, stored * rows * sizeof(std::uint64_t));

@@ -3,6 +3,7 @@
 #include "core/store/Compression.h"
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,7 +17,11 @@ class Columns {
 public:
     static constexpr std::size_t maxRows = 1U << 16;
 
-    Columns(std::size_t columns, std::size_t rows) : m_columns(columns), m_rows(rows), m_values(columns * rows) {}
+    /// The caller must set every value.
+    Columns(std::size_t columns, std::size_t rows)
+        : m_columns(columns), m_rows(rows), m_values(std::make_unique_for_overwrite<Values>(columns * rows))
+    {
+    }
 
     /// Reads the first `columns` columns: those that a later release added are skipped, and missing ones are zero.
     static Columns unpack(std::string_view packed, std::size_t columns);
@@ -31,11 +36,13 @@ public:
     void undoDifferences(std::size_t column);
 
 private:
-    std::span<std::uint64_t> values(std::size_t column) { return std::span(m_values).subspan(column * m_rows, m_rows); }
+    using Values = std::uint64_t[]; // NOLINT(modernize-avoid-c-arrays): a vector would zero them first.
+
+    std::span<std::uint64_t> values(std::size_t column) const { return {m_values.get() + (column * m_rows), m_rows}; }
 
     std::size_t m_columns;
     std::size_t m_rows;
-    std::vector<std::uint64_t> m_values;
+    std::unique_ptr<Values> m_values;
 };
 
 } // namespace warpline

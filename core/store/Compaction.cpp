@@ -1,5 +1,6 @@
 #include "core/store/Compaction.h"
 
+#include "core/analysis/gaps/IdlePass.h"
 #include "core/store/Columns.h"
 #include "core/store/DerivedViews.h"
 #include "core/store/EventCursor.h"
@@ -7,6 +8,7 @@
 #include "core/store/TraceWriter.h"
 #include "core/store/Worker.h"
 
+#include <atomic>
 #include <map>
 #include <unordered_map>
 
@@ -69,9 +71,15 @@ public:
     {
     }
 
+    Compactor(const Compactor&) = delete;
+    Compactor& operator=(const Compactor&) = delete;
+    ~Compactor() { m_isEnding = true; }
+
     std::pair<Segment, SegmentIndex> run(Scope scope)
     {
         m_scope = scope;
+        if (scope == Scope::WholeRun)
+            m_explainer.post([this] { explainIdleTime(); });
         const Catalog& catalog = m_source.catalog();
         for (const Gpu& gpu : uniteDevices(catalog))
             merge(gpu.streams);
@@ -87,6 +95,10 @@ public:
         for (const auto& [process, tracks] : waitsByProcess)
             merge(tracks);
 
+        m_explainer.wait();
+        m_worker.wait();
+        for (TrackWriter& writer : m_idleViews)
+            writer.collect(m_index.views, m_viewTiles);
         std::ranges::move(m_viewTiles, std::back_inserter(m_index.tiles));
         writeTotals();
         return {std::move(m_segment), std::move(m_index)};
@@ -106,6 +118,22 @@ private:
         Route* route = nullptr;
     };
     static constexpr int recentRouteBits = 15;
+
+    /// On a thread of its own, beside the merging.
+    void explainIdleTime()
+    {
+        const auto sinkFor = [this](const Track& view) -> BarSink {
+            return [&writer = m_idleViews.emplace_back(m_file, view, m_granularity, &m_worker)](const Event& bar) {
+                writer.add(bar);
+            };
+        };
+        m_index.idle = indexIdleTime(m_source, m_shift, sinkFor, [this] {
+            if (m_isEnding)
+                throw Error("the trace is no longer wanted");
+        });
+        for (TrackWriter& writer : m_idleViews)
+            writer.close();
+    }
 
     /// Writes `tracks` and their views.
     void merge(std::span<const TrackId> tracks)
@@ -254,7 +282,10 @@ private:
     SegmentIndex m_index;
     std::vector<LaneTiles> m_viewTiles;
     std::map<EventKind, std::vector<Total>> m_totals;
+    std::deque<TrackWriter> m_idleViews;
+    std::atomic<bool> m_isEnding = false;
     Worker m_worker{blocksInFlight};
+    Worker m_explainer{1};
 };
 
 } // namespace

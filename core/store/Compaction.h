@@ -12,8 +12,8 @@ namespace warpline {
 /// Writes a whole trace to the empty file `out`.
 void compact(const Trace& source, File& out, Time shift, const Granularity& granularity, const Progress& progress);
 
-/// Writes only the segment, to a scratch file of its own. As it is one piece of a run, it has no view of the memory in
-/// use, which depends on all that came before.
+/// Writes only the segment, to a scratch file of its own. As it is one piece of a run, it has no gaps, queue depth or
+/// memory in use, which depend on all that came before.
 std::shared_ptr<const StoredSegment> compactPiece(const Trace& source, Time shift, const Granularity& granularity,
                                                   const Progress& progress = {});
 

@@ -11,7 +11,7 @@ namespace {
 
 /// Higher levels gain little on timestamps, whose low bits are noise.
 constexpr int compressionLevel = 1;
-constexpr int quickLevel = -20;
+constexpr int quickLevel = -500;
 /// Shorter matches in such noise are chance, and cost more than the bytes that they replace.
 constexpr int shortestMatch = 7;
 

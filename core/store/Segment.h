@@ -3,6 +3,7 @@
 #include "core/model/Track.h"
 #include "core/store/Compression.h"
 #include "core/store/Frame.h"
+#include "core/store/IdleIndex.h"
 #include "core/store/Overview.h"
 
 #include <vector>
@@ -91,6 +92,7 @@ struct SegmentIndex {
     std::vector<LaneTiles> tiles; ///< For the segment's lanes, then for the views.
     std::vector<TotalsPage> totals;
     std::vector<DeviceBusy> devices;
+    IdleIndex idle;
 };
 
 // The packed forms of a block, a tile and a page of totals. Unpacking throws DamagedData.

@@ -1,5 +1,6 @@
 #include "core/store/Trace.h"
 
+#include "core/model/Gap.h"
 #include "core/store/Cache.h"
 #include "core/store/TraceReader.h"
 
@@ -108,6 +109,11 @@ void Trace::Content::addLane(const StoredSegment& segment, const Lane& lane, con
 /// Only a growing trace has several indexed segments. Work in two of them can overlap, and is then counted twice.
 void Trace::Content::addDevices(const StoredSegment& segment)
 {
+    if (std::ranges::any_of(segment.idle.spots, [&](const GapSpot& spot) {
+            return spot.longest.track >= parts.catalog.tracks.size() || !spot.longest.range().isValid() ||
+                   spot.avoidable < 0 || spot.time < spot.avoidable;
+        }))
+        throw DamagedData("its gaps contradict its catalog");
     for (const Gpu& gpu : uniteDevices(parts.catalog)) {
         const DeviceBusy* part = busyAmong(segment.devices, gpu);
         DeviceBusy* sum = busyAmong(devices, gpu);
@@ -204,6 +210,9 @@ std::size_t Trace::textCount() const
 
 const Signature& Trace::signature(SignatureId id) const
 {
+    static constexpr Signature queueDepth{.kind = EventKind::QueueDepth};
+    if (id >= firstDerivedSignature && id - firstDerivedSignature <= idleIndex().spots.size())
+        return id == firstDerivedSignature ? queueDepth : idleIndex().spots[id - firstDerivedSignature - 1].signature;
     return namingDamage(parts(), [&]() -> const Signature& { return parts().signatures.at(id); });
 }
 
@@ -272,6 +281,12 @@ const std::vector<DeviceBusy>& Trace::devicesBusy() const
     return m_content->devices;
 }
 
+const IdleIndex& Trace::idleIndex() const
+{
+    static const IdleIndex none;
+    return parts().segments.size() == 1 ? parts().segments.front()->idle : none;
+}
+
 const DeviceBusy* Trace::busyOf(const Gpu& gpu) const
 {
     return busyAmong(devicesBusy(), gpu);
@@ -288,6 +303,11 @@ std::vector<Event> Trace::readEvents(const TraceLane& lane, const Block& block) 
                 return lane.firstId == 0 ? event.track >= trackCount : event.track != lane.track;
             }))
             throw DamagedData("a block contradicts the list of blocks");
+        const auto isOfASpot = [spots = idleIndex().spots.size()](const Event& gap) {
+            return gap.signature > firstDerivedSignature && gap.signature - firstDerivedSignature <= spots;
+        };
+        if (tracks()[lane.track].track.kind == TrackKind::Idle && !std::ranges::all_of(events, isOfASpot))
+            throw DamagedData("a gap has no cause");
         return events;
     });
 }

@@ -84,6 +84,8 @@ public:
     /// A track and signature have one total in each segment.
     std::vector<Total> totals(EventKind kind) const;
     const std::vector<DeviceBusy>& devicesBusy() const;
+    /// Empty for a trace that is still growing.
+    const IdleIndex& idleIndex() const;
     /// Null if it did no work.
     const DeviceBusy* busyOf(const Gpu& gpu) const;
 

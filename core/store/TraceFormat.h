@@ -22,7 +22,7 @@ enum class SectionType : std::uint32_t {
 constexpr std::uint32_t versionOf(SectionType type)
 {
     if (type == SectionType::Index)
-        return 2;
+        return 3;
     return type <= SectionType::Measurements ? 1 : 0;
 }
 
@@ -131,12 +131,57 @@ void fields(auto& field, Is<DeviceBusy> auto& device)
     field(6, device.overlap);
 }
 
+void fields(auto& field, Is<Event> auto& event)
+{
+    field(1, event.start);
+    field(2, event.end);
+    field(3, event.track);
+    field(4, event.signature);
+    field(5, event.correlation);
+    field(6, event.amount);
+    field(7, event.detail);
+}
+
+void fields(auto& field, Is<GapSpot> auto& spot)
+{
+    field(1, spot.signature);
+    field(2, spot.count);
+    field(3, spot.time);
+    field(4, spot.avoidable);
+    field(5, spot.longest);
+}
+
+void fields(auto& field, Is<KernelLaunches> auto& kernel)
+{
+    field(1, kernel.name);
+    field(2, kernel.count);
+    field(3, kernel.cost);
+    field(4, kernel.latency);
+    field(5, kernel.duration);
+    field(6, kernel.shorterThanCost);
+}
+
+void fields(auto& field, Is<LaunchBin> auto& bin)
+{
+    field(1, bin.cost);
+    field(2, bin.latency);
+    field(3, bin.duration);
+}
+
+void fields(auto& field, Is<IdleIndex> auto& index)
+{
+    field(1, index.spots);
+    field(2, index.kernels);
+    field(3, index.bins);
+}
+
 void fields(auto& field, Is<SegmentIndex> auto& index)
 {
     field(1, index.views);
     field(2, index.tiles);
     field(3, index.totals);
     field(4, index.devices);
+    field(5, index.idle);
 }
 
 } // namespace warpline

@@ -42,6 +42,7 @@ StoredSegment::StoredSegment(std::shared_ptr<const File> holder, Segment segment
         tiles = std::move(derived->tiles);
         totals = std::move(derived->totals);
         devices = std::move(derived->devices);
+        idle = std::move(derived->idle);
     }
     tiles.resize(lanes.size());
     for (Lane& lane : lanes) {

@@ -21,6 +21,7 @@ public:
     std::vector<LaneTiles> tiles; ///< For each lane.
     std::vector<TotalsPage> totals;
     std::vector<DeviceBusy> devices;
+    IdleIndex idle;
 };
 
 struct TraceCaches;

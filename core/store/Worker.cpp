@@ -64,7 +64,7 @@ void Worker::run()
         lock.lock();
         m_failure = failure;
         m_tasks.pop_front();
-        m_finished.notify_one();
+        m_finished.notify_all();
     }
     m_tasks.clear();
 }

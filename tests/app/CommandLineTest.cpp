@@ -84,7 +84,7 @@ TEST(CommandLine, TheShippedRecordingHoldsWhatTheDemoDoes)
 {
     const json summary = demoReport("summary");
     EXPECT_THAT(std::tuple(summary["kernels"], summary["copies"], summary["memsets"], summary["complete"]),
-                FieldsAre(436, 49, 2, true));
+                FieldsAre(1376, 60, 2, true));
     std::int64_t kernelTime = 0;
     for (const json& row : demoReport("kernels"))
         kernelTime += row["total_ns"].get<std::int64_t>();
@@ -97,11 +97,11 @@ TEST(CommandLine, DiffComparesTwoFilesAndReportMergesThem)
     const json rows = json::parse(runWarpline({"diff", pathOf(Part::DemoTrace), other, "--format", "json"}).out);
     const auto nudge = std::ranges::find_if(rows, [](const json& row) { return row["name"] == "nudge(float*)"; });
     ASSERT_NE(nudge, rows.end());
-    EXPECT_EQ(nudge->at("change_calls"), -400);
+    EXPECT_EQ(nudge->at("change_calls"), -1200);
     EXPECT_EQ(
         json::parse(
             runWarpline({"report", "summary", pathOf(Part::DemoTrace), other, "--format", "json"}).out)["kernels"],
-        466);
+        1406);
 }
 
 TEST(CommandLine, DoctorCoversEachNeedAndItsStatusSaysWhetherRecordingWorks)

@@ -1,8 +1,10 @@
 // Keys, search, tables, tabs and settings, in the whole window.
 
 #include "tests/app/WindowFixture.h"
-#include "tests/support/Traces.h"
+#include "tests/support/Script.h"
 #include "widgets/Selection.h"
+#include "widgets/charts/Chart.h"
+#include "widgets/panels/FindingsPage.h"
 #include "widgets/panels/Inspector.h"
 #include "widgets/panels/SearchBar.h"
 #include "widgets/tables/EventsPage.h"
@@ -33,7 +35,7 @@ protected:
         m_window->resize(1400, 900);
         m_window->open({m_folder / "run.wlt"});
         EXPECT_TRUE(shows("run.wlt"));
-        settle();
+        key(Qt::Key_1, Qt::AltModifier);
     }
 
     TraceTab& tab() { return *m_window->currentTab(); }
@@ -243,7 +245,7 @@ TEST_F(Exploring, OpeningANameListsItAloneAndAnEventBeyondTheListIsFound)
     sketch.save(m_folder / "long.wlt");
     m_window->open({m_folder / "long.wlt"});
     ASSERT_TRUE(shows("long.wlt"));
-    settle();
+    key(Qt::Key_1, Qt::AltModifier);
     clickRow(0);
     key(Qt::Key_Return);
     EXPECT_EQ(table().status(), "First 100,000 of 100,005");
@@ -255,6 +257,44 @@ TEST_F(Exploring, OpeningANameListsItAloneAndAnEventBeyondTheListIsFound)
         ViewState::Reveal::No);
     settle();
     EXPECT_THAT(std::pair(table().status(), table().currentIndex().row()), Pair("From the selection: 3 of 100,005", 0));
+}
+
+TEST_F(Exploring, FindingsComeFirstAndLeadToTheirGapWhichNamesItsCulprit)
+{
+    Script script;
+    script.blockingCopy(0, 2500);
+    script.blockingCopy(6600, 1000);
+    script.save(m_folder / "gaps.wlt");
+    m_window->open({m_folder / "gaps.wlt"});
+    ASSERT_TRUE(shows("gaps.wlt"));
+    FindingsPage& findings = tab().findings();
+    ASSERT_TRUE(soon([&] {
+        return findings.isVisible() && findings.toPlainText().contains("A blocking DtoH copy at solver.cu:88");
+    }));
+    QTest::mouseClick(findings.viewport(), Qt::LeftButton, {},
+                      findings.cursorRect(findings.document()->find("A block")).center());
+    settle();
+    EXPECT_THAT(tab().inspector().text().replace(QChar::Nbsp, ' ').toStdString(),
+                HasSubstr("then the CPU worked for 2.500 ms"));
+    std::size_t lines = 0;
+    for (const DrawList::Layer& layer : tab().pane().view().frame().list.layers)
+        lines += layer.lines.size();
+    EXPECT_EQ(lines, 2U);
+
+    key(Qt::Key_8, Qt::AltModifier);
+    EXPECT_THAT(std::pair(column(4), table().currentIndex().row()), Pair(ElementsAre("2", "1"), 0));
+    type(find<QLineEdit>("shortestGap"), "2ms");
+    settle();
+    EXPECT_THAT(column(4), ElementsAre("1"));
+    key(Qt::Key_N);
+    EXPECT_EQ(state().selection()->pick->event.duration(), 1014 * microsecond);
+    key(Qt::Key_N, Qt::ShiftModifier);
+    key(Qt::Key_L);
+    EXPECT_THAT(selected(), Pair("cudaMemcpy", 10));
+    key(Qt::Key_9, Qt::AltModifier);
+    EXPECT_THAT(table().listing().chart->title.toStdString(), HasSubstr("0 of 4 kernels"));
+    key(Qt::Key_O);
+    EXPECT_THAT(column(0), ElementsAre("long", "next"));
 }
 
 TEST_F(Exploring, ATableIsLimitedToTheMeasuredStretchAndExported)

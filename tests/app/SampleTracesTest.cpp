@@ -22,6 +22,7 @@ void checkSamples(const std::string& folder, void (*check)(nlohmann::json& summa
         const Outcome outcome = runWarpline({"report", "summary", folder + sample.key(), "--format", "json"});
         ASSERT_EQ(outcome.status, 0) << outcome.err;
         auto summary = nlohmann::json::parse(outcome.out);
+        summary["path"] = folder + sample.key();
         check(summary, sample.value());
     }
 }
@@ -33,6 +34,20 @@ TEST(SampleTraces, RealFilesGiveTheirKnownSummaries)
             device = {{"busy_ns", device["busy_ns"]}, {"idle_ns", device["idle_ns"]}};
         for (const auto& figure : expected.items())
             EXPECT_EQ(summary[figure.key()], figure.value()) << figure.key();
+    });
+}
+
+TEST(SampleTraces, TheirGapsAddUpToTheirIdleTimeOneByOneAndByCause)
+{
+    checkSamples(WARPLINE_SAMPLE_TRACES "/", [](nlohmann::json& summary, const nlohmann::json& /*expected*/) {
+        for (const auto& [by, key] : {std::pair("gap", "duration_ns"), {"place", "total_ns"}, {"cause", "total_ns"}}) {
+            std::map<int, std::int64_t> idle;
+            for (const nlohmann::json& row : nlohmann::json::parse(
+                     runWarpline({"report", "gaps", summary["path"], "--by", by, "--format", "json"}).out))
+                idle[row["device"]] += row[key].get<std::int64_t>();
+            for (const nlohmann::json& device : summary["devices"])
+                EXPECT_EQ(device["idle_ns"], idle[device["id"]]) << by;
+        }
     });
 }
 

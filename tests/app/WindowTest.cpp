@@ -59,7 +59,7 @@ TEST_F(Window, SeveralFilesOpenAsOneAndSaveAsOne)
     press(Qt::Key_S);
     chooseFile(m_folder / "both");
     ASSERT_TRUE(shows("both.wlt"));
-    EXPECT_EQ(summarize(*openTrace(m_folder / "both.wlt")).kernels, 466U);
+    EXPECT_EQ(summarize(*openTrace(m_folder / "both.wlt")).kernels, 1406U);
 }
 
 TEST_F(Window, AFileThatIsNoTraceIsExplainedAndTheOpenOneIsKept)
@@ -205,14 +205,14 @@ TEST(Plot, TakesAStretchOfTimeRowsAndAScaleAndDrawsAKernelsDurations)
     };
     const Time first = eventsNamed(*openTrace(pathOf(Part::DemoTrace)), "nudge(float*)").front().start;
     EXPECT_EQ(plot("timeline", "a.svg",
-                   {"--from", std::to_string(first), "--to", std::to_string((first / microsecond) + 10'000) + "us",
+                   {"--from", std::to_string(first), "--to", std::to_string((first / microsecond) + 20'000) + "us",
                     "--rows", "saxpy", "--color-by", "stream"})
                   .status,
               0);
     EXPECT_THAT(readFile(folder / "a.svg"),
-                AllOf(HasSubstr("10.00 ms in view"), HasSubstr("Stream 7 (default)"), Not(HasSubstr("nudge"))));
+                AllOf(HasSubstr("20.00 ms in view"), HasSubstr("Stream 7 (default)"), Not(HasSubstr("nudge"))));
     EXPECT_EQ(plot("durations", "b.svg", {"--kernel", "nudge"}).status, 0);
-    EXPECT_THAT(readFile(folder / "b.svg"), HasSubstr("Duration of 400 launches"));
+    EXPECT_THAT(readFile(folder / "b.svg"), HasSubstr("Duration of 1,200 launches"));
     EXPECT_EQ(plot("durations", "c.png", {"--scale", "2"}).status, 0);
     EXPECT_EQ(QImage(QString::fromStdString(folder / "c.png")).size(), QSize(1280, 800));
     EXPECT_THAT(plot("timeline", "d.pdf", {"--from", "9s", "--to", "10s"}),

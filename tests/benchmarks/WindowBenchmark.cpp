@@ -182,6 +182,14 @@ private:
         perform("searching", [&] { tab().findChild<QLineEdit*>("search")->setText("kernel12"); });
         key("searching", Qt::Key_F3);
         key("searching", Qt::Key_Escape);
+        key("stepping through gaps", Qt::Key_N);
+        key("stepping through gaps", Qt::Key_N);
+        for (const Qt::Key page : {Qt::Key_8, Qt::Key_9}) {
+            key("showing gaps and launches", page, Qt::AltModifier);
+            for (int way = 0; way < 4; ++way)
+                key("showing gaps and launches", Qt::Key_O);
+        }
+        key("listing launches", Qt::Key_1, Qt::AltModifier);
         key("listing launches", Qt::Key_O);
         perform("sorting launches", [&] { Q_EMIT tab().table()->horizontalHeader()->sectionClicked(2); });
         perform("choosing a launch", [&] { tab().table()->selectRow(5); });

@@ -2,6 +2,7 @@
 
 #include "core/analysis/Summary.h"
 #include "core/import/OpenTrace.h"
+#include "core/model/CallStack.h"
 #include "core/model/Installation.h"
 #include "core/model/RecordProtocol.h"
 #include "tests/standin/Setting.h"
@@ -31,6 +32,12 @@ protected:
 
     Summary summary() const { return summarize(*openTrace(m_path)); }
 
+    std::vector<StackFrame> stackOf(std::string_view call) const
+    {
+        const TracePointer trace = openTrace(m_path);
+        return framesOf(trace->text(trace->signature(onlyEvent(*trace, call).signature).stack));
+    }
+
     bool journalsReach(std::uint64_t kernels) const
     {
         return eventually([&] { return summarize(*openTrace(m_path + ".parts")).kernels == kernels; });
@@ -52,6 +59,43 @@ TEST_F(Collecting, EveryLaunchOfManyBuffersArrivesAndOnlyTheTraceRemains)
                 FieldsAre(30000, true, IsEmpty()));
     EXPECT_EQ(trace->catalog().findDevice(0, 0)->limits.sharedReservedPerBlock, 1024U);
     EXPECT_THAT(m_folder.names(), ElementsAre("run.wlt"));
+}
+
+TEST_F(Collecting, ACallThatMayBlockGetsItsFileAndLineEvenInAnInlinedFunction)
+{
+    const Outcome outcome = record("$0 1 synchronize");
+    EXPECT_THAT(stackOf("cuCtxSynchronize"),
+                ElementsAre(FieldsAre(HasSubstr("synchronizeAndSayWhere"), EndsWith("/Target.cpp"),
+                                      std::stoul(outcome.out), _, _),
+                            Field(&StackFrame::function, "main")));
+    EXPECT_THAT(stackOf("cudaLaunchKernel"), IsEmpty());
+}
+
+TEST_F(Collecting, WithoutSymbolsACallSiteIsAnAddressInTheProgram)
+{
+    const std::string stripped = m_folder / "stripped";
+    ASSERT_EQ(record("strip -o " + stripped + " $0 && " + stripped + " synchronize").status, 0);
+    EXPECT_THAT(placeOf(stackOf("cuCtxSynchronize").at(0)), StartsWith("stripped+0x"));
+}
+
+TEST_F(Collecting, InPythonACallSiteIsTheScriptsLine)
+{
+    // ctypes lets go of the interpreter's lock around the call, as PyTorch does.
+    writeFile(m_folder / "größe €.py", "import ctypes, sys\n"
+                                       "cuda = ctypes.CDLL(sys.argv[1])\n"
+                                       "cuda.cuInit(0)\n"
+                                       "def wait(_):\n"
+                                       "    pass\n"
+                                       "    cuda.standInSynchronize()\n"
+                                       "def step():\n"
+                                       "    list(map(wait, [0]))\n"
+                                       "step()\n");
+    if (Child({"sh", "-c", "python3 -c 'import ctypes'"}).wait().status != 0)
+        GTEST_SKIP() << "there is no python3";
+    ASSERT_EQ(record("python3 '" + m_folder / "größe €.py' " + testFile("standin/libcuda.so.1")).status, 0);
+    EXPECT_THAT(stackOf("cuCtxSynchronize"),
+                ElementsAre(FieldsAre("wait", EndsWith("/größe €.py"), 6, "Python", 0), FieldsAre("step", _, 8, _, _),
+                            FieldsAre("<module>", _, 9, _, _)));
 }
 
 TEST_F(Collecting, ChildrenAreFollowedAndAForkAddsNothing)

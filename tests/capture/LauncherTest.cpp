@@ -197,7 +197,7 @@ TEST(Diagnosis, AnEmptyRunIsBlamedOnTheFirstThingThatIsMissing)
                 AllOf(HasSubstr("MISMATCH"), HasSubstr("nvidia-smi")));
     EXPECT_THAT(explainEmptyRun({Driver::State::NoGpu}, {}, true), AllOf(HasSubstr("no GPU"), HasSubstr("srun")));
     EXPECT_THAT(checkCupti({}, std::nullopt),
-                FieldsAre(_, _, Check::Verdict::Bad, "not found", HasSubstr("CUDA_HOME")));
+                FieldsAre(_, _, Check::Verdict::Bad, "not found", HasSubstr("CUDA_HOME"), _));
 }
 
 TEST(Diagnosis, CuptiVersionsMapToCudaReleases)

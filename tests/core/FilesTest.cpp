@@ -30,7 +30,7 @@ std::string bytesOf(const Trace& trace)
 std::string report(const Trace& trace, std::string_view table, Format format)
 {
     std::ostringstream out;
-    reportNamed(table).write(out, trace, {.format = format});
+    reportNamed(table).write(out, trace, {{.format = format}});
     return out.str();
 }
 
@@ -376,14 +376,17 @@ TEST_F(Files, RecordingsInFormatOneStillReadAsTheyDid)
     }
 }
 
-TEST_F(Files, AnIndexOfVersionTwoIsUsedAsItIs)
+TEST_F(Files, AnOlderIndexIsRebuiltAndTheCurrentOneIsUsedAsItIs)
 {
-    const std::string path = WARPLINE_FIXTURES "/index-2/mixed.wlt";
-    const TracePointer trace = openTrace(path);
-    EXPECT_EQ(trace->file().path(), path);
-    expectColumnsKept(report(*trace, "trace", Format::Csv), readFile(WARPLINE_FIXTURES "/format-1/mixed-trace.csv"));
-    expectColumnsKept(report(*trace, "kernels", Format::Csv),
-                      readFile(WARPLINE_FIXTURES "/format-1/mixed-kernels.csv"));
+    for (const std::string version : {"2", "3"}) {
+        const std::string path = WARPLINE_FIXTURES "/index-" + version + "/mixed.wlt";
+        const TracePointer trace = openTrace(path);
+        EXPECT_EQ(trace->file().path() == path, version == "3");
+        for (const std::string table : {"trace", "kernels"})
+            expectColumnsKept(report(*trace, table, Format::Csv),
+                              readFile(WARPLINE_FIXTURES "/format-1/mixed-" + table + ".csv"));
+        EXPECT_THAT(trace->idleIndex().spots, Not(IsEmpty()));
+    }
 }
 
 } // namespace

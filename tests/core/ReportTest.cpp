@@ -28,7 +28,7 @@ protected:
     std::string report(std::string_view table, const OutputOptions& options)
     {
         std::ostringstream out;
-        reportNamed(table).write(out, trace(), options);
+        reportNamed(table).write(out, trace(), {options});
         return out.str();
     }
 
@@ -132,11 +132,11 @@ TEST(EmptyRun, SaysThatItIsEmpty)
     const TracePointer trace = Sketch().finish();
     for (const Report& report : allReports()) {
         std::ostringstream out;
-        report.write(out, *trace, {});
+        report.write(out, *trace, {{}});
         EXPECT_THAT(out.str(), ContainsRegex("(was|were) recorded")) << report.name;
     }
     std::ostringstream json;
-    reportNamed("kernels").write(json, *trace, {.format = Format::Json});
+    reportNamed("kernels").write(json, *trace, {{.format = Format::Json}});
     EXPECT_EQ(json.str(), "[]\n");
 }
 
@@ -160,6 +160,8 @@ Process app (100)
     Driver API
   Profiling overhead
 GPU 0: Sketched GPU
+  Idle 11.1%
+  Queue depth
   Context 1
     Memcpy HtoD
     Memcpy DtoH

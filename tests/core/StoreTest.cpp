@@ -123,6 +123,8 @@ TEST(Store, ViewsHoldExactlyTheWorkThatTheyGroup)
         decltype(expected) found;
         for (auto id = static_cast<TrackId>(trace.catalog().tracks.size()); id < trace.tracks().size(); ++id) {
             const Track& view = trace.tracks()[id].track;
+            if (view.isDerived())
+                continue;
             for (EventCursor cursor(trace, std::array{id}); const Event* event = cursor.next();)
                 found[{view.kind, view.name}].push_back(*event);
         }

@@ -91,7 +91,7 @@ void use(const Trace& trace)
     constexpr std::size_t mostRows = 40;
     std::ostringstream out;
     for (const Report& report : allReports())
-        report.write(out, trace, {.format = Format::Table, .top = mostRows});
+        report.write(out, trace, {{.format = Format::Table, .top = mostRows}});
     describeRun(trace);
     timelineRows(trace, ShortNames(trace));
     incidentsOf(trace, false);

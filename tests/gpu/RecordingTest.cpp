@@ -1,4 +1,4 @@
-// Real programs on a real GPU. Without one, each test is reported as skipped.
+// Real programs on a real GPU.
 
 #include "capture/launcher/Machine.h"
 #include "core/analysis/Occupancy.h"
@@ -7,8 +7,7 @@
 #include "core/import/OpenTrace.h"
 #include "core/model/Installation.h"
 #include "core/store/Queries.h"
-#include "tests/support/Sandbox.h"
-#include "tests/support/Traces.h"
+#include "tests/gpu/OnGpu.h"
 
 #include <gmock/gmock.h>
 
@@ -27,45 +26,6 @@ std::vector<Number> numbersIn(const std::string& text)
     std::istringstream in(text);
     return {std::istream_iterator<Number>(in), {}};
 }
-
-class OnGpu : public Test {
-protected:
-    void SetUp() override
-    {
-        if (probeDriver().state != Driver::State::Ready)
-            GTEST_SKIP() << "this machine has no GPU";
-    }
-
-    const Trace& record(const std::vector<std::string>& command, std::vector<std::string> options = {}, int status = 0)
-    {
-        options.insert(options.begin(), {"record", "-f", "-o", m_folder / "run.wlt"});
-        options.emplace_back("--");
-        options.insert(options.end(), command.begin(), command.end());
-        m_outcome = runWarpline(options);
-        EXPECT_EQ(m_outcome.status, status) << m_outcome.err;
-        m_trace = openTrace(m_folder / "run.wlt");
-        return *m_trace;
-    }
-
-    /// The same, for a run that must lose nothing.
-    const Trace& recordWhole(const std::vector<std::string>& command, const std::vector<std::string>& options = {})
-    {
-        const Summary summary = summarize(record(command, options));
-        EXPECT_TRUE(summary.complete);
-        EXPECT_THAT(summary.warnings, IsEmpty());
-        return *m_trace;
-    }
-
-    StreamKind streamKindOf(const Event& work) const
-    {
-        const Stream* stream = m_trace->catalog().findStream(m_trace->trackOf(work));
-        return stream ? stream->kind : StreamKind::Unknown;
-    }
-
-    TempFolder m_folder;
-    Outcome m_outcome;
-    TracePointer m_trace;
-};
 
 constexpr std::string_view fromThread = "fromThread(int*)";
 
@@ -281,14 +241,14 @@ TEST_F(OnGpu, DoctorFindsEverything)
 TEST_F(OnGpu, TheDemoHasItsKernels)
 {
     EXPECT_EQ(countByName(recordWhole({pathOf(Part::DemoProgram)}), EventKind::Kernel),
-              (Counts{{"saxpy(float, float const*, float*, unsigned long)", 24},
-                      {"logisticMap(float*, unsigned long, int)", 12},
-                      {"nudge(float*)", 400}}));
+              (Counts{{"saxpy(float, float const*, float*, unsigned long)", 144},
+                      {"logisticMap(float*, unsigned long, int)", 32},
+                      {"nudge(float*)", 1200}}));
 }
 
 TEST_F(OnGpu, PyTorchKernelsAreThoseThatTorchProfilerCounts)
 {
-    if (Child({"python3", "-c", "import torch; assert torch.cuda.is_available()"}).wait().status != 0)
+    if (!hasPyTorch())
         GTEST_SKIP() << "python3 has no PyTorch with CUDA";
     const Outcome profiled = Child({"python3", testFile("train.py"), m_folder / "counts"}).wait();
     ASSERT_EQ(profiled.status, 0) << profiled.err;

@@ -4,10 +4,10 @@
 #include "tests/programs/Host.h"
 
 #include <cuda.h>
+#include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include <string>
-#include <vector>
 
 #define PLANTED_KERNEL(name)                                                                                           \
     __global__ void name()                                                                                             \
@@ -25,6 +25,7 @@ PLANTED_KERNEL(afterLaunch)
 PLANTED_KERNEL(afterCallback)
 PLANTED_KERNEL(afterTurnaround)
 PLANTED_KERNEL(afterWaitingForValue)
+PLANTED_KERNEL(afterProfiler)
 
 namespace {
 
@@ -52,7 +53,7 @@ cudaGraph_t longGraph()
     cudaStream_t capture = nullptr;
     check(cudaStreamCreateWithFlags(&capture, cudaStreamNonBlocking));
     check(cudaStreamBeginCapture(capture, cudaStreamCaptureModeThreadLocal));
-    for (int node = 0; node < 2000; ++node)
+    for (int node = 0; node < 1000; ++node)
         spin<<<1, 1, 0, capture>>>(1);
     check(cudaStreamEndCapture(capture, &graph));
     return graph;
@@ -126,6 +127,28 @@ void plantQueuedGaps(volatile unsigned* flag)
     release.join();
 }
 
+/// The profiler sets aside buffers for each new context. Told to take many, it needs longer than the context does.
+void plantProfiler()
+{
+    void* cupti = dlopen(("libcupti.so." + std::to_string(CUDA_VERSION / 1000)).c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    using Setter = int (*)(int, std::size_t*, void*);
+    if (const auto set = reinterpret_cast<Setter>(cupti ? dlsym(cupti, "cuptiActivitySetAttribute") : nullptr)) {
+        constexpr int buffersToPreallocate = 6; // CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_PRE_ALLOCATE_VALUE
+        std::size_t buffers = 200;
+        std::size_t size = sizeof buffers;
+        set(buffersToPreallocate, &size, &buffers);
+    }
+    CUcontext context = nullptr;
+    runDry();
+#if CUDA_VERSION >= 13000
+    check(cuCtxCreate(&context, nullptr, 0, 0));
+#else
+    check(cuCtxCreate(&context, 0, 0));
+#endif
+    check(cuCtxPopCurrent(&context));
+    afterProfiler<<<1, 1>>>();
+}
+
 } // namespace
 
 int main()
@@ -137,7 +160,7 @@ int main()
     *flag = 0;
     const cudaGraph_t graph = longGraph();
     for (const auto kernel : {afterDownload, afterSynchronize, afterAllocation, afterModule, afterDriver, afterHostCode,
-                              afterLaunch, afterCallback, afterTurnaround, afterWaitingForValue}) {
+                              afterLaunch, afterCallback, afterTurnaround, afterWaitingForValue, afterProfiler}) {
         cudaFuncAttributes attributes{};
         check(cudaFuncGetAttributes(&attributes, kernel)); // Loads it now.
     }
@@ -145,8 +168,6 @@ int main()
     plantBlockingCalls(device);
     plantSlowCalls(graph);
     plantQueuedGaps(flag);
-    // Now and then the profiler must get room for more records, while the GPU has nothing to do.
-    for (int launch = 0; launch < 5000; ++launch)
-        spin<<<1, 1>>>(1);
+    plantProfiler();
     check(cudaDeviceSynchronize());
 }

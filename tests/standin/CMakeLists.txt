@@ -10,5 +10,6 @@ set_target_properties(standin-driver PROPERTIES
     OUTPUT_NAME cuda SUFFIX .so.1 CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${test_files}/standin)
 
 add_executable(standin-target Target.cpp)
+target_compile_options(standin-target PRIVATE -g)
 target_link_libraries(standin-target PRIVATE standin-driver)
 set_target_properties(standin-target PROPERTIES OUTPUT_NAME target RUNTIME_OUTPUT_DIRECTORY ${test_files}/standin)

@@ -92,6 +92,21 @@ void standInLaunch(const char* name)
                            correlation, 0});
 }
 
+void standInSynchronize()
+{
+    constexpr CUpti_CallbackId id = CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize;
+    const auto now = static_cast<std::uint64_t>(
+        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+    const std::uint32_t correlation = ++state().correlation;
+    for (const CUpti_ApiCallbackSite site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
+        const CUpti_CallbackData data{.callbackSite = site, .correlationId = correlation};
+        if (state().watchedCalls.contains(id))
+            state().callback(state().callbackData, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    }
+    emit(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_DRIVER, id, now, now + 10, 0, static_cast<std::uint32_t>(::gettid()),
+                           correlation, 0});
+}
+
 void standInProfiler(bool starts)
 {
     const CUpti_CallbackId id =
@@ -164,9 +179,9 @@ CUptiResult cuptiEnableCallback(std::uint32_t /*enable*/, CUpti_SubscriberHandle
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t /*id*/, const char** name)
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t id, const char** name)
 {
-    *name = "cudaLaunchKernel_v7000";
+    *name = id == CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize ? "cuCtxSynchronize" : "cudaLaunchKernel_v7000";
     return CUPTI_SUCCESS;
 }
 

@@ -4,3 +4,5 @@
 extern "C" void standInLaunch(const char* name);
 /// Stands for cudaProfilerStart and cudaProfilerStop.
 extern "C" void standInProfiler(bool starts);
+/// As cuCtxSynchronize.
+extern "C" void standInSynchronize();

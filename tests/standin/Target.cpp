@@ -12,6 +12,15 @@
 #include <string>
 #include <thread>
 
+namespace {
+
+void synchronizeAndSayWhere()
+{
+    standInSynchronize(), std::printf("%d", __LINE__);
+}
+
+} // namespace
+
 int main(int argc, char** argv)
 {
     cuInit(0);
@@ -23,6 +32,8 @@ int main(int argc, char** argv)
             ::sleep(100);
         } else if (step == "start" || step == "stop") {
             standInProfiler(step == "start");
+        } else if (step == "synchronize") {
+            synchronizeAndSayWhere();
         } else if (step == "pause") {
             ::sleep(1);
         } else if (step == "leave-main") {

@@ -22,6 +22,54 @@ protected:
     }
 };
 
+/// Over few decades, powers of ten alone would leave one label or none.
+class RoundLogTicker : public QCPAxisTickerLog {
+protected:
+    QVector<double> createTickVector(double step, const QCPRange& range) override
+    {
+        const double decades = std::log10(range.upper / range.lower);
+        if (decades > tickCount() * 0.75)
+            return QCPAxisTickerLog::createTickVector(step, range);
+        const std::vector<double> factors =
+            decades * 3 <= tickCount() + 1 ? std::vector<double>{1, 2, 5} : std::vector<double>{1, 3};
+        QVector<double> ticks;
+        for (int power = static_cast<int>(std::floor(std::log10(range.lower))); std::pow(10, power) <= range.upper;
+             ++power) {
+            for (const double factor : factors)
+                ticks.append(factor * std::pow(10, power));
+        }
+        return ticks;
+    }
+};
+
+/// A swatch and its meaning.
+class LegendEntry : public QCPAbstractLegendItem {
+public:
+    LegendEntry(QCPLegend* legend, QRgb color, QString text)
+        : QCPAbstractLegendItem(legend), m_color(color), m_text(std::move(text))
+    {
+    }
+
+protected:
+    void draw(QCPPainter* painter) override
+    {
+        const int side = QFontMetrics(font()).ascent();
+        painter->fillRect(QRect(rect().left(), rect().center().y() - (side / 2), side, side), QColor(m_color));
+        painter->setFont(font());
+        painter->setPen(textColor());
+        painter->drawText(rect().left() + (side * 3 / 2), rect().center().y() + (side * 2 / 5), m_text);
+    }
+    QSize minimumOuterSizeHint() const override
+    {
+        const QFontMetrics text(font());
+        return {text.horizontalAdvance(m_text) + (2 * text.ascent()), text.height()};
+    }
+
+private:
+    QRgb m_color;
+    QString m_text;
+};
+
 class CountTicker : public QCPAxisTicker {
 public:
     explicit CountTicker(QString suffix) : m_suffix(std::move(suffix)) {}
@@ -44,7 +92,7 @@ QSharedPointer<QCPAxisTicker> tickerFor(Axes::Scale scale)
 {
     switch (scale) {
     case Axes::Scale::Duration: return QSharedPointer<DurationTicker<QCPAxisTicker>>::create();
-    case Axes::Scale::LogDuration: return QSharedPointer<DurationTicker<QCPAxisTickerLog>>::create();
+    case Axes::Scale::LogDuration: return QSharedPointer<DurationTicker<RoundLogTicker>>::create();
     default: return QSharedPointer<CountTicker>::create(scale == Axes::Scale::Percent ? "%" : "");
     }
 }
@@ -86,7 +134,7 @@ void Axes::setX(const QString& label, Scale scale, double from, double to, int w
     QCPAxis& axis = *m_area->axis(QCPAxis::atBottom);
     setAxis(axis, label, scale);
     axis.grid()->setVisible(false);
-    axis.ticker()->setTickCount(std::max(width / widthPerTick, 2));
+    axis.ticker()->setTickCount(std::max(width / widthPerTick, scale == Scale::LogDuration ? 3 : 2));
     axis.setRange(from, to);
 }
 
@@ -114,6 +162,25 @@ void Axes::addBar(QPointF corner, QPointF opposite, QRgb color)
     place(*bar->bottomRight, opposite);
     bar->setBrush(QColor(color));
     bar->setPen(QPen(QColor(m_canvas.theme.background), 0.5));
+}
+
+void Axes::addLegend(const std::vector<std::pair<QRgb, QString>>& entries)
+{
+    auto* legend = new QCPLegend;
+    QCPLayoutGrid& page = *m_canvas.plot.plotLayout();
+    page.addElement(0, page.columnCount(), legend);
+    page.setColumnStretchFactor(page.columnCount() - 1, 0.001);
+    legend->setBorderPen(Qt::NoPen);
+    legend->setBrush(Qt::NoBrush);
+    legend->setFont(m_canvas.font);
+    legend->setTextColor(QColor(m_canvas.theme.text));
+    legend->setRowSpacing(0);
+    const int line = QFontMetrics(m_canvas.font).height();
+    const int rows = std::clamp((m_canvas.size.height() / line) - 3, 1, std::max(static_cast<int>(entries.size()), 1));
+    legend->setWrap(rows);
+    legend->setMaximumSize(QWIDGETSIZE_MAX, rows * line * 3 / 2);
+    for (const auto& [color, text] : entries)
+        legend->addItem(new LegendEntry(legend, color, text));
 }
 
 void Axes::addMark(double x, const QString& label, QRgb color)

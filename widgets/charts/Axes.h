@@ -22,6 +22,8 @@ public:
 
     /// Corners in the axes' units.
     void addBar(QPointF corner, QPointF opposite, QRgb color);
+    /// In a column of its own, on the right.
+    void addLegend(const std::vector<std::pair<QRgb, QString>>& entries);
     /// An upright line with a label at its top, on the side that has more room.
     void addMark(double x, const QString& label, QRgb color);
 

@@ -31,6 +31,7 @@ void addTitle(const Canvas& canvas, const QString& text)
                 body->addElement(row, column, page.element(row, column));
         }
     }
+    body->setColumnStretchFactors(page.columnStretchFactors());
     page.simplify();
     page.addElement(0, 0, title);
     page.addElement(1, 0, body);
@@ -38,7 +39,7 @@ void addTitle(const Canvas& canvas, const QString& text)
 
 } // namespace
 
-ChartView::ChartView(QWidget* parent) : QWidget(parent)
+ChartView::ChartView(Titled titled, QWidget* parent) : QWidget(parent), m_titled(titled)
 {
     (new QVBoxLayout(this))->setContentsMargins({});
 }
@@ -72,7 +73,10 @@ void ChartView::redraw()
         m_plot->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
         layout()->addWidget(m_plot);
     }
-    drawAnew(m_chart, {*m_plot, m_appearance.theme(), font(), size()});
+    const Canvas canvas{*m_plot, m_appearance.theme(), font(), size()};
+    drawAnew(m_chart, canvas);
+    if (m_titled == Titled::Yes)
+        addTitle(canvas, m_chart.title);
     m_plot->replot(QCustomPlot::rpQueuedReplot);
 }
 

@@ -24,10 +24,11 @@ struct Chart {
     std::function<void(const Canvas&)> draw;
 };
 
-/// Shows a chart, without its title.
 class ChartView : public QWidget {
 public:
-    explicit ChartView(QWidget* parent = nullptr);
+    enum class Titled : bool { No, Yes };
+
+    explicit ChartView(Titled titled = Titled::No, QWidget* parent = nullptr);
 
     void present(Chart chart, const Appearance& appearance);
     const Chart& chart() const { return m_chart; }
@@ -39,6 +40,7 @@ protected:
 private:
     void redraw();
 
+    Titled m_titled;
     Chart m_chart;
     Appearance m_appearance;
     QCustomPlot* m_plot = nullptr; ///< Made when it is first needed, to spare the start.

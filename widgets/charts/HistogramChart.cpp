@@ -7,11 +7,12 @@
 
 namespace warpline {
 
-void drawHistogram(Axes& axes, const Histogram& histogram, const QString& label, QRgb color, int width)
+void drawHistogram(Axes& axes, const Histogram& histogram, const QString& label, QRgb color, int width,
+                   std::optional<std::pair<double, double>> range)
 {
     constexpr double margin = 0.04;
-    const double low = histogram.edges.empty() ? 0 : histogram.edges.front();
-    const double high = histogram.edges.empty() ? 1 : histogram.edges.back();
+    const auto [low, high] = range.value_or(
+        histogram.edges.empty() ? std::pair(0.0, 1.0) : std::pair(histogram.edges.front(), histogram.edges.back()));
     if (histogram.isLogarithmic)
         axes.setX(label, Axes::Scale::LogDuration, low / std::pow(high / low, margin),
                   high * std::pow(high / low, margin), width);
@@ -35,7 +36,7 @@ Chart durationsChart(const Histogram& histogram, const QString& kernel, QRgb col
                               color, canvas.size.width());
                 if (marked && !histogram.edges.empty())
                     axes.addMark(std::max(static_cast<double>(*marked), histogram.edges.front()), "this one",
-                                 canvas.theme.linked);
+                                 canvas.theme.text);
             }};
 }
 

@@ -40,12 +40,16 @@ QString htmlOf(const Details& details, std::string_view shortName, const QString
                 .arg(htmlText(isLong ? elide(printable(shortName), 2 * longestTitle) : name));
     html += links.isEmpty() ? "" : "<div>" + links + "</div>";
     if (!details.explanation.empty())
-        html += QString("<p style='margin:6px 0 0 0'>%1</p>").arg(htmlText(details.explanation));
+        html += QString("<p style='margin:6px 0 0 0'>%1</p>").arg(withUnitsKept(htmlText(details.explanation)));
     html += "<table cellspacing='0' cellpadding='1'>";
     for (const Details::Group& group : details.groups) {
         html += QString("<tr><td colspan='2' style='padding-top:10px; font-weight:600'>%1</td></tr>")
                     .arg(htmlText(group.heading));
         for (const Details::Figure& figure : group.figures) {
+            if (figure.label.empty()) {
+                html += "<tr><td colspan='2'>" + htmlText(figure.value) + "</td></tr>";
+                continue;
+            }
             html += QString("<tr><td style='color:%1; white-space:nowrap; padding-right:12px'>%2</td><td>%3</td></tr>")
                         .arg(faint, htmlText(figure.label), withUnitsKept(htmlText(figure.value)));
         }
@@ -118,10 +122,12 @@ void Inspector::showFigures()
     const Theme& theme = m_state.appearance().theme();
     QString html = "No trace is open.";
     if (const std::shared_ptr<const Selection>& selection = m_state.selection()) {
-        QString links = "<a href='copy'>Copy name</a>";
-        if (selection->counterpart)
-            links +=
-                QString(" &nbsp; <a href='launch'>Go to its %1</a>").arg(isCall(selection->kind) ? "work" : "call");
+        const bool isGap = selection->kind == EventKind::Gap;
+        QString links = isGap ? "" : "<a href='copy'>Copy name</a> &nbsp; ";
+        if (selection->counterpart && isGap)
+            links += "<a href='launch'>Go to the cause</a>";
+        else if (selection->counterpart)
+            links += QString("<a href='launch'>Go to its %1</a>").arg(isCall(selection->kind) ? "work" : "call");
         html = htmlOf(selection->details, m_state.opened()->names.of(selection->details.name), links, theme);
     } else if (m_state.opened()) {
         Details run = m_state.opened()->details;

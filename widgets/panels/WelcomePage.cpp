@@ -6,8 +6,24 @@
 #include <QCommandLinkButton>
 #include <QLabel>
 #include <QListWidget>
+#include <QStyledItemDelegate>
 
 namespace warpline {
+namespace {
+
+class LinkDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override
+    {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->palette.setColor(QPalette::Text, option->palette.color(QPalette::Link));
+    }
+};
+
+} // namespace
 
 WelcomePage::WelcomePage(QWidget* parent)
     : QWidget(parent),
@@ -40,9 +56,7 @@ WelcomePage::WelcomePage(QWidget* parent)
     column->addWidget(recentTitle);
     column->addWidget(m_noRecent);
     column->addWidget(m_recent);
-    QPalette links = m_recent->palette();
-    links.setColor(QPalette::Text, links.color(QPalette::Link));
-    m_recent->setPalette(links);
+    m_recent->setItemDelegate(new LinkDelegate(m_recent));
     m_recent->setSpacing(3);
     m_recent->setFrameShape(QFrame::NoFrame);
     m_recent->setTextElideMode(Qt::ElideLeft);

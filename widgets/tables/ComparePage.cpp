@@ -32,8 +32,8 @@ private:
     std::mutex m_mutex;
 };
 
-ComparePage::ComparePage(const ViewState& state, std::function<std::vector<Candidate>()> others)
-    : m_state(state), m_chooser(new QToolButton)
+ComparePage::ComparePage(ViewState& state, std::function<std::vector<Candidate>()> others)
+    : TablePage(state), m_chooser(new QToolButton)
 {
     auto* menu = new QMenu(m_chooser);
     m_chooser->setText("Compare with…");
@@ -62,7 +62,7 @@ void ComparePage::askForBaseline()
 void ComparePage::compareWith(const Candidate& baseline)
 {
     m_baseline = std::make_shared<Baseline>(baseline);
-    m_chooser->setText("Before: " + QFileInfo(baseline.name).fileName().replace("&", "&&"));
+    m_chooser->setText("Before: " + QFileInfo(baseline.name).fileName().replace("&", "&&") + "  ");
     refresh();
 }
 

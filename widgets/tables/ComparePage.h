@@ -6,8 +6,6 @@ class QToolButton;
 
 namespace warpline {
 
-class ViewState;
-
 /// What changed from another trace to this one.
 class ComparePage : public TablePage {
     Q_OBJECT
@@ -19,7 +17,7 @@ public:
     };
 
     /// `others` lists the traces that are open beside this one.
-    ComparePage(const ViewState& state, std::function<std::vector<Candidate>()> others);
+    ComparePage(ViewState& state, std::function<std::vector<Candidate>()> others);
 
     /// Offers the other traces, and a file.
     void askForBaseline();
@@ -37,7 +35,6 @@ protected:
 private:
     class Baseline;
 
-    const ViewState& m_state;
     QToolButton* m_chooser;
     std::shared_ptr<Baseline> m_baseline;
 };

@@ -68,7 +68,7 @@ Listing listEvents(const Trace& trace, const Scope& scope, Order order, const st
 } // namespace
 
 EventsPage::EventsPage(ViewState& state, Topic topic)
-    : m_state(state),
+    : TablePage(state),
       m_topic(topic),
       m_filter(new NameField("Filter")),
       m_isOneByOne(new QCheckBox("One by one")),
@@ -113,7 +113,7 @@ EventsPage::EventsPage(ViewState& state, Topic topic)
             [this](const QModelIndex& index) { open(static_cast<std::size_t>(index.row())); });
 }
 
-void EventsPage::toggleOneByOne()
+void EventsPage::showNextWay()
 {
     m_isOneByOne->toggle();
 }

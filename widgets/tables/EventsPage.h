@@ -9,7 +9,6 @@ class QCheckBox;
 namespace warpline {
 
 class NameField;
-class ViewState;
 struct Selection;
 
 /// The kernels, copies, calls, ranges or operators of a trace, summed by name or one by one. Choosing a row selects
@@ -20,7 +19,7 @@ public:
 
     Write csvWriter() const override;
     bool isIdle() const override;
-    void toggleOneByOne();
+    void showNextWay() override;
     void toggleRange();
 
 protected:
@@ -35,7 +34,6 @@ private:
     void choose(std::size_t row);
     void open(std::size_t row);
 
-    ViewState& m_state;
     Topic m_topic;
     NameField* m_filter;
     QCheckBox* m_isOneByOne;

@@ -3,11 +3,14 @@
 namespace warpline {
 namespace {
 
-std::vector<Table::Row> sortedRows(const Table& table, Order order)
+/// With `isNumbered`, each row ends with its place in the table.
+std::vector<Table::Row> sortedRows(const Table& table, Order order, bool isNumbered = false)
 {
     std::vector<Table::Row> rows;
     table.visitRows([&](const Table::Row& row) {
         rows.push_back(row);
+        if (isNumbered)
+            rows.back().emplace_back(std::uint64_t{rows.size() - 1});
         return true;
     });
     const auto column =
@@ -26,13 +29,19 @@ Table sorted(const Table& table, Order order)
     return Table::of(table.columns, sortedRows(table, order), table.whenEmpty);
 }
 
-Listing Listing::of(const Table& table, Order order)
+Listing Listing::of(const Table& table, Order order, const std::vector<Event>& events)
 {
-    std::vector<Table::Row> rows = sortedRows(table, order);
+    std::vector<Table::Row> rows = sortedRows(table, order, !events.empty());
     Listing listing{.size = std::min(rows.size(), mostRows), .total = rows.size()};
     rows.resize(listing.size);
+    if (!events.empty()) {
+        std::vector<Event> inOrder(rows.size());
+        std::ranges::transform(rows, inOrder.begin(),
+                               [&](const Table::Row& row) { return events.at(std::get<std::uint64_t>(row.back())); });
+        listing.events = std::make_shared<const std::vector<Event>>(std::move(inOrder));
+    }
     std::vector<std::size_t> places;
-    for (const bool wantsName : {true, false}) {
+    for (const bool wantsName : {events.empty(), !events.empty()}) {
         for (std::size_t place = 0; place < table.columns.size(); ++place) {
             if (const Column& column = table.columns[place];
                 !column.title.empty() && (column.unit == Unit::Name) == wantsName) {

@@ -2,6 +2,8 @@
 
 #include "core/model/Units.h"
 #include "widgets/Text.h"
+#include "widgets/ViewState.h"
+#include "widgets/charts/Chart.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -9,11 +11,19 @@
 
 namespace warpline {
 
-TablePage::TablePage() : m_controls(new QWidget), m_row(new QHBoxLayout(m_controls)), m_status(new QLabel)
+TablePage::TablePage(ViewState& state)
+    : m_state(state),
+      m_chart(new ChartView(ChartView::Titled::Yes, this)),
+      m_controls(new QWidget),
+      m_row(new QHBoxLayout(m_controls)),
+      m_status(new QLabel)
 {
     m_status->setTextFormat(Qt::PlainText);
     m_status->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_status->setForegroundRole(QPalette::PlaceholderText);
+    m_status->setMinimumWidth(fontMetrics().horizontalAdvance("0,000 rows"));
+    m_chart->hide();
+    connect(&state, &ViewState::appearanceChanged, this, &TablePage::showChart);
     auto* csv = new QToolButton;
     csv->setText("CSV…");
     csv->setToolTip("Export the table, with all its rows (Ctrl+Shift+E)");
@@ -29,6 +39,7 @@ TablePage::TablePage() : m_controls(new QWidget), m_row(new QHBoxLayout(m_contro
     connect(&m_listing, &LatestJob::failed, this, [this](const QString& message) {
         m_status->clear();
         setListing(std::make_shared<const Listing>(), message);
+        showChart();
     });
 }
 
@@ -58,6 +69,7 @@ void TablePage::catchUp()
     }
     const auto show = [this](const std::shared_ptr<const Listing>& listing) {
         setListing(listing, whenEmpty());
+        showChart();
         m_status->setText(
             plainText(listing->total > listing->size
                           ? (listing->startsAtSelection ? "From the selection: " : "First ") +
@@ -73,6 +85,20 @@ void TablePage::catchUp()
             show);
     else
         show(std::make_shared<const Listing>());
+}
+
+void TablePage::showChart()
+{
+    if (listing().chart)
+        m_chart->present(*listing().chart, m_state.appearance());
+    m_chart->setVisible(listing().chart != nullptr);
+    m_chart->raise();
+}
+
+void TablePage::resizeEvent(QResizeEvent* event)
+{
+    TableView::resizeEvent(event);
+    m_chart->setGeometry(rect());
 }
 
 void TablePage::showEvent(QShowEvent* event)

@@ -8,6 +8,9 @@ class QLabel;
 
 namespace warpline {
 
+class ChartView;
+class ViewState;
+
 /// A table whose rows are made in the background, and only while it is shown.
 class TablePage : public TableView {
     Q_OBJECT
@@ -19,6 +22,8 @@ public:
     QWidget* controls() const { return m_controls; }
     /// What writes all rows as CSV, on any thread. Empty if there is nothing to write.
     virtual Write csvWriter() const = 0;
+    /// By name or one by one, as a table or a chart: whatever ways it has.
+    virtual void showNextWay() {}
     QString status() const;
     virtual bool isIdle() const { return m_listing.isIdle(); }
 
@@ -28,7 +33,7 @@ Q_SIGNALS:
 protected:
     using Make = std::function<Listing(const Progress& progress)>;
 
-    TablePage();
+    explicit TablePage(ViewState& state);
 
     /// What makes the rows, on another thread. Empty if there are none to make.
     virtual Make maker() const = 0;
@@ -41,8 +46,14 @@ protected:
     void catchUp();
     void addControl(QWidget* control, int stretch = 0);
     void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+    ViewState& m_state;
 
 private:
+    void showChart();
+
+    ChartView* m_chart;
     QWidget* m_controls;
     QHBoxLayout* m_row;
     QLabel* m_status;

@@ -11,6 +11,7 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScrollBar>
+#include <QStyledItemDelegate>
 
 namespace warpline {
 namespace {
@@ -21,6 +22,24 @@ bool isTextual(const Column& column)
 {
     return column.unit == Unit::Text || column.unit == Unit::Name;
 }
+
+/// Keeps text apart from the number on its left.
+QString indentOf(int section, Qt::Alignment alignment)
+{
+    return section > 0 && alignment.testFlag(Qt::AlignLeft) ? "  " : "";
+}
+
+class IndentingDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override
+    {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->text.prepend(indentOf(index.column(), option->displayAlignment));
+    }
+};
 
 } // namespace
 
@@ -48,7 +67,10 @@ public:
             return {};
         if (role == Qt::TextAlignmentRole)
             return alignmentOf(section);
-        return role == Qt::DisplayRole ? plainText(columnAt(section).title) : QVariant();
+        return role == Qt::DisplayRole
+                   ? indentOf(section, isTextual(columnAt(section)) ? Qt::AlignLeft : Qt::AlignRight) +
+                         plainText(columnAt(section).title)
+                   : QVariant();
     }
 
     QVariant data(const QModelIndex& index, int role) const override
@@ -62,7 +84,7 @@ public:
             m_listing->cell(static_cast<std::size_t>(index.row()), static_cast<std::size_t>(index.column()));
         const auto* name = unit == Unit::Name ? std::get_if<std::string>(&cell) : nullptr;
         if (!name || role == Qt::UserRole)
-            return QString::fromStdString(displayText(cell, unit));
+            return QString::fromStdString(displayText(cell, columnAt(index.column())));
         if (role == Qt::ToolTipRole)
             return "<p>" + htmlText(elide(printable(*name), 3 * longestCell)) + "</p>";
         return plainText(
@@ -82,6 +104,7 @@ private:
 TableView::TableView(QWidget* parent) : QTableView(parent), m_model(new Model(this))
 {
     QTableView::setModel(m_model);
+    setItemDelegate(new IndentingDelegate(this));
     setFrameShape(NoFrame);
     setSelectionBehavior(SelectRows);
     setSelectionMode(SingleSelection);
@@ -139,24 +162,28 @@ void TableView::setNote(const QString& note)
     viewport()->update();
 }
 
-/// By unit, since measuring the cells would take time that grows with their number. The name takes what is left.
+/// By unit and the first few cells, since measuring all would take time. The name takes what is left.
 void TableView::fitColumns()
 {
+    constexpr int rowsMeasured = 30;
     const QFontMetrics text = fontMetrics();
+    const std::vector<Column>& columns = listing().columns;
+    const auto name = static_cast<int>(std::ranges::find(columns, Unit::Name, &Column::unit) - columns.begin());
     int rest = viewport()->width();
-    for (int section = m_model->columnCount({}) - 1; section > 0; --section) {
-        const Column& column = listing().columns[static_cast<std::size_t>(section)];
-        const char* widest =
-            column.unit == Unit::Moment
-                ? "000.000000000 s"
-                : (column.unit == Unit::Number || column.unit == Unit::Percent ? "000.0%" : "000.0 GB/s");
-        const int width =
-            std::max(text.horizontalAdvance(widest), text.horizontalAdvance(plainText(column.title)) + text.height()) +
-            text.height();
+    for (int section = 0; section < std::ssize(columns); ++section) {
+        if (section == name)
+            continue;
+        const Column& column = columns[static_cast<std::size_t>(section)];
+        const bool isNarrow = column.unit == Unit::Number || column.unit == Unit::Count || column.unit == Unit::Percent;
+        int width = std::max(text.horizontalAdvance(isNarrow ? "00000" : "000.0 ms"),
+                             text.horizontalAdvance(plainText(column.title)) + text.height());
+        for (int row = 0; row < std::min(m_model->rowCount({}), rowsMeasured); ++row)
+            width = std::max(width, text.horizontalAdvance(m_model->index(row, section).data().toString()));
+        width = std::min(width, 32 * text.averageCharWidth()) + (text.height() * (isTextual(column) ? 3 : 2) / 2);
         setColumnWidth(section, width);
         rest -= width;
     }
-    setColumnWidth(0, std::max(rest, 28 * text.averageCharWidth()));
+    setColumnWidth(name, std::max(rest, 24 * text.averageCharWidth()));
 }
 
 void TableView::showRow(std::optional<std::size_t> row)

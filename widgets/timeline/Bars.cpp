@@ -87,7 +87,15 @@ void BarPainter::drawBars(Lanes lanes, int top, TrackKind kind)
         if (isBar || index + 1 == spans.size() || spans[index + 1].start - span.end >= shortestBar)
             m_edges.push_back({span.end, top});
     }
-    drawColumns(laneAt(top));
+    const QRect lane = laneAt(top);
+    drawColumns(lane);
+    // A tiny event of the same colour would join the bars on both sides of it.
+    for (const auto& [left, look] : std::exchange(m_barStarts, {})) {
+        const auto column = static_cast<std::size_t>(left - lane.left());
+        if (column < m_columns.size() && m_columns[column].heaviest &&
+            lookOf(*m_columns[column].heaviest).color == look->color)
+            m_layer.fills.push_back({{left, lane.top(), m_scene.metrics.hairline, lane.height()}, look->edge});
+    }
 }
 
 void BarPainter::drawSum(Lanes lanes, QRect area)
@@ -97,7 +105,7 @@ void BarPainter::drawSum(Lanes lanes, QRect area)
     drawColumns(area);
 }
 
-void BarPainter::drawLevels(Lanes lanes, int top)
+void BarPainter::drawLevels(Lanes lanes, int top, TrackKind kind)
 {
     const Theme& theme = m_scene.appearance.theme();
     const QRect lane = laneAt(top);
@@ -113,11 +121,18 @@ void BarPainter::drawLevels(Lanes lanes, int top)
             std::max(static_cast<int>(lane.height() * static_cast<double>(span.peak) / static_cast<double>(peak)),
                      m_scene.metrics.hairline);
         const QRect step(left, lane.bottom() + 1 - height, std::max(m_axis.columnOf(span.end) - left, 1), height);
-        m_layer.fills.push_back({step, color});
+        if (DrawList::Fill* last = m_layer.fills.empty() ? nullptr : &m_layer.fills.back();
+            last && last->color == color && last->rect.top() == step.top() && last->rect.bottom() == step.bottom() &&
+            last->rect.right() + 1 >= left)
+            last->rect |= step;
+        else
+            m_layer.fills.push_back({step, color});
         const QRect room = (step & lane).adjusted(m_scene.metrics.padding, 0, 0, 0);
-        if (room.width() > 11 * m_text.averageCharWidth())
+        if (room.width() > (kind == TrackKind::QueueDepth ? 6 : 11) * m_text.averageCharWidth())
             m_layer.texts.push_back(
-                {{room.left(), top + m_scene.metrics.baseline}, plainText(formatBytes(span.peak)), theme.text});
+                {{room.left(), top + m_scene.metrics.baseline},
+                 plainText(kind == TrackKind::QueueDepth ? formatCount(span.peak) : formatBytes(span.peak)),
+                 theme.text});
     }
 }
 
@@ -172,6 +187,7 @@ void BarPainter::drawBar(const Span& span, Time clearUntil, int top, TrackKind k
     m_layer.fills.push_back({bar, look.color});
     // The edge tells bars apart that touch.
     m_layer.fills.push_back({{bar.topLeft(), QSize(metrics.hairline, bar.height())}, look.edge});
+    m_barStarts.emplace_back(bar.left(), &look);
 
     bar.setRight(m_axis.columnOf(std::min(span.end, clearUntil)) - 1);
     const QRect room = bar.intersected(lane).adjusted(metrics.padding, 0, -metrics.padding / 2, 0);
@@ -181,6 +197,9 @@ void BarPainter::drawBar(const Span& span, Time clearUntil, int top, TrackKind k
     QString label;
     if (kind == TrackKind::Graphs) {
         label = QString("Graph %1").arg(m_scene.opened->trace->signature(span.signature).graph);
+    } else if (kind == TrackKind::Idle) {
+        label = plainText(wordsOf(causeOf(m_scene.opened->trace->signature(span.signature))).title) +
+                (name.empty() ? "" : ": " + plainText(name.substr(0, 200)));
     } else {
         // Where the whole does not fit, the part that tells it from its rivals matters most.
         const auto fitting = static_cast<std::size_t>(room.width() / (narrowestCharacter * m_text.averageCharWidth()));
@@ -269,6 +288,8 @@ std::vector<Swatch> BarPainter::swatches() const
     for (const auto& [key, look] : m_looks) {
         const Signature& signature = trace.signature(static_cast<SignatureId>(key));
         const Track& track = trace.catalog().tracks[key >> 32];
+        if (signature.kind == EventKind::Gap && !look.isFaded)
+            all.push_back({look.color, "Idle: " + std::string(wordsOf(causeOf(signature)).title), look.pixels});
         if (look.isFaded || (!isWork(signature.kind) && !isCall(signature.kind)))
             continue;
         std::string meaning(isCall(signature.kind) ? palette::groupOfCall(signature, look.name)

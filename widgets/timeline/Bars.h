@@ -51,7 +51,7 @@ public:
     /// Any lanes summed in `area`, with no bars and no names.
     void drawSum(Lanes lanes, QRect area);
     /// The amounts of a lane's events, as steps that fill it at their peak.
-    void drawLevels(Lanes lanes, int top);
+    void drawLevels(Lanes lanes, int top, TrackKind kind);
 
     std::vector<Edge> takeEdges() { return std::move(m_edges); }
     std::vector<Swatch> swatches() const;
@@ -86,6 +86,7 @@ private:
     std::array<std::pair<std::uint64_t, Look*>, 1024> m_recentLooks{}; ///< A look is asked for at every column.
     std::vector<Span> m_spans;
     std::vector<PixelColumn> m_columns;
+    std::vector<std::pair<int, const Look*>> m_barStarts; ///< In the lane that is being drawn.
     std::vector<Edge> m_edges;
 };
 

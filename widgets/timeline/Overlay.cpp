@@ -1,5 +1,6 @@
 #include "widgets/timeline/Overlay.h"
 
+#include "core/analysis/gaps/Gaps.h"
 #include "core/model/Units.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Selection.h"
@@ -19,6 +20,13 @@ QStringList cardFor(const OpenedTrace& opened, const Pick& pick)
     std::string facts;
     if (pick.row.kind == TrackKind::MemoryInUse) {
         title = formatBytes(event.amount) + " in use";
+    } else if (pick.row.kind == TrackKind::QueueDepth) {
+        title = formatCount(event.amount) + " launched and not finished";
+    } else if (pick.row.kind == TrackKind::Idle) {
+        title = "Idle: " + std::string(wordsOf(causeOf(signature)).title);
+        facts = signature.name == 0
+                    ? wordsOf(causeOf(signature)).meaning
+                    : culpritOf(trace, event).substr(0, longestName) + " " + culpritSiteOf(trace, signature);
     } else if (pick.row.kind == TrackKind::Graphs) {
         title = "Graph " + std::to_string(signature.graph);
         facts = signature.kind == EventKind::GraphLaunch ? "" : formatCount(event.amount, "node", "nodes");

@@ -67,6 +67,7 @@ QRgb colorOf(const Signature& signature, std::string_view name)
     case EventKind::Mark: return signature.has(Flag::HasColor) ? signature.color | opaque : mark;
     case EventKind::RuntimeCall:
     case EventKind::DriverCall: return lookOfCall(signature, name).first;
+    case EventKind::Gap: return colorOf(causeOf(signature));
     case EventKind::Synchronization: return waiting;
     case EventKind::Copy: return colorOfCopy(static_cast<CopyDirection>(signature.subtype));
     case EventKind::Migration: return otherCopy;
@@ -74,6 +75,15 @@ QRgb colorOf(const Signature& signature, std::string_view name)
     case EventKind::PageFault: return overhead;
     default: return otherMemory;
     }
+}
+
+QRgb colorOf(GapCause cause)
+{
+    // Grey where there is nothing to change. The commonest three differ in lightness as well as in hue.
+    constexpr std::array<QRgb, gapCauses.size()> colors{0xFF7D8694, 0xFF1F9E9E, 0xFFB9BFC8, overhead,
+                                                        0xFF8C5A3C, 0xFFF08A24, 0xFFC62828, 0xFFC77DC4,
+                                                        0xFF3B4A8C, 0xFF56A8E0, 0xFFE6C94A};
+    return colors.at(static_cast<std::size_t>(cause));
 }
 
 std::span<const QRgb> distinctColors()

@@ -2,6 +2,7 @@
 
 // The colours of bars. They depend on names and numbers, never on order, so a program looks the same in every run.
 
+#include "core/model/Gap.h"
 #include "core/model/Track.h"
 
 #include <QRgb>
@@ -18,6 +19,7 @@ namespace warpline::palette {
 std::span<const QRgb> distinctColors();
 
 QRgb colorOf(const Signature& signature, std::string_view name);
+QRgb colorOf(GapCause cause);
 using KernelColors = std::map<std::string_view, QRgb>;
 /// Colours for the first kernels of a list, as many as can each have their own. Where two names give one colour, the
 /// later in the alphabet takes the next, so the same kernels always get the same colours.

@@ -72,7 +72,7 @@ void drawTitle(DrawList::Layer& layer, const Scene& scene, const PlacedRow& plac
     QString shown = plainText(title);
     if (const qsizetype telling = shown.indexOf('<'); telling > 0 && text.horizontalAdvance(shown) > right - left) {
         const int room =
-            std::max(right - left - text.horizontalAdvance(shown.mid(telling)), 5 * text.averageCharWidth());
+            std::max(right - left - text.horizontalAdvance(shown.mid(telling)), 12 * text.averageCharWidth());
         shown = text.elidedText(shown.left(telling), Qt::ElideRight, room) + shown.mid(telling);
         shown = text.elidedText(shown, Qt::ElideRight, right - left);
     }
@@ -106,6 +106,11 @@ DrawList::Layer drawRows(const Scene& scene, const Zone& zone, const Ticks& tick
             layer.fills.push_back({{0, band.top(), 3 * line, band.height()}, theme.accent});
         drawTitle(layer, scene, placed);
     }
+    if (scene.layout->rows().empty() && area.bottom() + 1 == scene.size.height())
+        layer.texts.push_back(
+            {{metrics.headerWidth + (4 * metrics.padding), area.top() + metrics.laneHeight + metrics.baseline},
+             "No row is left. Clear the filter, or show hidden rows with Shift+H.",
+             theme.faintText});
     if (!zone.rows.empty() && zone.rows.front().isPinned)
         layer.fills.push_back({{0, area.bottom() + 1 - (2 * line), area.width(), 2 * line}, theme.border});
     return layer;

@@ -69,8 +69,8 @@ void drawRow(BarPainter& painter, const Scene& scene, const PlacedRow& placed, Q
         wasLastMine = top <= area.bottom() && top + metrics.laneHeight > area.top() && isMine();
         if (!wasLastMine)
             continue;
-        if (kind == TrackKind::MemoryInUse)
-            painter.drawLevels(lanesOf(trace, track, depth, depth + 1), top);
+        if (kind == TrackKind::MemoryInUse || kind == TrackKind::QueueDepth)
+            painter.drawLevels(lanesOf(trace, track, depth, depth + 1), top, kind);
         else
             painter.drawBars(lanesOf(trace, track, depth, depth + 1), top, kind);
     }

@@ -19,6 +19,51 @@ std::optional<QLine> nearView(QPointF from, QPointF to, int width)
     return QLine(clipped(from), clipped(to));
 }
 
+struct MarkedBar {
+    const Selection::Bar* bar = nullptr;
+    QRectF area;
+};
+
+/// Each spans a launch latency: from the start of the call to the start of the work.
+std::vector<QLineF> linesOfLaunch(const std::vector<MarkedBar>& marked, const Selection& selection)
+{
+    std::optional<QPointF> call;
+    std::map<std::size_t, QPointF> work;
+    for (const auto& [bar, area] : marked) {
+        if (bar->isCall)
+            call = area.bottomLeft();
+        else if (!work.contains(bar->piece) || bar->track == selection.pick->row)
+            work[bar->piece] = area.topLeft();
+    }
+    std::vector<QLineF> lines;
+    for (const auto& [piece, end] : work) {
+        if (call)
+            lines.emplace_back(*call, end);
+    }
+    return lines;
+}
+
+/// From the culprit to the gap, and from the gap's end to the work that ends it.
+std::vector<QLineF> linesOfGap(const std::vector<MarkedBar>& marked)
+{
+    std::vector<QLineF> lines;
+    if (marked.empty() || !marked.front().bar->isSelected)
+        return lines;
+    const QRectF gap = marked.front().area;
+    for (const std::size_t piece : {0U, 1U}) {
+        const auto other = std::find_if(marked.begin() + 1, marked.end(),
+                                        [&](const MarkedBar& each) { return each.bar->piece == piece; });
+        if (other == marked.end())
+            continue;
+        const QRectF area = other->area;
+        const bool isAbove = area.top() < gap.top();
+        const double x = std::clamp(gap.center().x(), area.left(), area.right());
+        lines.emplace_back(x, isAbove ? area.bottom() : area.top(), piece == 0 ? gap.center().x() : gap.right(),
+                           isAbove ? gap.top() : gap.bottom());
+    }
+    return lines;
+}
+
 } // namespace
 
 std::vector<DrawList::Layer> drawSelection(const Scene& scene, std::span<const Zone> zones)
@@ -32,8 +77,7 @@ std::vector<DrawList::Layer> drawSelection(const Scene& scene, std::span<const Z
     std::vector layers{barsOf(zones.front().area), barsOf(zones.back().area),
                        barsOf(zones.front().area | zones.back().area)};
 
-    std::optional<QPointF> call;
-    std::map<std::size_t, QPointF> work;
+    std::vector<MarkedBar> marked;
     for (const Selection::Bar& bar : scene.selection->bars) {
         // A bar that is folded away, or nested too deep to be shown, is marked on the row that hides it.
         const std::optional<std::size_t> row = scene.opened->rowOf(bar.track);
@@ -47,18 +91,15 @@ std::vector<DrawList::Layer> drawSelection(const Scene& scene, std::span<const Z
         const int width = std::max(axis.columnOf(bar.range.end) - left, metrics.hairline);
         layers[placed->isPinned ? 0 : 1].outline({left - thickness, top, width + (2 * thickness), metrics.laneHeight},
                                                  thickness, bar.isSelected ? theme.selected : theme.linked);
-        // A line spans the launch latency: from the start of the call to the start of the work.
-        const auto endAt = [&](int y) {
-            return QPointF(axis.xOf(bar.range.start), placed->isPinned ? y : std::max(y, scene.scrollTop()));
-        };
-        if (bar.isCall)
-            call = endAt(top + metrics.laneHeight);
-        else if (!work.contains(bar.piece) || bar.track == scene.selection->pick->row)
-            work[bar.piece] = endAt(top);
+        const auto inView = [&](int y) { return placed->isPinned ? y : std::max(y, scene.scrollTop()); };
+        marked.push_back({&bar, QRectF(QPointF(axis.xOf(bar.range.start), inView(top)),
+                                       QPointF(axis.xOf(bar.range.end), inView(top + metrics.laneHeight)))});
     }
-    for (const auto& [piece, end] : work) {
-        if (const std::optional<QLine> line = call ? nearView(*call, end, scene.size.width()) : std::nullopt)
-            layers.back().lines.push_back({*line, theme.linked, (work.size() == 1 ? 2 : 1) * metrics.hairline});
+    const std::vector<QLineF> lines =
+        scene.selection->kind == EventKind::Gap ? linesOfGap(marked) : linesOfLaunch(marked, *scene.selection);
+    for (const QLineF& each : lines) {
+        if (const std::optional<QLine> line = nearView(each.p1(), each.p2(), scene.size.width()))
+            layers.back().lines.push_back({*line, theme.linked, (lines.size() <= 2 ? 2 : 1) * metrics.hairline});
     }
     return layers;
 }

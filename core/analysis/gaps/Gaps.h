@@ -1,0 +1,43 @@
+#pragma once
+
+// Reading the gaps that the index holds. A live trace has none yet.
+
+#include "core/analysis/gaps/GapStory.h"
+#include "core/store/Progress.h"
+#include "core/store/Trace.h"
+
+namespace warpline {
+
+/// Those of at least `shortest`, GPU by GPU and in order.
+void forEachGap(const Trace& trace, Time shortest, const std::function<void(const Event&)>& visit,
+                const Progress& progress = {});
+
+/// The order of gaps in lists: the longest first, and then by time.
+bool isLongerGap(const Event& a, const Event& b);
+/// The first `most` in that order, of those that come after `after`. Memory grows with `most` alone.
+std::vector<Event> longestGaps(const Trace& trace, Time shortest, std::size_t most,
+                               const std::optional<Event>& after = {}, const Progress& progress = {});
+/// The one just before `gap` in that order.
+std::optional<Event> nextLongerGap(const Trace& trace, const Event& gap, const Progress& progress = {});
+
+/// The view that a gap lies in.
+Track idleViewOf(const Trace& trace, const Event& gap);
+/// The id of each stream's GPU, by track.
+std::vector<std::uint32_t> gpusByTrack(const Trace& trace);
+
+/// "cudaMemcpy (4 B DtoH)"; empty if there is none.
+std::string culpritOf(const Trace& trace, const Event& gap);
+/// Where the culprit was called; empty if that is not known.
+std::string culpritSiteOf(const Trace& trace, const Signature& gap);
+/// "4 B DtoH", for a gap with a blocking copy that is in the trace.
+std::string blockingCopyOf(const Trace& trace, const Event& gap);
+
+struct ExplainedGap {
+    GapSetting setting;
+    GapStory story;
+};
+
+/// Works out again what the index does not keep of a gap. Reads a few blocks.
+ExplainedGap explainBar(const Trace& trace, const Event& gap);
+
+} // namespace warpline

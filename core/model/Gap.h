@@ -1,0 +1,70 @@
+#pragma once
+
+// A gap is stored as a bar of its GPU's Idle view, with a signature of the index's own.
+//
+//   Event::track, correlation   those of the work that ends it
+//   Event::amount               the nanoseconds that removing the blocking call could save
+//   Event::detail               the bytes of that call's copy
+//   Signature::subtype          the GapCause
+//   Signature::name, symbol     the names of the culprit and of the work that ends it
+//   Signature::resultName       the name of the call that blocked the thread when the GPU ran dry, if one did
+//   Signature::stack            that call's, or else the culprit's
+//   Signature::cause            the CopyDirection of that call's copy
+//   Signature::source           Pageable if that copy involves such memory
+
+#include "core/model/Event.h"
+
+#include <array>
+#include <string_view>
+
+namespace warpline {
+
+enum class GapCause : std::uint32_t {
+    Unknown = 0,
+    Dependency = 1,
+    Turnaround = 2,
+    Profiler = 3,
+    ModuleLoad = 4,
+    Allocation = 5,
+    SyncCopy = 6,
+    Synchronize = 7,
+    Driver = 8,
+    LaunchBound = 9,
+    HostCode = 10,
+};
+
+struct CauseWords {
+    std::string_view key; ///< In reports. Never changes.
+    std::string_view title;
+    std::string_view meaning;
+};
+
+/// By GapCause.
+constexpr std::array<CauseWords, 11> gapCauses{{
+    {"unknown", "Unexplained", "The trace does not say why"},
+    {"dependency", "Dependency", "The stream waited for an event, a host callback or another GPU"},
+    {"turnaround", "Turnaround", "The GPU's own set-up between two pieces of queued work"},
+    {"profiler", "Profiler", "The profiler held up the launching thread"},
+    {"module-load", "Module loading", "The launching thread loaded or compiled GPU code"},
+    {"allocation", "Allocation", "The launching thread allocated or freed memory"},
+    {"sync-copy", "Blocking copy", "A copy kept the CPU from queueing work ahead"},
+    {"synchronize", "Synchronisation", "A synchronise kept the CPU from queueing work ahead"},
+    {"driver", "Slow CUDA call", "One other CUDA call took that long"},
+    {"launch-bound", "Launch-bound", "The GPU finished work faster than the CPU launched it"},
+    {"host-code", "Host code", "The CPU ran the program's own code"},
+}};
+
+constexpr GapCause causeOf(const Signature& gap)
+{
+    return static_cast<GapCause>(gap.subtype < gapCauses.size() ? gap.subtype : 0);
+}
+
+constexpr const CauseWords& wordsOf(GapCause cause)
+{
+    return gapCauses.at(static_cast<std::size_t>(cause));
+}
+
+/// Signatures from this id on belong to the index. The first is that of the queue's depth, and the rest are gaps'.
+constexpr SignatureId firstDerivedSignature = 1U << 31;
+
+} // namespace warpline

@@ -1,0 +1,65 @@
+// Causes, call sites and findings on a real GPU.
+
+#include "core/analysis/findings/Findings.h"
+#include "core/store/Queries.h"
+#include "tests/gpu/OnGpu.h"
+#include "tests/support/Planted.h"
+
+namespace warpline::test {
+namespace {
+
+using namespace testing;
+
+TEST_F(OnGpu, EachPlantedGapGetsItsCauseCulpritAndLine)
+{
+    const Trace& trace = recordWhole({testFile("gaps")});
+    expectPlantedGaps(trace, m_outcome.out);
+    EXPECT_THAT(m_outcome.err, HasSubstr("Remedy:"));
+}
+
+TEST_F(OnGpu, ItemInPyTorchIsABlockingCopyAtItsLine)
+{
+    if (!hasPyTorch())
+        GTEST_SKIP() << "python3 has no PyTorch with CUDA";
+    const Trace& trace = recordWhole({"python3", testFile("item.py")});
+    expectGapsOfItem(trace, m_outcome.out);
+}
+
+TEST_F(OnGpu, LaunchSitesAndQueueTimesAreRecordedOnlyOnRequest)
+{
+    for (const bool isAsked : {false, true}) {
+        const Trace& trace =
+            recordWhole({testFile("gaps")}, isAsked ? std::vector<std::string>{"--launch-sites", "--queue-times"}
+                                                    : std::vector<std::string>{"--no-call-sites"});
+        const Event kernel = onlyEvent(trace, "afterTurnaround()");
+        EXPECT_EQ(
+            trace.text(trace.signature(launchOf(trace, kernel).call.value().signature).stack).find("plantQueuedGaps") !=
+                std::string::npos,
+            isAsked);
+        EXPECT_EQ(trace.signature(eventsNamed(trace, "cudaMemcpy").at(0).signature).stack != 0, isAsked);
+        EXPECT_EQ(trace.signature(kernel.signature).has(Flag::QueueTimes), isAsked);
+        EXPECT_EQ(kernel.detail > millisecond && kernel.detail >= kernel.amount, isAsked); // It is queued behind 3 ms.
+    }
+}
+
+TEST_F(OnGpu, EachFaultIsFoundAndItsRemedyEndsIt)
+{
+    for (const auto& [fault, kind] : {std::pair("blocking", "blocking-copy"),
+                                      {"pageable", "pageable-copies"},
+                                      {"allocation", "allocation-in-loop"}}) {
+        const Findings faulty = findingsOf(recordWhole({testFile("remedies"), fault}));
+        EXPECT_THAT(faulty.all, Contains(Field(&Finding::kind, kind)));
+        EXPECT_THAT(findingsOf(recordWhole({testFile("remedies"), fault, "fixed"})).all,
+                    Not(Contains(Field(&Finding::kind, kind))));
+    }
+    EXPECT_THAT(findingsOf(recordWhole({testFile("remedies"), "pipelined"})).all, IsEmpty());
+}
+
+TEST_F(OnGpu, DoctorMeasuresALaunchWithAndWithoutTheCollector)
+{
+    EXPECT_THAT(runWarpline({"doctor"}).out,
+                ContainsRegex("an empty launch costs [0-9.]+ .*s, and [0-9.]+ .*s while it is recorded"));
+}
+
+} // namespace
+} // namespace warpline::test
