@@ -44,6 +44,16 @@ std::string hostName()
     return ::uname(&system) == 0 ? system.nodename : "";
 }
 
+std::string rankOfProcess()
+{
+    // The innermost launcher first: torchrun may run within one task of mpirun or Slurm.
+    for (const char* name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
+        if (std::string rank = environmentValue(name); !rank.empty())
+            return rank;
+    }
+    return {};
+}
+
 const std::vector<std::string>& cuptiLibraryNames()
 {
     static const std::vector<std::string> names{"libcupti.so.13", "libcupti.so.12"};

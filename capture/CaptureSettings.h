@@ -37,6 +37,8 @@ struct CaptureSettings {
 /// The variable's value; empty if it is not set.
 std::string environmentValue(const char* name);
 std::string hostName();
+/// This process's number in a parallel job; empty if it has none.
+std::string rankOfProcess();
 
 /// The names that CUPTI is loaded by, newest first.
 const std::vector<std::string>& cuptiLibraryNames();

@@ -43,6 +43,21 @@ endif()
 warpline_optional_part(WARPLINE_CAPTURE ${WARPLINE_HAVE_CUPTI} "the collector, for recording"
     "no CUDA toolkit 12 or later with CUPTI was found; put its nvcc on PATH or set CUDA_HOME")
 
+set(WARPLINE_HAVE_COUNTERS OFF)
+set(WARPLINE_HAVE_BLOCK_TIMER OFF)
+if(WARPLINE_HAVE_CUPTI AND EXISTS ${WARPLINE_CUPTI_INCLUDE_DIR}/cupti_range_profiler.h)
+    set(WARPLINE_HAVE_COUNTERS ON)
+    find_path(WARPLINE_SANITIZER_INCLUDE_DIR sanitizer_patching.h PATH_SUFFIXES compute-sanitizer/include
+        HINTS ${CUDAToolkit_BIN_DIR}/.. ${CUDAToolkit_INCLUDE_DIRS} ${PROJECT_SOURCE_DIR}/build/sanitizer-api)
+    if(WARPLINE_SANITIZER_INCLUDE_DIR AND WARPLINE_HAVE_NVCC)
+        set(WARPLINE_HAVE_BLOCK_TIMER ON)
+    else()
+        message(STATUS "Warpline: NOT building the timing of blocks: it needs nvcc and the Compute Sanitizer's headers")
+    endif()
+elseif(WARPLINE_HAVE_CUPTI)
+    message(STATUS "Warpline: NOT building kernel analysis: it needs the CUDA toolkit 12.6 update 2 or later")
+endif()
+
 set(WARPLINE_HAVE_QT OFF)
 if(WARPLINE_GUI)
     find_package(Qt6 6.4 QUIET COMPONENTS Widgets Svg PrintSupport)

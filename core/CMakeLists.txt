@@ -33,14 +33,28 @@ add_library(warpline_core STATIC
     analysis/gaps/IdlePass.cpp
     analysis/gaps/QueueDepth.cpp
     analysis/gaps/Surroundings.cpp
+    analysis/kernel/Blocks.cpp
+    analysis/kernel/Choosing.cpp
+    analysis/kernel/ComputePage.cpp
+    analysis/kernel/Formulas.cpp
+    analysis/kernel/KernelFacts.cpp
+    analysis/kernel/KernelTables.cpp
+    analysis/kernel/LatencyPage.cpp
+    analysis/kernel/LimiterPage.cpp
+    analysis/kernel/MemoryPage.cpp
+    analysis/kernel/MultiprocessorPage.cpp
+    analysis/kernel/OccupancyPage.cpp
+    analysis/kernel/Pages.cpp
     export/ChromeJson.cpp
     export/Conversion.cpp
     export/Escaping.cpp
     export/IdleReports.cpp
     export/Json.cpp
+    export/KernelReports.cpp
     export/Report.cpp
     export/Sqlite.cpp
     export/TableWriter.cpp
+    export/nvprof/NvprofMetricTable.cpp
     export/nvprof/NvprofReport.cpp
     export/nvprof/NvprofSummary.cpp
     export/nvprof/NvprofTable.cpp
@@ -73,6 +87,7 @@ add_library(warpline_core STATIC
     model/Time.cpp
     model/Track.cpp
     model/Units.cpp
+    store/Attaching.cpp
     store/Columns.cpp
     store/Compaction.cpp
     store/Compression.cpp
@@ -80,6 +95,7 @@ add_library(warpline_core STATIC
     store/Dictionary.cpp
     store/EventCursor.cpp
     store/File.cpp
+    store/FileStamps.cpp
     store/Frame.cpp
     store/JournalFolder.cpp
     store/JournalReader.cpp

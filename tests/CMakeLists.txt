@@ -25,7 +25,8 @@ endfunction()
 
 warpline_tests(core
     SOURCES core/FilesTest.cpp core/ImportTest.cpp core/RandomTraces.cpp core/ReportTest.cpp core/StoreTest.cpp
-        core/FindingsTest.cpp core/GapsTest.cpp core/SearchTest.cpp core/SeveralTracesTest.cpp core/TextTest.cpp
+        core/FindingsTest.cpp core/GapsTest.cpp core/KernelTest.cpp core/SearchTest.cpp core/SeveralTracesTest.cpp
+        core/TextTest.cpp
     LIBRARIES rapidcheck)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp)
@@ -41,8 +42,8 @@ set_target_properties(store-benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARP
 if(WARPLINE_HAVE_QT)
     find_package(Qt6 REQUIRED COMPONENTS Test)
     warpline_tests(window
-        SOURCES app/ExploringTest.cpp app/WindowTest.cpp core/RandomTraces.cpp widgets/PanelsTest.cpp widgets/PixelsTest.cpp
-            widgets/QtMain.cpp widgets/TimelineTest.cpp
+        SOURCES app/AnalysisWindowTest.cpp app/ExploringTest.cpp app/WindowTest.cpp core/RandomTraces.cpp
+            widgets/PanelsTest.cpp widgets/PixelsTest.cpp widgets/QtMain.cpp widgets/TimelineTest.cpp
         LIBRARIES warpline_window Qt6::Test rapidcheck)
     add_dependencies(window-tests warpline-gui)
     add_executable(window-benchmark benchmarks/WindowBenchmark.cpp)
@@ -58,8 +59,12 @@ if(WARPLINE_HAVE_CUPTI)
     target_link_libraries(capture-tests PRIVATE warpline_decoding)
 endif()
 
+if(WARPLINE_HAVE_COUNTERS)
+    target_sources(capture-tests PRIVATE capture/AnalyzingTest.cpp capture/MetricNamesTest.cpp)
+endif()
+
 if(WARPLINE_HAVE_NVCC)
-    foreach(program annotated child endings gated graph occupancy remedies threads timing)
+    foreach(program annotated child endings gated graph limits occupancy remedies threads timing)
         warpline_cuda_program(${program} programs/${program}.cu ${test_files})
     endforeach()
     warpline_cuda_program(threads-per-thread programs/threads.cu ${test_files} --default-stream=per-thread)
@@ -69,5 +74,5 @@ if(WARPLINE_HAVE_NVCC)
     warpline_cuda_program(gaps programs/gaps.cu ${test_files} -g -L${CUDAToolkit_LIBRARY_DIR}/stubs -lcuda)
     configure_file(programs/item.py ${test_files}/item.py COPYONLY)
     configure_file(programs/train.py ${test_files}/train.py COPYONLY)
-    warpline_tests(gpu SOURCES gpu/IdleTest.cpp gpu/RecordingTest.cpp PROPERTIES RESOURCE_LOCK gpu)
+    warpline_tests(gpu SOURCES gpu/AnalysisTest.cpp gpu/IdleTest.cpp gpu/RecordingTest.cpp PROPERTIES RESOURCE_LOCK gpu)
 endif()

@@ -10,6 +10,10 @@ add_library(warpline_widgets STATIC
     charts/Chart.cpp
     charts/HistogramChart.cpp
     charts/IdleCharts.cpp
+    charts/KernelCharts.cpp
+    charts/MemoryDiagram.cpp
+    panels/AnalysisPanel.cpp
+    panels/AnalyzeDialog.cpp
     panels/Banner.cpp
     panels/Console.cpp
     panels/ExportDialog.cpp

@@ -74,8 +74,8 @@ void zoomTo(ViewState& state, const Event& event)
 
 void stepThroughGaps(ViewState& state, Direction direction)
 {
-    const bool isOnGap = state.selection() && state.selection()->kind == EventKind::Gap;
-    const auto find = [direction, from = isOnGap ? std::optional(state.selection()->pick->event) : std::nullopt](
+    const auto find = [direction,
+                       from = state.currentGap() ? std::optional(state.currentGap()->pick->event) : std::nullopt](
                           const OpenedTrace& opened, const Checkpoint& checkpoint) -> std::optional<Pick> {
         std::optional<Event> gap;
         if (from && direction == Direction::Backward)
@@ -87,13 +87,16 @@ void stepThroughGaps(ViewState& state, Direction direction)
     state.select(find, ViewState::Reveal::Zoom);
 }
 
+void goTo(ViewState& state, const Event& event)
+{
+    state.select([event](const OpenedTrace& opened, const Checkpoint&) { return pickOf(*opened.trace, event); },
+                 ViewState::Reveal::Yes);
+}
+
 void crossLaunch(ViewState& state)
 {
-    if (state.selection() && state.selection()->counterpart) {
-        state.select([event = *state.selection()->counterpart](
-                         const OpenedTrace& opened, const Checkpoint&) { return pickOf(*opened.trace, event); },
-                     ViewState::Reveal::Yes);
-    }
+    if (state.selection() && state.selection()->counterpart)
+        goTo(state, *state.selection()->counterpart);
 }
 
 void selectNamed(ViewState& state, Scope scope, const std::string& name)

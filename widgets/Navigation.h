@@ -17,6 +17,8 @@ void crossLaunch(ViewState& state);
 /// To the first event of that name from the start of the view on.
 void selectNamed(ViewState& state, Scope scope, const std::string& name);
 
+/// Selects an event, and brings it into view.
+void goTo(ViewState& state, const Event& event);
 /// Selects an event or a gap, and fits the view to it.
 void zoomTo(ViewState& state, const Event& event);
 /// From the selected gap to the next shorter or longer; from anything else to the longest.

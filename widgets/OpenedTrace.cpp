@@ -1,5 +1,7 @@
 #include "widgets/OpenedTrace.h"
 
+#include "core/analysis/kernel/KernelFacts.h"
+
 namespace warpline {
 
 OpenedTrace::OpenedTrace(std::shared_ptr<const Trace> opened, Stage stage, const OpenedTrace* earlier)
@@ -9,7 +11,8 @@ OpenedTrace::OpenedTrace(std::shared_ptr<const Trace> opened, Stage stage, const
       rows(timelineRows(*trace, names)),
       summary(summarize(*trace)),
       details(describeRun(*trace)),
-      incidents(incidentsOf(*trace, isLive))
+      incidents(incidentsOf(*trace, isLive)),
+      measured(measuredLaunches(*trace))
 {
     std::map<std::string_view, Time> times;
     for (const TraceTrack& track : trace->tracks()) {
@@ -45,6 +48,16 @@ TimeRange OpenedTrace::workView() const
     for (const GpuUse& use : summary.gpus)
         work = work.united(use.range);
     return withMargin(work);
+}
+
+std::optional<Event> OpenedTrace::measuredLike(const Event& launch) const
+{
+    const auto unlikeness = [&](const Event& each) {
+        return std::tuple(trace->nameOf(each) != trace->nameOf(launch), each.signature != launch.signature,
+                          each != launch, distance(each, launch.start));
+    };
+    const auto best = std::ranges::min_element(measured, {}, unlikeness);
+    return best == measured.end() || std::get<0>(unlikeness(*best)) ? std::nullopt : std::optional(*best);
 }
 
 std::optional<std::size_t> OpenedTrace::rowOf(const Track& track) const

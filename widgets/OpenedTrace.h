@@ -22,6 +22,8 @@ struct OpenedTrace {
     TimeRange workView() const;
     /// As palette::colorOf(), but the costliest kernels never share a colour.
     QRgb colorOf(const Signature& signature, std::string_view name) const;
+    /// The measured launch of that kernel that is most like `launch`, if there is any.
+    std::optional<Event> measuredLike(const Event& launch) const;
     /// The index of the row that shows a track.
     std::optional<std::size_t> rowOf(const Track& track) const;
 
@@ -33,6 +35,7 @@ struct OpenedTrace {
     Details details;
     std::vector<Incident> incidents;
     palette::KernelColors kernelColors;
+    std::vector<Event> measured; ///< The launches that have been analysed, or have metrics, in order of time.
 };
 
 /// `range` with room on both sides.

@@ -26,6 +26,7 @@ void ViewState::setOpened(std::shared_ptr<const OpenedTrace> opened)
     if (!keepsIds) {
         m_selecting.cancel();
         m_selection.reset();
+        m_gap.reset();
         m_found.reset();
     }
     if (!isSameRun) {
@@ -183,8 +184,18 @@ void ViewState::clearSelection()
     setSelection(nullptr);
 }
 
+std::optional<Event> ViewState::selectedKernel() const
+{
+    const bool isKernel = m_selection && m_selection->kind == EventKind::Kernel && !m_opened->isLive;
+    return isKernel ? std::optional(m_selection->pick->event) : std::nullopt;
+}
+
 void ViewState::setSelection(std::shared_ptr<const Selection> selection)
 {
+    if (selection && selection->kind == EventKind::Gap)
+        m_gap = selection;
+    else if (m_gap && (!selection || !selection->pick || selection->pick->event != m_gap->counterpart))
+        m_gap.reset();
     m_selection = std::move(selection);
     m_markedLast = false;
     Q_EMIT selectionChanged();

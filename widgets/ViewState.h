@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/Time.h"
+#include "core/model/Event.h"
 #include "widgets/Appearance.h"
 #include "widgets/LatestJob.h"
 
@@ -63,6 +63,10 @@ public:
 
     /// Null if nothing is selected.
     const std::shared_ptr<const Selection>& selection() const { return m_selection; }
+    /// The selected event, if it is a kernel of a finished trace.
+    std::optional<Event> selectedKernel() const;
+    /// The gap that is selected, or whose culprit is. Null if there is none.
+    const std::shared_ptr<const Selection>& currentGap() const { return m_gap; }
     /// `find` runs on another thread. If it finds nothing, the selection stays when `how` is Yes, else goes.
     void select(Finder find, Reveal how);
     void selectGpu(std::uint32_t id);
@@ -99,6 +103,7 @@ private:
     bool m_markedLast = false;
     std::shared_ptr<const EventSet> m_found;
     std::shared_ptr<const Selection> m_selection;
+    std::shared_ptr<const Selection> m_gap;
     LatestJob m_selecting;
 };
 

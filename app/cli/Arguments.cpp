@@ -1,17 +1,16 @@
 #include "app/cli/Arguments.h"
 
+#include "app/cli/Options.h"
 #include "app/cli/Terminal.h"
+#include "core/analysis/kernel/Pages.h"
 #include "core/export/Conversion.h"
 #include "core/export/Report.h"
 #include "core/model/Installation.h"
 #include "core/model/RecordProtocol.h"
-#include "core/model/Units.h"
 
-#include <CLI/CLI.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <charconv>
 #include <filesystem>
 
 namespace warpline {
@@ -23,17 +22,10 @@ constexpr const char* mainExamples = R"(Examples:
   warpline record -o run.wlt -- ./app         record without a window
   warpline run.wlt                            open a trace
   warpline report kernels run.wlt             time per kernel
+  warpline analyze -o run.wlt -- ./app        find what limits the kernels
   warpline plot timeline run.wlt -o run.png   draw the timeline without a display
 
 `warpline COMMAND --help` tells more.)";
-
-constexpr const char* recordExamples = R"(Examples:
-  warpline record -- ./app --size 1024        writes app-001.wlt, then app-002.wlt, ...
-  warpline record -o train.wlt --gpu 1 --time-limit 30 -- python3 train.py
-  mpirun -n 4 warpline record -o 'run.%q{OMPI_COMM_WORLD_RANK}.wlt' -- ./app
-
-Exits with the program's status: 128 + the signal if it was killed, 126 if it cannot be run, 127 if it
-is not found, and 125 if Warpline itself fails.)";
 
 constexpr const char* reportExamples = R"(
 Examples:
@@ -45,133 +37,14 @@ Examples:
 constexpr const char* plotExamples = R"(Examples:
   warpline plot timeline run.wlt -o run.png --width 2400
   warpline plot timeline run.wlt -o step.pdf --from 1.2s --to 1.25s --rows GPU
-  warpline plot durations run.wlt -o gemm.svg --kernel gemm)";
+  warpline plot durations run.wlt -o gemm.svg --kernel gemm
+  warpline plot kernel run.wlt -o memory.png --kernel gemm --page memory)";
 
-/// Prints a usage line of our own, since CLI11 knows nothing of what follows `--`.
-class Usage : public CLI::Formatter {
-public:
-    explicit Usage(std::string line) : m_line(std::move(line)) { column_width(28); }
-    std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override
-    {
-        return "Usage: " + m_line + "\n";
-    }
-    std::string make_option_opts(const CLI::Option* option) const override
-    {
-        return option->get_type_size() == 0 || option->get_positional() ? "" : " " + option->get_option_text();
-    }
-
-private:
-    std::string m_line;
-};
-
-CLI::App& addCommand(CLI::App& app, const std::string& name, const std::string& summary, const std::string& usage,
-                     const std::string& footer)
+void addLaunchId(CLI::App& command, std::optional<std::uint64_t>& launch, const std::string& help)
 {
-    return *app.add_subcommand(name, summary)
-                ->formatter(std::make_shared<Usage>(usage))
-                ->footer(footer)
-                ->group("Commands");
-}
-
-/// An option whose value is a number within bounds. CLI11's own conversion would take -1, 0x10 and nan.
-template <typename Number, typename Use>
-CLI::Option* addNumber(CLI::App& command, const std::string& name, Number low, Number high, Use use,
-                       const std::string& help)
-{
-    const auto parse = [=](const std::string& text) {
-        Number value{};
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-        if (error != std::errc() || *end != '\0' || !(low <= value && value <= high))
-            throw CLI::ValidationError(fmt::format("{} takes a number from {} to {}, not '{}'", name, low, high, text));
-        use(value);
-    };
-    return command.add_option_function<std::string>(name, parse, help)->option_text("N");
-}
-
-std::function<std::string(const std::string&)> oneOf(const std::vector<std::string>& names)
-{
-    return [names](const std::string& given) {
-        return std::ranges::count(names, given) > 0
-                   ? ""
-                   : fmt::format("before the file, name one of: {}; not '{}'", fmt::join(names, ", "), given);
-    };
-}
-
-void addFormat(CLI::App& command, Format& format)
-{
-    const auto parse = [&format](const std::string& name) {
-        if (name != "table" && name != "csv" && name != "json")
-            throw CLI::ValidationError(fmt::format("--format takes table, csv or json, not '{}'", name));
-        format = name == "csv" ? Format::Csv : format;
-        format = name == "json" ? Format::Json : format;
-    };
-    command.add_option_function<std::string>("--format", parse, "table (the default), csv or json")
-        ->option_text("FORMAT");
-}
-
-void addTableOptions(CLI::App& command, OutputOptions& output)
-{
-    addFormat(command, output.format);
     addNumber(
-        command, "--top", std::uint64_t{1}, std::uint64_t{1'000'000'000'000},
-        [&output](std::uint64_t top) { output.top = top; }, "Only the first N rows");
-}
-
-void addForce(CLI::App& command, Overwrite& overwrite)
-{
-    command.add_flag_callback(
-        "-f,--force", [&overwrite] { overwrite = Overwrite::Yes; }, "Replace the output if it exists");
-}
-
-void addTime(CLI::App& command, const std::string& name, auto& time, const std::string& help)
-{
-    const auto parse = [&time, name](const std::string& text) {
-        const std::optional<Time> parsed = parseTime(text);
-        if (!parsed)
-            throw CLI::ValidationError(
-                fmt::format("{} takes a time such as 1.5s, 20ms or 300us, not '{}'", name, text));
-        time = *parsed;
-    };
-    command.add_option_function<std::string>(name, parse, help)->option_text("TIME");
-}
-
-CLI::App& addRecord(CLI::App& app, RecordRequest& request)
-{
-    CLI::App& command = addCommand(app, "record", "Run a program and record its timeline",
-                                   "warpline record [OPTION...] -- PROGRAM [ARG...]", recordExamples);
-    RecordOptions& options = request.options;
-    command
-        .add_option("-o,--output", options.output, "The trace to write; %p is our pid, %h the host, %q{VAR} a variable")
-        ->option_text("FILE");
-    addForce(command, options.overwrite);
-    command.add_option("-C,--folder", options.target.folder, "Run the program in this folder")->option_text("FOLDER");
-    command.add_option("-e,--env", options.target.environment, "Set a variable for the program; may be repeated")
-        ->option_text("NAME=VALUE")
-        ->allow_extra_args(false)
-        ->check([](const std::string& entry) {
-            const std::size_t equals = entry.find('=');
-            return equals == 0 || equals == std::string::npos ? fmt::format("write NAME=VALUE, not '{}'", entry) : "";
-        });
-    command.add_option("--input", options.target.input, "Give it this file as standard input")->option_text("FILE");
-    const auto setTimeLimit = [&options](double seconds) {
-        options.timeLimit = std::chrono::round<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
-    };
-    addNumber(command, "--time-limit", 0.001, 1e9, setTimeLimit, "Stop the program after this long")
-        ->option_text("SECONDS");
-    addNumber(
-        command, "--gpu", 0U, 1023U, [&options](unsigned gpu) { options.gpu = gpu; },
-        "Show it only this GPU, counted within CUDA_VISIBLE_DEVICES");
-
-    for (const SwitchInfo& each : allSwitches) {
-        const auto turn = [&options, &each] { options.switches.*each.member = !(CaptureSwitches().*each.member); };
-        command.add_flag_callback(std::string(each.flag), turn, std::string(each.help));
-    }
-    command.add_flag_callback(
-        "--no-findings", [&request] { request.tellsFindings = false; }, "Do not print what to change afterwards");
-    addNumber(
-        command, "--progress-fd", 1, 1 << 20, [&request](int number) { request.progressDescriptor = number; },
-        "Report progress as JSON lines on this file descriptor");
-    return command;
+        command, "--launch", EventId{1}, EventId{1'000'000'000'000}, [&launch](EventId id) { launch = id; }, help)
+        ->option_text("ID");
 }
 
 void checkReportOptions(const CLI::App& command, const ReportRequest& request)
@@ -184,6 +57,8 @@ void checkReportOptions(const CLI::App& command, const ReportRequest& request)
     }
     if (command.count("--by") > 0 && std::ranges::count(CLI::detail::split(std::string(groupings), '|'), by) == 0)
         throw CLI::ValidationError(fmt::format("for {}, --by takes {}, not '{}'", request.table, groupings, by));
+    if (request.output.launch && request.table != "analysis" && request.table != "metrics")
+        throw CLI::ValidationError("--launch does not apply to the table " + request.table);
     if (request.output.explains && !by.empty() && by != "gap")
         throw CLI::ValidationError("--explain is for single gaps; leave out --by");
 }
@@ -204,10 +79,12 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     addTableOptions(command, request.output);
     command
         .add_option("--by", request.output.by,
-                    "gaps: a row for each gap, place or cause; launches: kernel, measure or gpu")
+                    "gaps: a row for each gap, place or cause; launches: kernel, measure or gpu; analysis: launch, "
+                    "page or figure")
         ->option_text("WHAT");
     addTime(command, "--min-gap", request.output.shortestGap, "gaps: list none shorter; the totals by cause have all");
     command.add_flag("--explain", request.output.explains, "gaps: add each one's sentence and the split of its time");
+    addLaunchId(command, request.output.launch, "analysis, metrics: only the kernel with this id");
     command.callback([&command, &request] { checkReportOptions(command, request); });
     return command;
 }
@@ -250,9 +127,11 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
 {
     CLI::App& command = addCommand(app, "plot", "Draw a chart from a trace; needs no display",
                                    "warpline plot CHART FILE... -o OUT.png|svg|pdf [OPTION...]", plotExamples);
-    command.add_option("CHART", request.chart, "timeline, gaps, launches, or durations (of one kernel)")
+    command
+        .add_option("CHART", request.chart,
+                    "timeline, gaps, launches, durations (of one kernel), or kernel (its analysis)")
         ->required()
-        ->check(oneOf({"timeline", "gaps", "launches", "durations"}));
+        ->check(oneOf({"timeline", "gaps", "launches", "durations", "kernel"}));
     command.add_option("FILE", request.files, "Traces; several are merged")->required();
     command.add_option("-o,--output", request.output, "The picture to write; its suffix picks the format")
         ->option_text("OUT")
@@ -280,15 +159,41 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
     command.add_option("--color-by", request.colorBy, "timeline: kernel, stream or process")
         ->option_text("WHAT")
         ->check(CLI::IsMember({"kernel", "stream", "process"}));
-    command.add_option("--kernel", request.kernel, "durations: of the costliest kernel with this in its name")
+    command.add_option("--kernel", request.kernel, "durations, kernel: the costliest with this in its name")
         ->option_text("TEXT");
+    addLaunchId(command, request.launch, "kernel: the launch with this id");
+    command.get_option("--launch")->excludes("--kernel");
+    std::vector<std::string> pages;
+    for (const PageKind& page : analysisPages())
+        pages.emplace_back(page.key);
+    command
+        .add_option("--page", request.page, fmt::format("kernel: {}; the first unless given", fmt::join(pages, ", ")))
+        ->option_text("PAGE")
+        ->check(CLI::IsMember(pages));
     command.callback([&command, &request] {
-        for (const char* option : {"--from", "--to", "--rows", "--color-by", "--kernel"}) {
-            if (command.count(option) > 0 &&
-                request.chart != (std::string_view(option) == "--kernel" ? "durations" : "timeline"))
+        for (const auto& [option, charts] : {std::pair<const char*, std::string>("--from", "timeline"),
+                                             {"--to", "timeline"},
+                                             {"--rows", "timeline"},
+                                             {"--color-by", "timeline"},
+                                             {"--kernel", "durations kernel"},
+                                             {"--launch", "kernel"},
+                                             {"--page", "kernel"}}) {
+            if (command.count(option) > 0 && charts.find(request.chart) == std::string::npos)
                 throw CLI::ValidationError(fmt::format("{} does not apply to the chart {}", option, request.chart));
         }
     });
+    return command;
+}
+
+CLI::App& addMetrics(CLI::App& app, MetricsRequest& request)
+{
+    CLI::App& command = addCommand(
+        app, "metrics", "List and search the metrics that a GPU offers", "warpline metrics [WORD...] [OPTION...]",
+        "Examples:\n  warpline metrics bank conflicts\n  warpline metrics dram --chip GH100          needs no GPU");
+    command.add_option("WORD", request.words, "Only metrics with all these in their names or descriptions");
+    command.add_option("--chip", request.chip, "Such as GA100, AD102 or GH100; the first GPU's unless given")
+        ->option_text("CHIP");
+    addTableOptions(command, request.output);
     return command;
 }
 
@@ -298,15 +203,6 @@ void addDoctor(CLI::App& app, DoctorRequest& request)
                                    "Exits with 0 if programs can be recorded here, and with 1 if not.");
     addFormat(command, request.format);
     command.add_flag("--quick", request.isQuick, "Do not measure the cost of a launch, which uses the GPU");
-}
-
-void checkTarget(const CLI::App& record, const std::vector<std::string>& target)
-{
-    const std::vector<std::string> rest = record.remaining();
-    if (!rest.empty() && rest.front().starts_with('-'))
-        throw CLI::ValidationError("record has no option " + rest.front());
-    if (!rest.empty() || target.empty())
-        throw CLI::ValidationError("give the program after two dashes: warpline record -- PROGRAM [ARG...]");
 }
 
 /// `view` may be left out, unless what stands in its place looks like a mistyped command.
@@ -360,7 +256,10 @@ Request parseArguments(std::vector<std::string> arguments)
                    "Examples:\n  warpline run.wlt\n  warpline -- python3 train.py");
     viewCommand.add_option("FILE", view.files, "Traces to open; several are merged");
     RecordRequest record{.options = {.target = {.command = target}}};
-    const CLI::App& recordCommand = *addRecord(app, record).prefix_command();
+    const CLI::App& recordCommand = addRecord(app, record);
+    AnalyzeRequest analyze;
+    analyze.record.options.target.command = target;
+    const CLI::App& analyzeCommand = addAnalyze(app, analyze);
     ReportRequest report;
     const CLI::App& reportCommand = addReport(app, report);
     DiffRequest diff;
@@ -369,6 +268,8 @@ Request parseArguments(std::vector<std::string> arguments)
     const CLI::App& convertCommand = addConvert(app, convert);
     PlotRequest plot;
     const CLI::App& plotCommand = addPlot(app, plot);
+    MetricsRequest metrics;
+    const CLI::App& metricsCommand = addMetrics(app, metrics);
     DoctorRequest doctor;
     addDoctor(app, doctor);
     addCommand(app, "nvprof", "Take nvprof's flags and print its tables", "", "");
@@ -377,9 +278,9 @@ Request parseArguments(std::vector<std::string> arguments)
         if (impliesView(app, arguments))
             arguments.insert(arguments.begin(), "view");
         app.parse(std::vector(arguments.rbegin(), arguments.rend()));
-        if (recordCommand) {
-            checkTarget(recordCommand, target);
-            return record;
+        if (recordCommand || analyzeCommand) {
+            checkTarget(*app.get_subcommands().front(), target);
+            return recordCommand ? Request(record) : Request(analyze);
         }
         if (hasDashes && (!viewCommand || target.empty() || !view.files.empty()))
             throw CLI::ValidationError("to profile a program, write: warpline [record] -- PROGRAM [ARG...]");
@@ -389,7 +290,7 @@ Request parseArguments(std::vector<std::string> arguments)
         const std::string command =
             app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ";
         say(fmt::format("{}; see `warpline {}--help`", error.what(), command));
-        return Answered{recordCommand ? ownFailureStatus : usageStatus};
+        return Answered{recordCommand || analyzeCommand ? ownFailureStatus : usageStatus};
     }
     if (viewCommand)
         return view;
@@ -401,7 +302,7 @@ Request parseArguments(std::vector<std::string> arguments)
         return convert;
     if (plotCommand)
         return plot;
-    return doctor;
+    return metricsCommand ? Request(metrics) : Request(doctor);
 }
 
 } // namespace warpline

@@ -11,8 +11,9 @@ struct Answered {
     int status = 0;
 };
 
-using Request = std::variant<Answered, RecordRequest, ReportRequest, DiffRequest, ConvertRequest, PlotRequest,
-                             ViewRequest, DoctorRequest, LaunchProbeRequest, NvprofRequest>;
+using Request =
+    std::variant<Answered, RecordRequest, AnalyzeRequest, MetricsRequest, ReportRequest, DiffRequest, ConvertRequest,
+                 PlotRequest, ViewRequest, DoctorRequest, LaunchProbeRequest, NvprofRequest>;
 
 /// `arguments` is without the program's name.
 Request parseArguments(std::vector<std::string> arguments);

@@ -2,20 +2,39 @@
 
 // What each command was asked to do, and the functions that do it. Each returns the exit status or throws an Error.
 
-#include "capture/launcher/Recording.h"
+#include "capture/launcher/Analyzing.h"
+#include "core/analysis/kernel/Choosing.h"
 #include "core/export/Report.h"
 #include "core/export/nvprof/NvprofReport.h"
 #include "core/model/PlotRequest.h"
 
 namespace warpline {
 
+class ProgressStream;
+
 constexpr int failureStatus = 1;
 constexpr int usageStatus = 2;
+constexpr std::uint64_t everyLaunch = ~std::uint64_t{0};
 
 struct RecordRequest {
     RecordOptions options; ///< Its output may be empty or hold %-codes.
     std::optional<int> progressDescriptor;
     bool tellsFindings = true;
+};
+
+struct AnalyzeRequest {
+    RecordRequest record{.tellsFindings = false};
+    std::string into;
+    std::vector<EventId> launches; ///< If there are none, `choice` counts.
+    LaunchChoice choice;
+    std::vector<std::string> metrics;
+    AnalysisOptions analysis;
+};
+
+struct MetricsRequest {
+    std::string chip;
+    std::vector<std::string> words;
+    OutputOptions output;
 };
 
 struct ReportRequest {
@@ -61,13 +80,34 @@ struct NvprofRequest {
     std::string logFile = "%2";
     bool isQuiet = false;
     NvprofOptions report;
+    std::vector<std::string> metrics;
+    bool analyzes = false;
+    bool queriesMetrics = false;
+    std::optional<LaunchChoice> kernels;
+
+    bool measures() const { return analyzes || !metrics.empty(); }
 };
+
+/// What a command that runs a program has come to so far.
+struct RunOutcome {
+    TargetEnd end{ownFailureStatus};
+    std::string trace; ///< Empty until one is written.
+};
+
+/// Does `work`, reports how it ends, and returns the status to exit with.
+int runTarget(std::optional<int> progressDescriptor, const std::function<void(ProgressStream&, RunOutcome&)>& work);
+void recordAndTell(const RecordRequest& request, ProgressStream& progress, RunOutcome& outcome);
+
+/// For LaunchChoice::names. Throws unless `pattern` is an extended regular expression.
+std::function<bool(const std::string&)> namesMatching(const std::string& pattern);
 
 /// The status to exit with. If Ctrl+C ended the target, it ends us too.
 int leaveLike(const TargetEnd& end);
 
 int run(const NvprofRequest& request);
 int run(const RecordRequest& request);
+int run(const AnalyzeRequest& request);
+int run(const MetricsRequest& request);
 int run(const ReportRequest& request);
 int run(const DiffRequest& request);
 int run(const ConvertRequest& request);

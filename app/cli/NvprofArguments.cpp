@@ -39,6 +39,32 @@ std::chrono::milliseconds nvprofTimeout(const std::string& text)
     return std::chrono::seconds(seconds);
 }
 
+/// nvprof takes a name, or CONTEXT:STREAM:NAME:INVOCATION with any of them left empty.
+LaunchChoice nvprofKernels(const std::string& text)
+{
+    const std::vector<std::string> parts = splitList(text, ':');
+    const bool hasParts =
+        parts.size() == 4 && (parts[0].empty() || !parts[1].empty() || text.find("::") == std::string::npos);
+    const bool isNumbered =
+        parts.size() == 4 && !parts[0].empty() && parts[0].find_first_not_of("0123456789") == std::string::npos;
+    if (!hasParts && !isNumbered)
+        return {namesMatching(text), 0, 0, everyLaunch};
+    std::uint64_t invocation = 0;
+    const auto [end, error] = std::from_chars(parts[3].data(), parts[3].data() + parts[3].size(), invocation);
+    if (!parts[0].empty() || !parts[1].empty() ||
+        (!parts[3].empty() && (error != std::errc() || *end != '\0' || invocation == 0)))
+        throw Error(fmt::format(
+            "Warpline cannot honour --kernels {}: it takes NAME, or ::NAME:NUMBER with one number from 1", text));
+    return {namesMatching(parts[2]), 0, invocation == 0 ? 0 : invocation - 1, invocation == 0 ? everyLaunch : 1};
+}
+
+void chooseKernels(NvprofRequest& request, const std::string& text)
+{
+    if (request.kernels || request.measures())
+        throw Error("Warpline honours one --kernels, which comes before the --metrics that it applies to");
+    request.kernels = nvprofKernels(text);
+}
+
 const std::vector<NvprofFlag>& nvprofFlags()
 {
     using To = NvprofRequest&;
@@ -79,6 +105,12 @@ const std::vector<NvprofFlag>& nvprofFlags()
         {"concurrent-kernels", 0, "on", "Kernels are never serialised", [](To, Value) {}},
         {"timeout", 't', "SECONDS", "Stop the program this long after it starts CUDA",
          [](To to, Value value) { to.record.timeLimit = nvprofTimeout(value); }},
+        {"kernels", 0, "NAME", "Measure only these kernels; ::NAME:N for the Nth launch of each", chooseKernels},
+        {"metrics", 'm', "NAME,...", "Measure these, or all, in a second run",
+         [](To to, Value value) { std::ranges::move(splitList(value, ','), std::back_inserter(to.metrics)); }},
+        {"analysis-metrics", 0, "", "Measure all that the window's Analysis needs, in up to three more runs",
+         [](To to, Value) { to.analyzes = true; }},
+        {"query-metrics", 0, "", "List the metrics of the GPU", [](To to, Value) { to.queriesMetrics = true; }},
         {"quiet", 0, "", "Print nothing but errors, unless there is a --log-file",
          [](To to, Value) { to.isQuiet = true; }},
         {"version", 'V', "", "Print the version", nullptr},
@@ -109,6 +141,14 @@ void applyNvprofFlag(const NvprofFlag& flag, const std::string& value, NvprofReq
 void checkNvprofRequest(const NvprofRequest& request)
 {
     const RecordOptions& record = request.record;
+    if (request.queriesMetrics)
+        return;
+    if (request.measures() && !request.input.empty())
+        throw Error("metrics are measured in a run, and cannot be with -i; see `warpline analyze --into`");
+    if (request.analyzes && record.output.empty())
+        throw Error("--analysis-metrics needs a file for its results; add -o FILE");
+    if (request.kernels && !request.measures())
+        throw Error("--kernels needs --metrics or --analysis-metrics after it");
     if (request.input.empty() == record.target.command.empty())
         throw Error("name either a program to run or, with -i, a file to read");
     if (request.report.wantsSummary() && request.report.wantsTrace())

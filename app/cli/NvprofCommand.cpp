@@ -1,10 +1,12 @@
 #include "app/cli/Commands.h"
 #include "app/cli/Terminal.h"
+#include "capture/launcher/MetricNames.h"
 #include "capture/launcher/OutputName.h"
 #include "core/analysis/Summary.h"
 #include "core/export/Conversion.h"
 #include "core/export/Escaping.h"
 #include "core/import/OpenTrace.h"
+#include "core/model/Units.h"
 #include "core/store/File.h"
 
 #include <fmt/format.h>
@@ -75,6 +77,8 @@ void printResults(const NvprofRequest& request, const Trace& trace, const std::s
         log.tell("Warning: " + warning);
     NvprofOptions options = request.report;
     options.isFromRun = request.input.empty();
+    options.metrics = (options.isFromRun || (!options.wantsSummary() && !options.wantsTrace())) &&
+                      std::ranges::count(trace.catalog().metrics, false, &Metric::isStandard) > 0;
     if (written.empty() || options.wantsSummary() || options.wantsTrace())
         writeNvprofReport(log.out(), trace, options);
     if (!written.empty()) {
@@ -109,10 +113,52 @@ std::string renamedFor(int pid, const std::string& recorded, const RecordOptions
     return error ? recorded : wanted;
 }
 
+/// Returns the status to exit with, if it is not the timeline's.
+std::optional<TargetEnd> measure(const NvprofRequest& request, const std::string& path, const AnalysisOptions& options,
+                                 SharedInput& input, NvprofLog& log)
+{
+    const std::shared_ptr<const Trace> trace = openTrace(path);
+    const std::vector<Event> launches =
+        chooseLaunches(*trace, request.kernels.value_or(LaunchChoice{namesMatching(""), 0, 0, everyLaunch}));
+    if (launches.empty() || trace->catalog().run.ending == Ending::Signalled) {
+        log.tell("Warning: No launch was measured.");
+        return std::nullopt;
+    }
+    log.tell(
+        fmt::format("Running the program again to measure {}.", formatCount(launches.size(), "launch", "launches")));
+    const AnalysisEnd end = analyze(path, *trace, launches, request.record, options, input,
+                                    {.noticed = [&](const std::string& text) { log.tell("Warning: " + text); }});
+    if (!end.failure.empty()) {
+        say(end.failure);
+        return TargetEnd{ownFailureStatus};
+    }
+    return end.signal == 0 ? std::nullopt
+                           : std::optional(TargetEnd{signalStatusBase + end.signal, end.signal == SIGINT});
+}
+
+int printMetricNames()
+{
+    const std::string chip = chipToList({});
+    fmt::print("Available Metrics:\n{:>32}   Description\nDevice 0 ({}):\n", "Name", chip);
+    metricsOfChip(chip, {}).visitRows([](const Table::Row& row) {
+        if (row[1] != Cell(std::string("perfworks")))
+            fmt::print("{:>32}:  {}\n\n", std::get<std::string>(row[0]), std::get<std::string>(row[3]));
+        return true;
+    });
+    fmt::print("`warpline metrics` also lists the GPU's own counters, which --metrics takes too.\n");
+    return 0;
+}
+
 TargetEnd profile(const NvprofRequest& request)
 {
     NvprofLog log(request);
     RecordOptions options = request.record;
+    const AnalysisOptions analysis{metricsNamed(request.metrics), request.analyzes};
+    std::optional<SharedInput> input;
+    if (request.measures()) {
+        requireAnalysis();
+        options.target.input = input.emplace("").forNextRun();
+    }
     const bool isKept = !options.output.empty();
     options.output = isKept ? expandOutputName(options.output)
                             : fmt::format("{}/warpline-nvprof-{}-{}.wlt", scratchFolder(), ::getpid(), unixNow());
@@ -122,9 +168,10 @@ TargetEnd profile(const NvprofRequest& request)
         log.tell(
             fmt::format("NVPROF is profiling process {}, command: {}", pid, fmt::join(options.target.command, " ")));
     };
-    const TargetEnd end =
-        record(options, {.started = started, .noticed = [&](const std::string& text) { log.tell(text); }});
+    TargetEnd end = record(options, {.started = started, .noticed = [&](const std::string& text) { log.tell(text); }});
 
+    if (input)
+        end = measure(request, options.output, analysis, *input, log).value_or(end);
     const std::string written = isKept ? renamedFor(target, options.output, request.record) : "";
     const std::shared_ptr<const Trace> trace = openTrace(isKept ? written : options.output);
     if (!isKept)
@@ -141,6 +188,8 @@ TargetEnd profile(const NvprofRequest& request)
 int run(const NvprofRequest& request)
 {
     std::ios::sync_with_stdio(false); // Standard error is otherwise written a few bytes at a time.
+    if (request.queriesMetrics)
+        return printMetricNames();
     if (!request.input.empty())
         return printFile(request);
     try {

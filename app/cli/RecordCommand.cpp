@@ -1,59 +1,21 @@
 #include "app/cli/Commands.h"
+#include "app/cli/ProgressStream.h"
 #include "app/cli/Terminal.h"
 #include "capture/launcher/OutputName.h"
 #include "core/analysis/Summary.h"
 #include "core/analysis/findings/Findings.h"
 #include "core/export/IdleReports.h"
-#include "core/export/Json.h"
 #include "core/import/OpenTrace.h"
 #include "core/model/RecordProtocol.h"
 #include "core/model/Units.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <iostream>
 
 namespace warpline {
 namespace {
-
-/// JSON lines for a program that follows the recording. If it stops listening, the recording goes on.
-class ProgressStream {
-public:
-    void open(int descriptor)
-    {
-        const int flags = ::fcntl(descriptor, F_GETFL);
-        if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
-            throw Error(
-                fmt::format("--progress-fd {0} is not open for writing; open it first, as with {0}>FILE", descriptor));
-        if (descriptor > STDERR_FILENO)
-            ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-        m_descriptor = descriptor;
-    }
-
-    void send(const std::string& event, const std::vector<std::pair<std::string_view, Cell>>& members)
-    {
-        JsonObject object;
-        object.add("event", event);
-        for (const auto& [key, value] : members)
-            object.add(key, value);
-        const std::string line = object.text() + "\n";
-        if (m_descriptor && ::write(*m_descriptor, line.data(), line.size()) < 0)
-            m_descriptor.reset();
-    }
-
-    /// Tells the user too.
-    void say(const std::string& level, const std::string& text)
-    {
-        warpline::say(text);
-        send("message", {{"level", level}, {"text", text}});
-    }
-
-private:
-    std::optional<int> m_descriptor;
-};
 
 RecordListener listenerFor(ProgressStream& progress)
 {
@@ -82,30 +44,43 @@ void announce(const std::string& path, ProgressStream& progress, bool tellsFindi
 
 } // namespace
 
-int run(const RecordRequest& request)
+void recordAndTell(const RecordRequest& request, ProgressStream& progress, RunOutcome& outcome)
+{
+    RecordOptions options = request.options;
+    options.output = options.output.empty() ? nextNumberedTrace(".", traceStemFor(options.target.command))
+                                            : expandOutputName(options.output);
+    outcome.end = record(options, listenerFor(progress));
+    outcome.trace = options.output;
+    // The target has run; a reader that has left must not cost it its exit status. Unlike ignoring the signal, catching
+    // it is not passed on to a later run.
+    if (std::signal(SIGPIPE, [](int) {}) == SIG_IGN)
+        std::signal(SIGPIPE, SIG_IGN);
+    announce(options.output, progress, request.tellsFindings);
+}
+
+int runTarget(std::optional<int> progressDescriptor, const std::function<void(ProgressStream&, RunOutcome&)>& work)
 {
     ProgressStream progress;
-    TargetEnd end{ownFailureStatus};
-    Cell written;
+    RunOutcome outcome;
     try {
-        if (request.progressDescriptor)
-            progress.open(*request.progressDescriptor);
-        RecordOptions options = request.options;
-        options.output = options.output.empty() ? nextNumberedTrace(".", traceStemFor(options.target.command))
-                                                : expandOutputName(options.output);
-        end = record(options, listenerFor(progress));
-        // The target has run; a reader that has left must not cost it its exit status.
-        std::signal(SIGPIPE, SIG_IGN);
-        written = options.output;
-        announce(options.output, progress, request.tellsFindings);
+        if (progressDescriptor)
+            progress.open(*progressDescriptor);
+        work(progress, outcome);
     } catch (const LaunchError& error) {
-        end.status = error.status();
+        outcome.end.status = error.status();
         progress.say("error", error.what());
     } catch (const std::exception& error) {
         progress.say("error", error.what());
     }
-    progress.send("finished", {{"status", std::int64_t{end.status}}, {"trace", written}});
-    return leaveLike(end);
+    progress.send("finished", {{"status", std::int64_t{outcome.end.status}},
+                               {"trace", outcome.trace.empty() ? Cell() : outcome.trace}});
+    return leaveLike(outcome.end);
+}
+
+int run(const RecordRequest& request)
+{
+    return runTarget(request.progressDescriptor,
+                     [&](ProgressStream& progress, RunOutcome& outcome) { recordAndTell(request, progress, outcome); });
 }
 
 int leaveLike(const TargetEnd& end)

@@ -14,6 +14,7 @@ int run(const ReportRequest& request)
     const std::shared_ptr<const Trace> trace = openTraces(request.files);
     ReportOptions output = request.output;
     output.width = terminalWidth();
+    output.shorten = shortenerFor(*trace);
     reportNamed(request.table).write(std::cout, *trace, output);
     finishOutput();
     // The summary has them in it. No other table may pass for complete when it is not.

@@ -1,5 +1,6 @@
 #include "app/cli/Terminal.h"
 
+#include "core/analysis/ShortNames.h"
 #include "core/export/Escaping.h"
 #include "core/model/Error.h"
 
@@ -22,6 +23,14 @@ std::optional<std::size_t> terminalWidth()
     if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
         return std::nullopt;
     return size.ws_col;
+}
+
+std::function<std::string(const std::string&)> shortenerFor(const Trace& trace)
+{
+    // Working them out takes time, and most tables have no name that is too long.
+    return [&trace, names = std::make_shared<std::optional<ShortNames>>()](const std::string& name) {
+        return std::string((*names ? **names : names->emplace(trace)).of(name));
+    };
 }
 
 void finishOutput()

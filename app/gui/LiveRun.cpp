@@ -2,13 +2,12 @@
 
 #include "app/gui/RecordProcess.h"
 #include "app/gui/TraceTab.h"
-#include "core/model/CommandLine.h"
 #include "core/model/Units.h"
 #include "core/store/LiveTrace.h"
 #include "core/store/OutputFile.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
-#include "widgets/panels/Console.h"
+#include "widgets/panels/ProfileSettings.h"
 
 #include <QDir>
 
@@ -28,7 +27,7 @@ std::string newTracePath(const ProfileSettings& profile)
 
 } // namespace
 
-LiveRun::LiveRun(TraceTab& tab) : QObject(&tab), m_tab(tab)
+LiveRun::LiveRun(TraceTab& tab) : ProgramRun(tab)
 {
     m_nextRefresh.setSingleShot(true);
     m_nextRefresh.setInterval(refreshMilliseconds);
@@ -44,7 +43,9 @@ void LiveRun::start(const ProfileSettings& profile)
 {
     try {
         m_output = newTracePath(profile);
-        m_process = new RecordProcess(profile, m_output, this);
+        std::vector<std::string> arguments = profile.recordArguments(m_output);
+        arguments.insert(arguments.begin(), "--no-findings");
+        m_process = new RecordProcess("record", std::move(arguments), this);
     } catch (const Error& error) {
         end(plainText(error.what()));
         return;
@@ -53,11 +54,7 @@ void LiveRun::start(const ProfileSettings& profile)
     const QString where = "The trace will be\n" + plainText(m_output);
     tell("Recording " + plainText(traceStemFor(profile.command)) + "…",
          "The timeline appears when the program first uses CUDA. " + where, "Stop");
-    Console& console = m_tab.showConsole();
-    console.begin(plainText(joinCommand(profile.command)), profile.input.empty());
-    connect(&console, &Console::typed, m_process, &RecordProcess::type);
-    connect(m_process, &RecordProcess::printed, &console, &Console::append);
-    connect(m_process, &RecordProcess::finished, &console, &Console::end);
+    showConsole(*m_process, profile.command, profile.input.empty());
     connect(m_process, &RecordProcess::finished, this, &LiveRun::end);
     connect(m_process, &RecordProcess::progressed, this, [this](quint64 events) {
         if (!m_isEnding)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/ProgramRun.h"
 #include "widgets/LatestJob.h"
 
 #include <QTimer>
@@ -9,34 +10,22 @@
 namespace warpline {
 
 class LiveTrace;
-class RecordProcess;
-class TraceTab;
 struct ProfileSettings;
 
 /// Runs a program in a tab: its console, its growing timeline, and at the end its trace.
-class LiveRun : public QObject {
-    Q_OBJECT
-
+class LiveRun : public ProgramRun {
 public:
-    /// It belongs to `tab`, and deletes itself after finished().
     explicit LiveRun(TraceTab& tab);
 
     void start(const ProfileSettings& profile);
     /// Asks the program to end, and the second time kills it.
-    void stop();
-    TraceTab& tab() const { return m_tab; }
-
-Q_SIGNALS:
-    /// For the status bar.
-    void progressed(const QString& text);
-    void finished();
+    void stop() override;
 
 private:
     void refresh();
     void tell(const QString& title, const QString& detail, const QString& button);
     void end(const QString& error);
 
-    TraceTab& m_tab;
     std::string m_output;
     RecordProcess* m_process = nullptr;
     bool m_isEnding = false;

@@ -1,7 +1,11 @@
 #include "app/gui/MainWindow.h"
 
+#include "app/gui/AnalyzeRun.h"
 #include "app/gui/LiveRun.h"
+#include "core/analysis/kernel/Choosing.h"
 #include "core/model/Installation.h"
+#include "core/store/Attaching.h"
+#include "core/store/OutputFile.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
 #include "widgets/panels/ProfileDialog.h"
@@ -66,6 +70,7 @@ MainWindow::MainWindow(const QString& settingsPath)
     addRunMenu();
     addViewMenu();
     m_timelineActions = addTimelineMenus(m_menus, [this] { return currentTab(); });
+    m_timelineActions.context.prepend(m_analyze);
     addTableMenu();
     addHelpMenu();
 
@@ -150,6 +155,7 @@ void MainWindow::connectTab(TraceTab& tab)
     connect(&tab, &TraceTab::changed, this, &MainWindow::showCurrent);
     connect(&tab, &TraceTab::closeWanted, this, [this, &tab] { closeTab(&tab); });
     connect(&tab, &TraceTab::profileWanted, this, &MainWindow::askWhatToProfile);
+    connect(&tab, &TraceTab::analyzeWanted, this, &MainWindow::askToAnalyze);
     connect(&tab, &TraceTab::csvWanted, this, [this, &tab] {
         if (!m_files.isWriting())
             m_files.askToExportTable(tab);
@@ -237,16 +243,57 @@ void MainWindow::startRun(const ProfileSettings& profile)
     // A run that gave no timeline has nothing to come back to.
     if (TraceTab* tab = currentTab(); tab && tab->isDeadEnd())
         closeTab(tab);
-    m_run = new LiveRun(addTab());
-    connect(m_run, &LiveRun::progressed, this, [this](const QString& text) { statusBar()->showMessage(text); });
-    connect(m_run, &LiveRun::finished, this, [this] {
+    auto* run = new LiveRun(addTab());
+    follow(run);
+    run->start(*m_lastRun);
+}
+
+bool MainWindow::canAnalyze() const
+{
+    return !m_run && currentTab() && currentTab()->finished() && currentTab()->state().selectedKernel();
+}
+
+void MainWindow::askToAnalyze()
+{
+    if (!canAnalyze())
+        return;
+    TraceTab& tab = *currentTab();
+    const OpenedTrace& opened = *tab.finished();
+    const Event launch = *tab.state().selectedKernel();
+    if (const std::string obstacle = obstacleTo(*opened.trace, launch); !obstacle.empty()) {
+        showError(plainText(obstacle));
+        return;
+    }
+    Run run = opened.trace->catalog().run;
+    const std::string path = tab.path().toStdString();
+    const bool isDemo = path == pathOf(Part::DemoTrace);
+    if (isDemo)
+        run = {.command = {pathOf(Part::DemoProgram)}};
+    const std::string copy = !isDemo && takesMeasurements(path)
+                                 ? ""
+                                 : nextNumberedTrace(m_settings.profile().traceFolder, traceStemFor({path}));
+    auto* dialog = new AnalyzeDialog(run, plainText(elide(opened.names.of(opened.trace->nameOf(launch)), 80)),
+                                     plainText(copy), this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, &tab, [this, &tab, dialog, launch, copy] {
+        auto* analysis = new AnalyzeRun(tab, dialog->settings());
+        follow(analysis);
+        analysis->start(launch, copy);
+    });
+    dialog->open();
+}
+
+void MainWindow::follow(ProgramRun* run)
+{
+    m_run = run;
+    connect(m_run, &ProgramRun::progressed, this, [this](const QString& text) { statusBar()->showMessage(text); });
+    connect(m_run, &ProgramRun::finished, this, [this] {
         m_run = nullptr;
         statusBar()->clearMessage();
         m_menus.update();
         if (m_closeAfterRun)
             close();
     });
-    m_run->start(*m_lastRun);
     m_menus.update();
 }
 

@@ -14,7 +14,7 @@ class QTabWidget;
 
 namespace warpline {
 
-class LiveRun;
+class ProgramRun;
 class WelcomePage;
 
 /// Holds a tab for each trace and run, and connects the menus to the current one.
@@ -52,6 +52,9 @@ private:
 
     void askWhatToProfile();
     void startRun(const ProfileSettings& profile);
+    bool canAnalyze() const;
+    void askToAnalyze();
+    void follow(ProgramRun* run);
     void setAppearance(const Appearance& appearance);
     void remember(const QString& path);
     void showRecentFiles();
@@ -65,13 +68,14 @@ private:
     Menus m_menus;
     TimelineActions m_timelineActions;
     std::optional<ProfileSettings> m_lastRun;
-    LiveRun* m_run = nullptr;
+    ProgramRun* m_run = nullptr;
     bool m_closeAfterRun = false;
 
     QStackedWidget* m_pages;
     WelcomePage* m_welcome;
     QTabWidget* m_tabs;
     QMenu* m_recentMenu = nullptr;
+    QAction* m_analyze = nullptr;
     QLabel* m_pathLabel;
 };
 

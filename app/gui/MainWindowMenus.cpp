@@ -1,9 +1,10 @@
 // The menus that act on the whole window. Those of the timeline are in TimelineMenus.cpp.
 
-#include "app/gui/LiveRun.h"
 #include "app/gui/MainWindow.h"
+#include "app/gui/ProgramRun.h"
 #include "core/model/Installation.h"
 #include "widgets/Text.h"
+#include "widgets/panels/AnalysisPanel.h"
 #include "widgets/panels/FindingsPage.h"
 #include "widgets/panels/WelcomePage.h"
 #include "widgets/tables/EventsPage.h"
@@ -47,7 +48,8 @@ void MainWindow::addRunMenu()
     QAction* again = m_menus.add(
         "Run &again", "Ctrl+R F5", [this] { return !m_run && m_lastRun; }, [this] { startRun(*m_lastRun); });
     QAction* stop = m_menus.add("&Stop", "Ctrl+.", [this] { return m_run != nullptr; }, [this] { m_run->stop(); });
-    m_menus.addTools({{ask, {}}, {again, {}}, {stop, {}}});
+    m_analyze = m_menus.add("Ana&lyze this kernel…", "F6", [this] { return canAnalyze(); }, [this] { askToAnalyze(); });
+    m_menus.addTools({{ask, {}}, {again, {}}, {m_analyze, "Analyze…"}, {stop, {}}});
     connect(m_welcome, &WelcomePage::profileChosen, ask, &QAction::trigger);
 }
 
@@ -94,6 +96,7 @@ void MainWindow::addTableMenu()
     const auto hasTimeline = [this] { return showsTimeline(); };
     m_menus.begin("&Table");
     m_menus.add("&Findings", "Alt+7", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->findings()); });
+    m_menus.add("Anal&ysis", "Alt+0", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->analysis()); });
     m_menus.add("&Gaps", "Alt+8", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->gaps()); });
     m_menus.add("&Launches", "Alt+9", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->launches()); });
     for (const auto& [text, keys, each] : {std::tuple("&Kernels", "Alt+1", Topic::Kernels),

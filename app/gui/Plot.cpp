@@ -1,6 +1,8 @@
 #include "app/gui/Plot.h"
 
-#include "core/analysis/Scope.h"
+#include "core/analysis/EventList.h"
+#include "core/analysis/kernel/Pages.h"
+#include "core/export/KernelReports.h"
 #include "core/import/OpenTrace.h"
 #include "core/model/PlotRequest.h"
 #include "core/model/Units.h"
@@ -8,6 +10,7 @@
 #include "widgets/Text.h"
 #include "widgets/charts/HistogramChart.h"
 #include "widgets/charts/IdleCharts.h"
+#include "widgets/charts/KernelCharts.h"
 #include "widgets/timeline/TimelinePicture.h"
 
 #include <iostream>
@@ -48,7 +51,9 @@ Picture timelineOf(const std::shared_ptr<const OpenedTrace>& opened, const PlotR
                       request.scale});
 }
 
-Chart durationsIn(const OpenedTrace& opened, const PlotRequest& request)
+/// The costliest kernel that `--kernel` fits and that `isFit` too, if any does.
+std::string kernelFor(const OpenedTrace& opened, const PlotRequest& request,
+                      const std::function<bool(const std::string&)>& isFit)
 {
     const Trace& trace = *opened.trace;
     const auto isMeant = [&](const std::string& name) {
@@ -61,10 +66,43 @@ Chart durationsIn(const OpenedTrace& opened, const PlotRequest& request)
         throw Error(request.kernel.empty()
                         ? "the trace has no kernels"
                         : "no kernel has '" + request.kernel + "' in its name; `warpline report kernels` lists them");
-    const std::string& name =
-        std::ranges::max_element(kernels, {}, [](const auto& each) { return each.second.time; })->first;
-    return durationsChart(durationsOf(trace, name), plainText(opened.names.of(name)),
+    return std::ranges::max_element(kernels, {},
+                                    [&](const auto& each) { return std::pair(isFit(each.first), each.second.time); })
+        ->first;
+}
+
+Chart durationsIn(const OpenedTrace& opened, const PlotRequest& request)
+{
+    const std::string name = kernelFor(opened, request, [](const std::string&) { return true; });
+    return durationsChart(durationsOf(*opened.trace, name), plainText(opened.names.of(name)),
                           opened.colorOf({.kind = EventKind::Kernel}, name));
+}
+
+/// The first that was analysed, or else the first of all.
+Event launchFor(const OpenedTrace& opened, const PlotRequest& request)
+{
+    const Trace& trace = *opened.trace;
+    const auto measured = [&](const std::string& name) {
+        return std::ranges::find_if(opened.measured, [&](const Event& each) { return trace.nameOf(each) == name; });
+    };
+    const std::string name =
+        kernelFor(opened, request, [&](const std::string& each) { return measured(each) != opened.measured.end(); });
+    if (measured(name) != opened.measured.end())
+        return *measured(name);
+    const EventSet launches(trace, {Topic::Kernels, [&](const std::string& each) { return each == name; }});
+    return eventBeside(trace, launches.tracks(), momentBefore(-timeLimit), Direction::Forward, &launches, {}).value();
+}
+
+Chart analysisIn(const OpenedTrace& opened, const PlotRequest& request)
+{
+    const KernelFacts facts(*opened.trace,
+                            request.launch ? kernelWithId(*opened.trace, *request.launch) : launchFor(opened, request));
+    const AnalysisPage page = std::ranges::find(analysisPages(), request.page, &PageKind::key)->make(facts);
+    const std::string name(opened.names.of(facts.name));
+    if (page.panels.empty())
+        throw Error("there is no " + request.page + " page for " + name + ". " + page.verdict +
+                    " `warpline analyze` measures launches");
+    return pageChart(page, plainText(name));
 }
 
 Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
@@ -72,6 +110,8 @@ Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
     const IdleIndex& idle = opened.trace->idleIndex();
     if (request.chart == "durations")
         return durationsIn(opened, request);
+    if (request.chart == "kernel")
+        return analysisIn(opened, request);
     if (request.chart == "gaps" ? opened.summary.gpus.empty() : idle.kernels.empty())
         throw Error(request.chart == "gaps" ? "no GPU did any work in this trace"
                                             : "no kernel has a launch call of its own in this trace");

@@ -3,6 +3,7 @@
 #include "core/model/CommandLine.h"
 #include "core/model/Error.h"
 #include "core/model/Installation.h"
+#include "core/model/RecordProtocol.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -86,7 +87,7 @@ std::optional<QByteArray> readSome(const Descriptor& from)
 
 } // namespace
 
-RecordProcess::RecordProcess(const ProfileSettings& settings, const std::string& output, QObject* parent)
+RecordProcess::RecordProcess(const std::string& command, std::vector<std::string> arguments, QObject* parent)
     : QObject(parent), m_terminal(openTerminal())
 {
     std::array<char, 64> peer{};
@@ -99,10 +100,9 @@ RecordProcess::RecordProcess(const ProfileSettings& settings, const std::string&
     const Descriptor progressOut(ends[1]);
     ::fcntl(m_progress.get(), F_SETFL, O_NONBLOCK);
 
-    std::vector<std::string> command = settings.recordArguments(output);
-    command.insert(command.begin(), {pathOf(Part::CommandLine), "record", "--no-findings", "--progress-fd",
-                                     std::to_string(progressDescriptor)});
-    m_pid = spawn(std::move(command), peer.data(), progressOut.get());
+    arguments.insert(arguments.begin(),
+                     {pathOf(Part::CommandLine), command, "--progress-fd", std::to_string(progressDescriptor)});
+    m_pid = spawn(std::move(arguments), peer.data(), progressOut.get());
 
     m_terminalReadable.setSocket(m_terminal.get());
     m_terminalWritable.setSocket(m_terminal.get());
@@ -171,6 +171,10 @@ void RecordProcess::handle(const QByteArray& line)
         Q_EMIT saving(message["fraction"].toDouble());
     } else if (event == "message" && message["level"] == "error") {
         m_error = message["text"].toString();
+    } else if (event == "message" && message["level"] == "warning") {
+        Q_EMIT warned(message["text"].toString());
+    } else if (event == "rerun") {
+        Q_EMIT rerunning(message["run"].toInt(), message["runs"].toInt(), message["text"].toString());
     } else if (event == "finished") {
         m_wroteTrace = message["trace"].isString();
     }

@@ -1,14 +1,15 @@
 #pragma once
 
 #include "core/store/File.h"
-#include "widgets/panels/ProfileSettings.h"
 
 #include <QObject>
 #include <QSocketNotifier>
 
+#include <vector>
+
 namespace warpline {
 
-/// One run of `warpline record`, followed through its progress lines.
+/// One run of `warpline record` or `warpline analyze`, followed through its progress lines.
 ///
 /// It runs on a pseudo-terminal: C and Python both hold their output back when it goes to a pipe.
 class RecordProcess : public QObject {
@@ -16,7 +17,7 @@ class RecordProcess : public QObject {
 
 public:
     /// Throws if it cannot be started.
-    RecordProcess(const ProfileSettings& settings, const std::string& output, QObject* parent = nullptr);
+    RecordProcess(const std::string& command, std::vector<std::string> arguments, QObject* parent = nullptr);
 
     void type(const QByteArray& bytes);
     /// Asks the target to end, and the second time kills it. The trace is saved either way.
@@ -26,7 +27,9 @@ Q_SIGNALS:
     void printed(const QByteArray& bytes);
     void progressed(quint64 events);
     void saving(double fraction);
-    /// `error` is empty if the trace was written.
+    void rerunning(int run, int runs, const QString& doing);
+    void warned(const QString& text);
+    /// `error` is empty if all went well.
     void finished(const QString& error);
 
 private:

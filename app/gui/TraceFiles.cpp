@@ -7,6 +7,7 @@
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
 #include "widgets/charts/Chart.h"
+#include "widgets/panels/AnalysisPanel.h"
 #include "widgets/panels/ExportDialog.h"
 #include "widgets/panels/Inspector.h"
 #include "widgets/timeline/TimelinePane.h"
@@ -128,6 +129,8 @@ void TraceFiles::askToExportPicture(TraceTab& tab)
     if (tab.table() && tab.table()->listing().chart)
         subjects.insert(subjects.begin(), subjectOf(tab, "The chart of " + tab.table()->objectName().toLower(),
                                                     *tab.table()->listing().chart));
+    if (const Chart* chart = tab.analysis().chart())
+        subjects.insert(subjects.begin(), subjectOf(tab, "The chart of the analysis", *chart));
     auto* dialog = new ExportDialog(std::move(subjects), &m_window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, &tab, [this, &tab, dialog] { exportPicture(tab, dialog->choice()); });

@@ -2,7 +2,9 @@
 
 #include "core/import/OpenTrace.h"
 #include "widgets/OpenedTrace.h"
+#include "widgets/Selection.h"
 #include "widgets/Text.h"
+#include "widgets/panels/AnalysisPanel.h"
 #include "widgets/panels/Banner.h"
 #include "widgets/panels/Console.h"
 #include "widgets/panels/FindingsPage.h"
@@ -33,6 +35,7 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
       m_inspector(new Inspector(m_state)),
       m_panel(new PanelTabs),
       m_findings(new FindingsPage(m_state)),
+      m_analysis(new AnalysisPanel(m_state)),
       m_gaps(new GapsPage(m_state)),
       m_launches(new LaunchesPage(m_state)),
       m_comparison(new ComparePage(m_state, std::move(others)))
@@ -50,7 +53,16 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
         showStatus("That could not be opened", asSentence(message), "Close", [this] { Q_EMIT closeWanted(); });
     });
     connect(m_columns, &QSplitter::splitterMoved, this, [this] { m_layout.inspectorWidth = m_inspector->width(); });
-    connect(m_rows, &QSplitter::splitterMoved, this, [this] { m_layout.panelHeight = m_panel->height(); });
+    connect(m_rows, &QSplitter::splitterMoved, this, [this] { panelHeight() = m_panel->height(); });
+    connect(m_panel, &PanelTabs::currentChanged, this, [this] {
+        const int before = m_panel->height();
+        setDivision(m_layout);
+        if (m_panel->height() > before)
+            QMetaObject::invokeMethod(&m_state, &ViewState::revealWanted, Qt::QueuedConnection);
+    });
+    connect(m_analysis, &AnalysisPanel::analyzeWanted, this, &TraceTab::analyzeWanted);
+    connect(m_inspector, &Inspector::analyzeWanted, this, &TraceTab::analyzeWanted);
+    connect(m_inspector, &Inspector::analysisWanted, this, [this] { showPanel(m_analysis); });
 }
 
 TraceTab::~TraceTab()
@@ -72,6 +84,8 @@ void TraceTab::arrange()
         connect(page, &TablePage::exportWanted, this, &TraceTab::csvWanted);
     };
     m_panel->add("Findings", m_findings);
+    m_panel->add("Analysis", m_analysis, m_analysis->figures().controls());
+    connect(&m_analysis->figures(), &TablePage::exportWanted, this, &TraceTab::csvWanted);
     addTable("Gaps", m_gaps);
     addTable("Launches", m_launches);
     for (const auto& [topic, title] : {std::pair(Topic::Kernels, "Kernels"),
@@ -111,6 +125,31 @@ void TraceTab::open(const std::vector<std::string>& paths)
         [this](std::shared_ptr<const OpenedTrace> trace) {
             m_state.setOpened(std::move(trace));
             showOpened();
+            Q_EMIT opened();
+        });
+}
+
+void TraceTab::reopenAt(const std::string& path, std::uint64_t launch, const QStringList& messages)
+{
+    m_opening.run(
+        [path](const LatestJob::Checkpoint& checkpoint) {
+            return std::make_shared<const OpenedTrace>(openTrace(path, checkpoint));
+        },
+        [this, path, launch, messages](std::shared_ptr<const OpenedTrace> trace) {
+            const TimeRange view = m_state.range();
+            m_path = QString::fromStdString(path);
+            m_state.setOpened(std::move(trace));
+            m_state.setRange(view, ViewState::Move::Step);
+            showOpened();
+            if (!messages.isEmpty())
+                m_banner->setMessages(messages);
+            m_state.select(
+                [launch](const OpenedTrace& opened, const LatestJob::Checkpoint&) {
+                    const std::optional<Event> kernel = eventWithId(*opened.trace, launch);
+                    return kernel ? std::optional(pickOf(*opened.trace, *kernel)) : std::nullopt;
+                },
+                ViewState::Reveal::Yes);
+            showPanel(m_analysis);
             Q_EMIT opened();
         });
 }
@@ -169,7 +208,7 @@ void TraceTab::updateParts()
 
     for (const auto& [topic, page] : m_tables)
         m_panel->setShown(page, isShown && (topic != Topic::Operators || hasOperators()));
-    for (QWidget* page : std::initializer_list<QWidget*>{m_findings, m_gaps, m_launches, m_comparison})
+    for (QWidget* page : std::initializer_list<QWidget*>{m_findings, m_analysis, m_gaps, m_launches, m_comparison})
         m_panel->setShown(page, isShown);
     const bool showsInspector = isShown && m_layout.showsInspector;
     const bool showsPanel = m_panel->hasShownPages() && (m_layout.showsPanel || !isShown);
@@ -236,9 +275,16 @@ void TraceTab::setDivision(const TabLayout& layout)
         updateParts();
     const int inspector =
         std::min(layout.inspectorWidth > 0 ? layout.inspectorWidth : m_inspector->sizeHint().width(), width() / 2);
-    const int panel = std::min(layout.panelHeight > 0 ? layout.panelHeight : height() / 4, height() * 3 / 4);
+    const int usual =
+        m_panel->current() == m_analysis ? std::min(height() * 3 / 5, 32 * fontMetrics().height()) : height() / 4;
+    const int panel = std::min(panelHeight() > 0 ? panelHeight() : usual, height() * 3 / 4);
     m_columns->setSizes({width() - inspector - m_columns->handleWidth(), inspector});
     m_rows->setSizes({height() - panel - m_rows->handleWidth(), panel});
+}
+
+int& TraceTab::panelHeight()
+{
+    return m_panel->current() == m_analysis ? m_analysisHeight : m_layout.panelHeight;
 }
 
 void TraceTab::showEvent(QShowEvent* /*event*/)
@@ -248,7 +294,9 @@ void TraceTab::showEvent(QShowEvent* /*event*/)
 
 TablePage* TraceTab::table() const
 {
-    return showsTimeline() && m_panel->isVisible() ? qobject_cast<TablePage*>(m_panel->current()) : nullptr;
+    if (!showsTimeline() || !m_panel->isVisible())
+        return nullptr;
+    return m_panel->current() == m_analysis ? &m_analysis->figures() : qobject_cast<TablePage*>(m_panel->current());
 }
 
 } // namespace warpline

@@ -10,6 +10,7 @@ class QStackedWidget;
 
 namespace warpline {
 
+class AnalysisPanel;
 class Banner;
 class Console;
 class EventsPage;
@@ -40,6 +41,8 @@ public:
 
     /// Several files are merged. A live trace stays on show until they are open.
     void open(const std::vector<std::string>& paths);
+    /// Opens the trace again once a launch has been analysed, keeps the view, and shows that launch with `messages`.
+    void reopenAt(const std::string& path, std::uint64_t launch, const QStringList& messages);
     /// For a run that is still going.
     void showLive(std::shared_ptr<const OpenedTrace> opened);
     void showStatus(const QString& title, const QString& detail, const QString& button = {},
@@ -66,6 +69,7 @@ public:
     ViewState& state() { return m_state; }
     TimelinePane& pane() const { return *m_pane; }
     Inspector& inspector() const { return *m_inspector; }
+    AnalysisPanel& analysis() const { return *m_analysis; }
     FindingsPage& findings() const { return *m_findings; }
     TablePage& gaps() const { return *m_gaps; }
     TablePage& launches() const { return *m_launches; }
@@ -80,18 +84,22 @@ Q_SIGNALS:
     void closeWanted();
     void profileWanted();
     void csvWanted();
+    void analyzeWanted();
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
     void arrange();
+    /// The analysis needs more room than a table, so it has a height of its own.
+    int& panelHeight();
     void showOpened();
     void updateParts();
 
     ViewState m_state;
     LatestJob m_opening;
     TabLayout m_layout;
+    int m_analysisHeight = 0;
     QString m_path;
     std::function<void()> m_onStatusButton;
 
@@ -105,6 +113,7 @@ private:
     PanelTabs* m_panel;
     std::map<Topic, EventsPage*> m_tables;
     FindingsPage* m_findings;
+    AnalysisPanel* m_analysis;
     TablePage* m_gaps;
     TablePage* m_launches;
     ComparePage* m_comparison;

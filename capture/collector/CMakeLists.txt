@@ -19,15 +19,6 @@ add_library(warpline_decoding STATIC BufferPool.cpp CallNames.cpp RecordDecoder.
 target_include_directories(warpline_decoding PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(warpline_decoding PUBLIC warpline_core warpline_cuda_headers)
 
-# It lives in a stranger's process: it brings its own C++ runtime, shows three symbols and is never unloaded.
-add_library(warpline-collector MODULE CallWatcher.cpp Collector.cpp Cupti.cpp EntryPoints.cpp NativeStack.cpp PythonStack.cpp)
-target_link_libraries(warpline-collector PRIVATE warpline_decoding warpline_capture_settings ${CMAKE_DL_LIBS})
-target_link_options(warpline-collector PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
-if(NOT WARPLINE_SANITIZERS)
-    target_link_options(warpline-collector PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs)
-endif()
-set_target_properties(warpline-collector PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${WARPLINE_LIB_DIR}
-    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-    SKIP_BUILD_RPATH ON)
+warpline_injected(warpline-collector exports.map
+    CallWatcher.cpp Collector.cpp Cupti.cpp EntryPoints.cpp NativeStack.cpp PythonStack.cpp)
+target_link_libraries(warpline-collector PRIVATE warpline_decoding)

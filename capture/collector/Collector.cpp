@@ -59,7 +59,8 @@ void openJournal(std::optional<JournalWriter>& journal, const std::string& folde
                           .pid = static_cast<std::uint32_t>(::getpid()),
                           .parentPid = static_cast<std::uint32_t>(::getppid()),
                           .name = program_invocation_short_name,
-                          .startUnixNs = unixNow()};
+                          .startUnixNs = unixNow(),
+                          .rank = rankOfProcess()};
     journal.emplace(folder + "/" + std::to_string(process.startUnixNs) + "-" + process.host + "-" +
                     std::to_string(process.pid) + std::string(journalSuffix));
     journal->add(process);

@@ -1,27 +1,12 @@
 #include "capture/collector/Cupti.h"
 
-#include "capture/CaptureSettings.h"
+#include "capture/OpenCupti.h"
 #include "core/model/Error.h"
 
 #include <dlfcn.h>
 
 namespace warpline {
 namespace {
-
-void* openLibrary(const std::string& fallbackPath)
-{
-    for (const std::string& name : cuptiLibraryNames()) {
-        if (void* library = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD))
-            return library;
-    }
-    const std::string remedy = "; install the CUDA toolkit, or set CUDA_HOME to it or WARPLINE_CUPTI to the library";
-    if (fallbackPath.empty())
-        throw Error("CUPTI, NVIDIA's tracing library, was not found" + remedy);
-    void* library = ::dlopen(fallbackPath.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    if (!library)
-        throw Error(std::string("CUPTI cannot be loaded: ") + ::dlerror() + remedy);
-    return library;
-}
 
 template <typename Function>
 void resolve(void* library, Function*& function, const char* name)
@@ -47,7 +32,7 @@ std::string_view remedyFor(CUptiResult result)
 
 Cupti::Cupti(const std::string& fallbackPath)
 {
-    void* library = openLibrary(fallbackPath);
+    void* library = openCupti(fallbackPath);
     decltype(&cuptiGetVersion) getVersion = nullptr;
     resolve(library, getVersion, "cuptiGetVersion");
     resolve(library, getResultString, "cuptiGetResultString");

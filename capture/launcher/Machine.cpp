@@ -45,10 +45,10 @@ VisibleGpu describeGpu(void* driver, int index)
     return gpu;
 }
 
-std::string cuptiIn(const std::vector<std::string>& folders)
+std::string libraryIn(const std::vector<std::string>& folders, const std::vector<std::string>& names)
 {
     for (const std::string& folder : folders) {
-        for (const std::string& name : cuptiLibraryNames()) {
+        for (const std::string& name : names) {
             std::error_code ignored;
             if (const fs::path path = fs::path(folder) / name; !folder.empty() && fs::is_regular_file(path, ignored))
                 return fs::absolute(path);
@@ -61,8 +61,29 @@ std::vector<std::string> libraryFoldersOf(const fs::path& toolkit)
 {
     if (toolkit.empty())
         return {};
-    return {toolkit / "lib64", toolkit / "extras/CUPTI/lib64", toolkit / "lib", toolkit / "lib/x86_64-linux-gnu",
-            toolkit / "lib/aarch64-linux-gnu"};
+    return {toolkit / "lib64",
+            toolkit / "extras/CUPTI/lib64",
+            toolkit / "lib",
+            toolkit / "lib/x86_64-linux-gnu",
+            toolkit / "lib/aarch64-linux-gnu",
+            toolkit / "compute-sanitizer"};
+}
+
+/// Folders with a toolkit's libraries, and how each list of them was come by.
+std::vector<std::pair<std::vector<std::string>, const char*>> libraryPlaces(const std::vector<std::string>& environment)
+{
+    const auto variable = [&](const char* name) { return variableFor(environment, name).value_or(""); };
+    std::error_code ignored;
+    const fs::path nvcc = fs::canonical(findOnPath("nvcc", variable("PATH")), ignored);
+    return {
+        {libraryFoldersOf(variable("CUDA_HOME")), "CUDA_HOME"},
+        {libraryFoldersOf(variable("CUDA_PATH")), "CUDA_PATH"},
+        {libraryFoldersOf(nvcc.parent_path().parent_path()), "nvcc on PATH"},
+        {splitList(variable("LD_LIBRARY_PATH"), ':'), "LD_LIBRARY_PATH"},
+        {libraryFoldersOf(WARPLINE_BUILD_TOOLKIT), "the toolkit that built Warpline"},
+        {libraryFoldersOf("/usr/local/cuda"), "the usual place"},
+        {libraryFoldersOf("/usr"), "the system's libraries"},
+    };
 }
 
 bool isAdministrator()
@@ -99,27 +120,26 @@ Driver probeDriver()
 
 std::optional<CuptiLocation> findCupti(const std::vector<std::string>& environment)
 {
-    const auto variable = [&](const char* name) { return variableFor(environment, name).value_or(""); };
     // What the user named is used even if it is wrong, so that the mistake is reported and not hidden.
-    if (const std::string named = variable("WARPLINE_CUPTI"); !named.empty())
+    if (const std::string named = variableFor(environment, "WARPLINE_CUPTI").value_or(""); !named.empty())
         return CuptiLocation{fs::absolute(named), "WARPLINE_CUPTI"};
 
-    std::error_code ignored;
-    const fs::path nvcc = fs::canonical(findOnPath("nvcc", variable("PATH")), ignored);
-    const std::vector<std::pair<std::vector<std::string>, const char*>> places{
-        {libraryFoldersOf(variable("CUDA_HOME")), "CUDA_HOME"},
-        {libraryFoldersOf(variable("CUDA_PATH")), "CUDA_PATH"},
-        {libraryFoldersOf(nvcc.parent_path().parent_path()), "nvcc on PATH"},
-        {splitList(variable("LD_LIBRARY_PATH"), ':'), "LD_LIBRARY_PATH"},
-        {libraryFoldersOf(WARPLINE_BUILD_TOOLKIT), "the toolkit that built Warpline"},
-        {libraryFoldersOf("/usr/local/cuda"), "the usual place"},
-        {libraryFoldersOf("/usr"), "the system's libraries"},
-    };
-    for (const auto& [folders, description] : places) {
-        if (std::string path = cuptiIn(folders); !path.empty())
+    for (const auto& [folders, description] : libraryPlaces(environment)) {
+        if (std::string path = libraryIn(folders, cuptiLibraryNames()); !path.empty())
             return CuptiLocation{std::move(path), description};
     }
     return std::nullopt;
+}
+
+std::string findSanitizer(const std::vector<std::string>& environment)
+{
+    if (const std::string named = variableFor(environment, "WARPLINE_SANITIZER").value_or(""); !named.empty())
+        return fs::absolute(named);
+    for (const auto& [folders, description] : libraryPlaces(environment)) {
+        if (std::string path = libraryIn(folders, {"libsanitizer-public.so"}); !path.empty())
+            return path;
+    }
+    return {};
 }
 
 CuptiVersion probeCupti(const std::string& path)

@@ -37,6 +37,9 @@ struct CuptiLocation {
 /// and in the usual places, as a target with these additions to its environment would see them.
 std::optional<CuptiLocation> findCupti(const std::vector<std::string>& environment = {});
 
+/// The library of the Compute Sanitizer API, from the same places. Empty if there is none.
+std::string findSanitizer(const std::vector<std::string>& environment = {});
+
 /// CUPTI's API version, or why it cannot be had. Call it only if the driver works: CUPTI 13.2 crashes otherwise.
 struct CuptiVersion {
     unsigned version = 0;

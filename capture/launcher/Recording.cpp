@@ -7,6 +7,7 @@
 #include "core/model/Installation.h"
 #include "core/model/RecordProtocol.h"
 #include "core/model/Units.h"
+#include "core/store/FileStamps.h"
 #include "core/store/JournalFolder.h"
 #include "core/store/JournalWriter.h"
 #include "core/store/TraceBuilder.h"
@@ -69,12 +70,7 @@ public:
 
     void start()
     {
-        TargetSpec spec = m_options.target;
-        if (m_options.gpu) {
-            spec.environment.push_back(
-                "CUDA_VISIBLE_DEVICES=" +
-                restrictToGpu(variableFor(spec.environment, "CUDA_VISIBLE_DEVICES"), *m_options.gpu));
-        }
+        TargetSpec spec = restrictedTarget(m_options);
         std::error_code ignored;
         m_run = {.command = spec.command,
                  .folder = fs::weakly_canonical(fs::current_path(ignored) / spec.folder, ignored),
@@ -89,6 +85,7 @@ public:
         if (isInstalled(Part::Collector))
             std::ranges::move(collectorEnvironment(), std::back_inserter(spec.environment));
         m_target.emplace(spec, m_signals);
+        noteFiles(spec);
         startTimerIfDue();
     }
 
@@ -130,6 +127,22 @@ public:
 
 private:
     enum class Stage { Running, Closing, Terminating, Killing };
+
+    /// What analysing a kernel later must know to run the program again.
+    void noteFiles(const TargetSpec& spec)
+    {
+        if (!spec.input.empty() && stampOf(spec.input))
+            m_run.input = fs::absolute(spec.input).lexically_normal();
+        std::vector<fs::path> paths{m_target->program()};
+        for (const std::string& word : std::span(spec.command).subspan(1)) {
+            if (word.ends_with(".py") || word.ends_with(".sh") || word.ends_with(".jl"))
+                paths.push_back(fs::path(m_run.folder) / word);
+        }
+        for (const fs::path& path : paths) {
+            if (const std::optional<FileStamp> stamp = stampOf(path.lexically_normal()))
+                m_run.programs.push_back(*stamp);
+        }
+    }
 
     void startTimerIfDue()
     {
@@ -311,6 +324,15 @@ private:
 };
 
 } // namespace
+
+TargetSpec restrictedTarget(const RecordOptions& options)
+{
+    TargetSpec spec = options.target;
+    if (options.gpu)
+        spec.environment.push_back("CUDA_VISIBLE_DEVICES=" +
+                                   restrictToGpu(variableFor(spec.environment, "CUDA_VISIBLE_DEVICES"), *options.gpu));
+    return spec;
+}
 
 TargetEnd record(const RecordOptions& options, const RecordListener& listener)
 {

@@ -32,6 +32,9 @@ struct TargetEnd {
     bool byCtrlC = false; ///< A shell leaves its script only if its own child dies of that signal too.
 };
 
+/// The target, with the variable that shows it only the chosen GPU.
+TargetSpec restrictedTarget(const RecordOptions& options);
+
 /// Runs the target under the collector, builds the trace from the journals as they grow, and saves it.
 ///
 /// A run in which nothing can be recorded still takes place, and its trace says why it is empty. Throws LaunchError if

@@ -114,9 +114,16 @@ std::string Symbols::resolve(std::string_view stack, std::string_view call)
     if (raw.empty() || raw.front().library == StackFrame::python)
         return std::string(stack);
     const bool hasSharedRuntime = stack.find("/libcudart.") != std::string_view::npos;
+    const std::vector<StackFrame> whole = raw;
     dropCudaFrames(raw);
-    // Linked statically, the runtime's function is then the first frame, even in a program without symbols.
-    if (call.starts_with("cuda") && !hasSharedRuntime && raw.size() > 1)
+    // Linked statically, the runtime's function is then the first frame, even in a program without symbols. Not so if a
+    // library such as cuBLAS made the call, through a runtime of its own.
+    const auto isOfDriver = [](const StackFrame& frame) {
+        return std::ranges::any_of(std::array{"/libcuda.", "/libcupti.", "/libwarpline"},
+                                   [&](const char* name) { return frame.library.find(name) != std::string::npos; });
+    };
+    if (call.starts_with("cuda") && !hasSharedRuntime && raw.size() > 1 &&
+        (raw.size() == whole.size() || isOfDriver(whole[whole.size() - raw.size() - 1])))
         raw.erase(raw.begin());
 
     std::vector<StackFrame> frames;

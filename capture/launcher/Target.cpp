@@ -97,13 +97,29 @@ Descriptor openInput(const std::string& path)
     return input;
 }
 
+Descriptor openOutput(const std::string& path)
+{
+    Descriptor output(path.empty() ? -1
+                                   : ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600));
+    if (!output && !path.empty())
+        throw LaunchError(ownFailureStatus, "cannot write " + path + ": " + systemMessage(errno));
+    return output;
+}
+
+/// Does nothing without a `file`. It is safe after a fork.
+bool redirect(const Descriptor& file, int stream)
+{
+    return !file || ::dup2(file.get(), stream) >= 0;
+}
+
 } // namespace
 
 Target::Target(const TargetSpec& spec, const SignalQueue& signals)
 {
     const Descriptor folder = openFolder(spec.folder);
     const Descriptor input = openInput(spec.input);
-    const std::string program = resolveProgram(spec);
+    const Descriptor output = openOutput(spec.output);
+    const std::string& program = m_program = resolveProgram(spec);
     std::vector<std::string> words = spec.command;
     // The child writes its pid over the padding, since it may not allocate.
     const std::string pidEntry = std::string(CaptureSettings::targetPidVariable) + "=0000000000";
@@ -127,7 +143,8 @@ Target::Target(const TargetSpec& spec, const SignalQueue& signals)
         signals.restoreInChild();
         for (auto [pid, digit] = std::pair(::getpid(), pidSlot.rbegin()); pid > 0; pid /= 10)
             *digit++ = static_cast<char>('0' + (pid % 10));
-        if ((spec.folder.empty() || ::fchdir(folder.get()) == 0) && (!input || ::dup2(input.get(), STDIN_FILENO) >= 0))
+        if ((spec.folder.empty() || ::fchdir(folder.get()) == 0) && redirect(input, STDIN_FILENO) &&
+            redirect(output, STDOUT_FILENO) && redirect(output, STDERR_FILENO))
             ::execve(program.c_str(), wordPointers.data(), environmentPointers.data());
         code = errno;
         ::_exit(::write(failureOut.get(), &code, sizeof code) > 0 ? notExecutableStatus : ownFailureStatus);

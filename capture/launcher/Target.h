@@ -23,6 +23,7 @@ struct TargetSpec {
     std::string folder;                   ///< Empty for our own. The program is looked up from there.
     std::vector<std::string> environment; ///< NAME=VALUE on top of our own; the last of a name holds.
     std::string input;                    ///< A file for its standard input; empty for our own.
+    std::string output;                   ///< A new file for both its output streams; empty for our own.
 };
 
 /// The program being recorded, started directly and not through a shell. It shares our standard streams and process
@@ -33,11 +34,14 @@ public:
     Target(const TargetSpec& spec, const SignalQueue& signals);
 
     int pid() const { return m_pid; }
+    /// The absolute path of its executable.
+    const std::string& program() const { return m_program; }
     /// Its wait status, once it has ended. Does not block.
     std::optional<int> poll();
     void send(int signal) const;
 
 private:
+    std::string m_program;
     int m_pid = -1;
     std::optional<int> m_status;
 };

@@ -3,6 +3,7 @@
 #include "core/analysis/Occupancy.h"
 #include "core/analysis/Rows.h"
 #include "core/analysis/Summary.h"
+#include "core/analysis/kernel/KernelTables.h"
 #include "core/model/CallStack.h"
 #include "core/model/CommandLine.h"
 #include "core/model/Names.h"
@@ -55,19 +56,6 @@ std::string formatSize(std::uint64_t bytes)
     return bytes < kibibyte ? formatBytes(bytes) : fmt::format("{} ({} B)", formatBytes(bytes), formatCount(bytes));
 }
 
-std::string formatReading(double value, MetricUnit unit)
-{
-    const bool isWhole = value >= 0 && value < 1e19;
-    if (unit == MetricUnit::Percent)
-        return formatPercent(value);
-    if (unit == MetricUnit::BytesPerSecond)
-        return formatRate(value);
-    if (isWhole && unit == MetricUnit::Bytes)
-        return formatSize(static_cast<std::uint64_t>(value));
-    return isWhole && unit == MetricUnit::Count ? formatCount(static_cast<std::uint64_t>(value))
-                                                : fmt::format("{:.4g}", value);
-}
-
 class EventDescription {
 public:
     EventDescription(const Trace& trace, const Event& event, const Launch& launch)
@@ -86,8 +74,8 @@ public:
         addTime();
         switch (m_signature.kind) {
         case EventKind::Kernel:
+            std::ranges::move(describeMeasurement(m_trace, m_event), std::back_inserter(m_details.groups));
             addKernel();
-            addMetrics();
             break;
         case EventKind::RuntimeCall:
         case EventKind::DriverCall: addCall(); break;
@@ -155,18 +143,6 @@ private:
         add("Blocks per SM", formatCount(occupancy->blocksPerSm));
         if (occupancy->percent < 100)
             add("Limited by", fmt::format("{} per SM", nameOf(occupancy->limit)));
-    }
-
-    void addMetrics()
-    {
-        const Measurement* measurement = m_trace.measurementOf(m_event);
-        if (!measurement)
-            return;
-        begin("Metrics");
-        for (const Reading& reading : measurement->readings) {
-            const Metric& metric = m_trace.catalog().metrics[reading.metric];
-            add(metric.name, formatReading(reading.value, metric.unit));
-        }
     }
 
     void addMemory()

@@ -1,5 +1,6 @@
 #include "core/analysis/TotalsTables.h"
 
+#include "core/analysis/kernel/KernelTables.h"
 #include "core/model/Names.h"
 #include "core/model/Units.h"
 #include "core/store/Trace.h"
@@ -44,7 +45,8 @@ std::vector<NamedTotal> totalsByName(const Trace& trace, const std::vector<Total
 
 /// The columns that all these tables have, then `extraColumns`, which `extraCells` fills.
 Table namedTable(const std::vector<NamedTotal>& totals, std::string_view whenEmpty,
-                 const std::vector<Column>& extraColumns = {}, Table::Row (*extraCells)(const NamedTotal&) = nullptr)
+                 const std::vector<Column>& extraColumns = {},
+                 const std::function<Table::Row(const NamedTotal&)>& extraCells = {})
 {
     std::vector<Column> columns{{"name", "Name", Unit::Name},          {"calls", "Calls", Unit::Count},
                                 {"total_ns", "Total", Unit::Duration}, {"mean_ns", "Mean", Unit::Duration},
@@ -74,7 +76,11 @@ Table totalsTable(const Trace& trace, const Scope& scope, const Progress& progre
 {
     const std::vector<NamedTotal> totals = totalsByName(trace, totalsIn(trace, scope, progress));
     switch (scope.topic) {
-    case Topic::Kernels: return namedTable(totals, "No kernels were recorded.");
+    case Topic::Kernels: {
+        const MetricColumns metrics(trace, scope.range.value_or(TimeRange::all()));
+        return namedTable(totals, "No kernels were recorded.", metrics.columns,
+                          [&](const NamedTotal& named) { return metrics.cellsOf(named.name); });
+    }
     case Topic::Copies:
         return namedTable(
             totals, "No copies were recorded.",

@@ -22,25 +22,6 @@ void writeSection(std::ostream& out, std::string_view heading, const Table& tabl
     writeTable(out, table, options);
 }
 
-/// `lead` begins the first line, and the others are indented as far.
-void writeWrapped(std::ostream& out, const std::string& lead, const std::string& text, const OutputOptions& options)
-{
-    constexpr std::size_t widestLine = 110;
-    const std::size_t width = std::min(options.width.value_or(widestLine), widestLine);
-    const std::string words = printable(text);
-    std::string line = lead;
-    for (std::size_t from = 0; from < words.size();) {
-        const std::string word = words.substr(from, words.find(' ', from) - from);
-        if (from > 0 && displayWidth(line) + 1 + displayWidth(word) > width)
-            out << std::exchange(line, std::string(lead.size(), ' ')) << '\n';
-        else if (from > 0)
-            line += ' ';
-        line += word;
-        from += word.size() + 1;
-    }
-    out << line << '\n';
-}
-
 } // namespace
 
 void writeGaps(std::ostream& out, const Trace& trace, const ReportOptions& options)

@@ -7,6 +7,7 @@
 #include "core/export/Escaping.h"
 #include "core/export/IdleReports.h"
 #include "core/export/Json.h"
+#include "core/export/KernelReports.h"
 #include "core/model/Error.h"
 
 #include <fmt/format.h>
@@ -126,6 +127,8 @@ constexpr std::array reports{
     Report{"findings", "what to change, by the time that it could save", writeFindings},
     Report{"gaps", "why the GPU is idle: its gaps, the longest first", writeGaps, "gap|place|cause"},
     Report{"launches", "launch cost and latency, against kernel duration", writeLaunches, "kernel|measure|gpu"},
+    Report{"analysis", "what limits each kernel that was analysed", writeAnalysis, "launch|page|figure"},
+    Report{"metrics", "each metric of each launch that was measured", writeMetrics},
     Report{"trace", "every event, in order of time", writeTableOf<eventTable>},
 };
 

@@ -15,6 +15,7 @@ struct ReportOptions : OutputOptions {
     std::string by; ///< One of the report's groupings, or empty for its usual rows.
     Time shortestGap = 0;
     bool explains = false;
+    std::optional<std::uint64_t> launch; ///< The id of the one kernel to tell of.
 };
 
 /// Something that `warpline report` prints.

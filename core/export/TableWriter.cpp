@@ -4,13 +4,17 @@
 #include "core/export/Json.h"
 #include "core/model/Units.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ostream>
+#include <utility>
 
 namespace warpline {
 namespace {
 
 /// Columns are measured for this many rows at a time, and only ever grow.
+constexpr std::size_t longestWholeName = 200;
 constexpr std::size_t rowsMeasured = 10'000;
 constexpr std::size_t narrowestName = 24;
 
@@ -74,8 +78,8 @@ void writeJson(std::ostream& out, const Table& table, const OutputOptions& optio
 /// Lines of aligned columns. The name goes last, where its length disturbs nothing.
 class AlignedText {
 public:
-    AlignedText(std::ostream& out, const Table& table, std::optional<std::size_t> width)
-        : m_out(out), m_columns(table.columns), m_lineWidth(width)
+    AlignedText(std::ostream& out, const Table& table, const OutputOptions& options)
+        : m_out(out), m_columns(table.columns), m_lineWidth(options.width), m_shorten(options.shorten)
     {
         for (std::size_t column = 0; column < m_columns.size(); ++column) {
             if (!m_columns[column].title.empty())
@@ -122,8 +126,11 @@ private:
             const std::string padding(m_widths[index] - displayWidth(line[index]), ' ');
             if (unit == Unit::Name) {
                 const std::size_t used = displayWidth(text);
-                text +=
-                    m_lineWidth ? elide(line[index], std::max(*m_lineWidth, used + narrowestName) - used) : line[index];
+                const std::size_t room =
+                    m_lineWidth ? std::max(*m_lineWidth, used + narrowestName) - used : longestWholeName;
+                const std::string name =
+                    m_shorten && displayWidth(line[index]) > room ? m_shorten(line[index]) : line[index];
+                text += m_lineWidth ? elide(name, room) : name;
             } else {
                 text += unit == Unit::Text ? line[index] + padding : padding + line[index];
                 text += "  ";
@@ -135,6 +142,7 @@ private:
     std::ostream& m_out;
     const std::vector<Column>& m_columns;
     std::optional<std::size_t> m_lineWidth;
+    std::function<std::string(const std::string&)> m_shorten;
     std::vector<std::size_t> m_shown;
     std::vector<std::size_t> m_widths;
     std::vector<Line> m_held;
@@ -142,7 +150,7 @@ private:
 
 void writeText(std::ostream& out, const Table& table, const OutputOptions& options)
 {
-    AlignedText text(out, table, options.width);
+    AlignedText text(out, table, options);
     const bool hasMore = forEachRow(out, table, options, [&](const Table::Row& row) { text.add(row); });
     if (text.isEmpty() && !hasMore)
         out << table.whenEmpty << '\n';
@@ -169,8 +177,27 @@ std::string displayText(const Cell& cell, const Column& column)
     case Unit::Bytes: return formatBytes(numberIn<std::uint64_t>(cell));
     case Unit::Rate: return formatRate(numberIn<double>(cell));
     case Unit::Percent: return formatPercent(numberIn<double>(cell));
-    default: return jsonValue(cell);
+    default:
+        return std::holds_alternative<double>(cell) ? fmt::format("{:.4g}", std::get<double>(cell)) : jsonValue(cell);
     }
+}
+
+void writeWrapped(std::ostream& out, const std::string& lead, const std::string& text, const OutputOptions& options)
+{
+    constexpr std::size_t widestLine = 110;
+    const std::size_t width = std::min(options.width.value_or(widestLine), widestLine);
+    const std::string words = printable(text);
+    std::string line = lead;
+    for (std::size_t from = 0; from < words.size();) {
+        const std::string word = words.substr(from, words.find(' ', from) - from);
+        if (from > 0 && displayWidth(line) + 1 + displayWidth(word) > width)
+            out << std::exchange(line, std::string(lead.size(), ' ')) << '\n';
+        else if (from > 0)
+            line += ' ';
+        line += word;
+        from += word.size() + 1;
+    }
+    out << line << '\n';
 }
 
 void writeTable(std::ostream& out, const Table& table, const OutputOptions& options)

@@ -59,6 +59,9 @@ Directory nameSections(const File& file)
             return;
         auto section = decodeFields<Section>(ByteReader(payload).sized());
         section.extent = extent;
+        // Analysing a kernel writes these two anew.
+        if (section.type == SectionType::Catalog || (section.type == SectionType::Measurements && section.first == 0))
+            std::erase_if(directory.sections, [&](const Section& earlier) { return earlier.type == section.type; });
         if (section.version == versionOf(section.type) && section.type != SectionType::Segment &&
             section.type != SectionType::Index)
             directory.sections.push_back(section);

@@ -1,6 +1,7 @@
 #include "core/import/Translator.h"
 
 #include "core/import/Import.h"
+#include "core/store/Attaching.h"
 #include "core/store/Bytes.h"
 #include "core/store/Trace.h"
 
@@ -42,13 +43,9 @@ void Translator::add(const Event& event)
 
 void Translator::addMeasurements()
 {
-    std::vector<Metric>& metrics = m_import.catalog().metrics;
     std::vector<std::uint32_t> indices;
-    for (const Metric& metric : m_trace.catalog().metrics) {
-        indices.push_back(static_cast<std::uint32_t>(std::ranges::find(metrics, metric) - metrics.begin()));
-        if (indices.back() == metrics.size())
-            metrics.push_back(metric);
-    }
+    for (const Metric& metric : m_trace.catalog().metrics)
+        indices.push_back(indexAmong(m_import.catalog().metrics, metric));
     for (std::uint32_t index = 0; index < m_trace.measuredCount(); ++index) {
         Measurement& measurement = m_import.builder().measurements().emplace_back(m_trace.measured(index));
         measurement.process += m_firstProcess;

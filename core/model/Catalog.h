@@ -16,6 +16,15 @@ enum class Ending : std::uint32_t {
     Stopped = 4,
 };
 
+/// A file as it was at one time.
+struct FileStamp {
+    std::string path;
+    std::uint64_t size = 0;
+    Time changedUnixNs = 0;
+
+    bool operator==(const FileStamp&) const = default;
+};
+
 /// What was run, and how that ended.
 struct Run {
     std::vector<std::string> command;
@@ -26,7 +35,9 @@ struct Run {
     Time endUnixNs = 0;
     Ending ending = Ending::Unknown;
     std::uint32_t status = 0;
-    bool cutShort = false; ///< The file that this was imported from lacks a part.
+    bool cutShort = false;           ///< The file that this was imported from lacks a part.
+    std::string input;               ///< The file that it was given as standard input, if any.
+    std::vector<FileStamp> programs; ///< The executable, and any script among its arguments.
 
     bool operator==(const Run&) const = default;
 };
@@ -99,6 +110,8 @@ enum class MetricUnit : std::uint32_t { Number = 0, Count = 1, Percent = 2, Byte
 struct Metric {
     std::string name;
     MetricUnit unit = MetricUnit::Number;
+    std::string description;
+    bool isStandard = false; ///< Every analysis measures it. The others were chosen by name.
 
     bool operator==(const Metric&) const = default;
 };

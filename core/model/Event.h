@@ -104,6 +104,7 @@ enum class Flag : std::uint32_t {
     QueueTimes =
         1U << 11,       ///< A kernel's `amount` and `detail` are how long before its start it was submitted and queued.
     StartUp = 1U << 12, ///< A gap that belongs to starting up.
+    AfterLaunch = 1U << 13, ///< A gap of host code that lies mostly after its launch call.
 };
 
 struct Dim3 {

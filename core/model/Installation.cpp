@@ -11,6 +11,9 @@ std::string_view relativePathOf(Part part)
     case Part::CommandLine: return "bin/warpline";
     case Part::Window: return "bin/warpline-gui";
     case Part::Collector: return "lib/warpline/libwarpline-collector.so";
+    case Part::Counters: return "lib/warpline/libwarpline-counters.so";
+    case Part::BlockTimer: return "lib/warpline/libwarpline-blocks.so";
+    case Part::BlockPatch: return "lib/warpline/blocks.fatbin";
     case Part::DemoProgram: return "lib/warpline/demo";
     case Part::DemoTrace: return "share/warpline/demo.wlt";
     }

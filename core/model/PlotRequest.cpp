@@ -11,7 +11,8 @@ void forEachPlotMember(auto& request, const auto& visit)
 {
     std::apply([&](auto&... members) { (visit(members), ...); },
                std::tie(request.chart, request.output, request.replaces, request.width, request.height, request.scale,
-                        request.from, request.to, request.isDark, request.colorBy, request.rows, request.kernel));
+                        request.from, request.to, request.isDark, request.colorBy, request.rows, request.kernel,
+                        request.launch, request.page));
 }
 
 std::string plotWordOf(const auto& value)

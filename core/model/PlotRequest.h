@@ -23,6 +23,8 @@ struct PlotRequest {
     std::string colorBy = "kernel";
     std::string rows;
     std::string kernel;
+    std::optional<std::uint64_t> launch;
+    std::string page = "limiter";
 
     std::vector<std::string> toWords() const;
     static PlotRequest fromWords(const std::vector<std::string>& words);

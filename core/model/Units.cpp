@@ -73,6 +73,12 @@ std::string formatRate(double bytesPerSecond)
     return scaled(bytesPerSecond, 1000, units, false);
 }
 
+std::string formatFlops(double operationsPerSecond)
+{
+    constexpr std::array<std::string_view, 6> units{"FLOP/s", "kFLOP/s", "MFLOP/s", "GFLOP/s", "TFLOP/s", "PFLOP/s"};
+    return scaled(operationsPerSecond, 1000, units, true);
+}
+
 std::string formatPercent(double percent)
 {
     return percent > 0 && percent < 0.05 ? "<0.1%" : fmt::format("{:.1f}%", percent);

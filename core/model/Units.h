@@ -22,6 +22,8 @@ std::string formatMoment(Time time);
 std::string formatBytes(std::uint64_t bytes);
 /// In powers of 1000: "25.31 GB/s".
 std::string formatRate(double bytesPerSecond);
+/// "12.35 TFLOP/s"
+std::string formatFlops(double operationsPerSecond);
 std::string formatPercent(double percent);
 /// "2.500 ms (98.0%)"
 std::string formatShare(Time part, Time whole);

@@ -3,7 +3,6 @@
 // The field numbers of the model, in journals and traces alike. Add new ones; never change or reuse one.
 
 #include "core/model/Catalog.h"
-#include "core/model/Measurement.h"
 #include "core/store/Fields.h"
 
 namespace warpline {
@@ -69,6 +68,13 @@ void fields(auto& field, Is<Track> auto& track)
     field(8, track.name);
 }
 
+void fields(auto& field, Is<FileStamp> auto& stamp)
+{
+    field(1, stamp.path);
+    field(2, stamp.size);
+    field(3, stamp.changedUnixNs);
+}
+
 void fields(auto& field, Is<Run> auto& run)
 {
     field(1, run.command);
@@ -80,6 +86,8 @@ void fields(auto& field, Is<Run> auto& run)
     field(7, run.ending);
     field(8, run.status);
     field(9, run.cutShort);
+    field(10, run.input);
+    field(11, run.programs);
 }
 
 void fields(auto& field, Is<Process> auto& process)
@@ -164,19 +172,8 @@ void fields(auto& field, Is<Metric> auto& metric)
 {
     field(1, metric.name);
     field(2, metric.unit);
-}
-
-void fields(auto& field, Is<Reading> auto& reading)
-{
-    field(1, reading.metric);
-    field(2, reading.value);
-}
-
-void fields(auto& field, Is<Measurement> auto& measurement)
-{
-    field(1, measurement.process);
-    field(2, measurement.correlation);
-    field(3, measurement.readings);
+    field(3, metric.description);
+    field(4, metric.isStandard);
 }
 
 void fields(auto& field, Is<Catalog> auto& catalog)

@@ -144,9 +144,20 @@ std::optional<Event> eventWithId(const Trace& trace, EventId id)
     return std::nullopt;
 }
 
+std::vector<Event> workOf(const Trace& trace, std::uint32_t process, std::uint64_t correlation)
+{
+    std::vector<Event> work;
+    for (const TraceTrack& track : trace.tracks()) {
+        if (correlation != 0 && track.track.process == process && track.track.kind == TrackKind::Stream)
+            appendCorrelated(trace, track, correlation, work);
+    }
+    std::ranges::sort(work, comesBefore);
+    return work;
+}
+
 Launch launchOf(const Trace& trace, const Event& event)
 {
-    Launch launch;
+    Launch launch{.work = workOf(trace, trace.trackOf(event).process, event.correlation)};
     if (event.correlation == 0)
         return launch;
     std::vector<Event> runtimeCalls;
@@ -158,12 +169,9 @@ Launch launchOf(const Trace& trace, const Event& event)
             appendCorrelated(trace, track, event.correlation, runtimeCalls);
         else if (track.track.kind == TrackKind::DriverApi)
             appendCorrelated(trace, track, event.correlation, driverCalls);
-        else if (track.track.kind == TrackKind::Stream)
-            appendCorrelated(trace, track, event.correlation, launch.work);
     }
     if (const std::vector<Event>& calls = runtimeCalls.empty() ? driverCalls : runtimeCalls; !calls.empty())
         launch.call = std::ranges::min(calls, comesBefore);
-    std::ranges::sort(launch.work, comesBefore);
     return launch;
 }
 

@@ -24,6 +24,9 @@ std::optional<Event> originalOf(const Trace& trace, const Event& bar);
 EventId idOf(const Trace& trace, const Event& event);
 std::optional<Event> eventWithId(const Trace& trace, EventId id);
 
+/// What one call launched, in order.
+std::vector<Event> workOf(const Trace& trace, std::uint32_t process, std::uint64_t correlation);
+
 /// A call and the work that it launched, which is many pieces for a graph.
 struct Launch {
     std::optional<Event> call; ///< The runtime call, or else the driver call.

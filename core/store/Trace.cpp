@@ -7,6 +7,17 @@
 namespace warpline {
 namespace {
 
+bool isPossible(const BlockProfile& profile)
+{
+    constexpr std::uint32_t most = 4096;
+    const auto isSound = [](std::uint32_t sm, Time start, Time end) {
+        return sm < most && 0 <= start && start <= end && end <= timeLimit;
+    };
+    const auto isSoundRun = [&](const BlockRun& run) { return run.slot < most && isSound(run.sm, run.start, run.end); };
+    return std::ranges::all_of(profile.sms, [&](const SmUse& use) { return isSound(use.sm, use.busy, use.end); }) &&
+           std::ranges::all_of(profile.runs, isSoundRun) && std::ranges::all_of(profile.lastBlocks, isSoundRun);
+}
+
 /// Runs `read`, and puts the file's name on any damage that it finds.
 template <typename Read>
 decltype(auto) namingDamage(const TraceParts& parts, const Read& read)
@@ -233,6 +244,8 @@ const Measurement& Trace::measured(std::uint32_t index) const
         if (std::ranges::any_of(measurement.readings,
                                 [&](const Reading& reading) { return reading.metric >= catalog().metrics.size(); }))
             throw DamagedData("a measurement is of a metric that is not there");
+        if (!isPossible(measurement.blocks))
+            throw DamagedData("the blocks of a kernel are impossible");
         return measurement;
     });
 }

@@ -3,6 +3,7 @@
 // The structures of a trace file and their field numbers. docs/formats.md describes the layout.
 
 #include "core/store/Frame.h"
+#include "core/store/MeasurementFields.h"
 #include "core/store/ModelFields.h"
 #include "core/store/Segment.h"
 

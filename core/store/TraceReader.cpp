@@ -17,11 +17,7 @@ std::size_t budgetFor(const File& file)
 template <typename Record>
 Record readSection(const File& file, const Section& section)
 {
-    const std::string frame = readFrame(file, FrameType::Section, section.extent);
-    ByteReader in(frame);
-    in.sized();
-    const std::size_t budget = budgetFor(file);
-    return decodeFields<Record>(decompress(in.sized(), budget), budget);
+    return decodeFields<Record>(payloadOf(file, section), budgetFor(file));
 }
 
 template <typename Entry>
@@ -68,11 +64,21 @@ void dropUnknownSections(const File& file, LastCommit& commit)
             refuseNewer(file, "it has a section of type " + std::to_string(static_cast<std::uint32_t>(section.type)) +
                                   ", version " + std::to_string(section.version));
         }
+        if (!isKnown)
+            commit.leftOut.push_back(section);
         return !isKnown;
     });
 }
 
 } // namespace
+
+std::string payloadOf(const File& file, const Section& section)
+{
+    const std::string frame = readFrame(file, FrameType::Section, section.extent);
+    ByteReader in(frame);
+    in.sized();
+    return decompress(in.sized(), budgetFor(file));
+}
 
 LastCommit findLastCommit(const File& file)
 {

@@ -15,6 +15,8 @@ class TraceWriter {
 public:
     /// `file` must be empty.
     explicit TraceWriter(File& file);
+    /// Goes on with a trace, of which `kept` are the sections that stay.
+    TraceWriter(File& file, Directory kept) : m_file(file), m_directory(std::move(kept)) {}
 
     File& file() { return m_file; }
 

@@ -18,6 +18,7 @@ from pathlib import Path
 
 RUNS = 3
 STAMP = re.compile(rb'("ts": *)(\d+)')
+CORRELATION = re.compile(rb'("correlation": *)(\d+)')
 
 
 def measure(command: list[str]) -> tuple[float, float]:
@@ -34,19 +35,25 @@ def medians(commands: list[list[str]]) -> list[tuple[float, ...]]:
     return [tuple(map(statistics.median, zip(*samples, strict=True))) for samples in zip(*runs, strict=True)]
 
 
+def shifted(text: bytes, pattern: re.Pattern[bytes], by: int) -> bytes:
+    return pattern.sub(lambda match: match[1] + b"%d" % (int(match[2]) + by), text)
+
+
 def grow(source: str, megabytes: int, path: Path) -> None:
-    """Repeats the text of the events as the profiler wrote it, each time later."""
+    """Repeats the text of the events as the profiler wrote it, each time later and with new correlation ids."""
     text = gzip.decompress(Path(source).read_bytes())
     start = text.index(b"[", text.index(b'"traceEvents"'))
     _, length = json.JSONDecoder().raw_decode(text[start:].decode("latin-1"))
     events = text[start + 1 : start + length - 1]
     stamps = [int(match[2]) for match in STAMP.finditer(events)]
+    ids = max(int(match[2]) for match in CORRELATION.finditer(events))
     with path.open("wb") as out:
         out.write(text[: start + 1] + events)
-        shift = 0
+        turn = 0
         while out.tell() < megabytes * 1e6:
-            shift += max(stamps) - min(stamps) + 1_000_000
-            out.write(b"," + STAMP.sub(lambda match, by=shift: match[1] + b"%d" % (int(match[2]) + by), events))
+            turn += 1
+            later = shifted(events, STAMP, turn * (max(stamps) - min(stamps) + 1_000_000))
+            out.write(b"," + shifted(later, CORRELATION, turn * ids))
         out.write(text[start + length - 1 :])
         os.fsync(out.fileno())
 

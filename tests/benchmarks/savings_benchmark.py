@@ -40,6 +40,5 @@ if __name__ == "__main__":
             for _ in range(7)
         ]
         for name, values in zip(["predicted", "achieved"], zip(*rounds, strict=True), strict=True):
-            print(
-                f"{kind} {name}: {statistics.median(values) / 1e6:.1f} ms ({min(values) / 1e6:.1f} to {max(values) / 1e6:.1f})"
-            )
+            spread = f"{min(values) / 1e6:.1f} to {max(values) / 1e6:.1f}"
+            print(f"{kind} {name}: {statistics.median(values) / 1e6:.1f} ms ({spread})")

@@ -51,13 +51,14 @@ int blocksByNvidia(const DeviceLimits& limits, const Signature& kernel)
     return result.activeBlocksPerMultiprocessor;
 }
 
-TEST(Occupancy, AgreesWithNvidiasCalculatorFromMaxwellToHopper)
+TEST(Occupancy, AgreesWithNvidiasCalculatorFromMaxwellToBlackwell)
 {
     const auto number = [](Time low, Time high) { return static_cast<std::uint32_t>(randomBetween(low, high)); };
     for (const DeviceLimits& device :
          {deviceOf(5, 2, 64, 32, 96), deviceOf(6, 0, 64, 32, 64), deviceOf(7, 0, 64, 32, 96),
           deviceOf(7, 5, 32, 16, 64), deviceOf(8, 0, 64, 32, 164), deviceOf(8, 6, 48, 16, 100),
-          deviceOf(8, 9, 48, 24, 100), deviceOf(9, 0, 64, 32, 228)}) {
+          deviceOf(8, 9, 48, 24, 100), deviceOf(9, 0, 64, 32, 228), deviceOf(10, 0, 64, 32, 228),
+          deviceOf(12, 0, 48, 24, 100)}) {
         checkProperty([&] {
             for (int trial = 0; trial < 20; ++trial) {
                 Signature kernel{

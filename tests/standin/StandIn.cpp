@@ -1,7 +1,7 @@
 // A stand-in for the CUDA driver and CUPTI in one library, so that the real collector can run without a GPU. It makes
 // up one device, and a call and a kernel for each standInLaunch().
 //
-// STAND_IN_FAULT=no-gpu or =subscribed makes it fail in that way.
+// STAND_IN_FAULT=no-gpu or =subscribed makes it fail in that way; Counters.cpp has more.
 
 #include "tests/standin/StandIn.h"
 
@@ -40,10 +40,13 @@ State& state()
 /// Every record takes this much room.
 constexpr std::size_t stride = 512;
 
-bool hasFault(std::string_view fault)
+void announce(CUpti_CallbackId id, CUpti_CallbackData data)
 {
-    const char* chosen = std::getenv("STAND_IN_FAULT");
-    return chosen && fault == chosen;
+    for (const CUpti_ApiCallbackSite site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
+        data.callbackSite = site;
+        if (state().watchedCalls.contains(id))
+            state().callback(state().callbackData, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    }
 }
 
 void deliver()
@@ -76,16 +79,40 @@ void emit(const auto& record)
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-identifier-naming)
 extern "C" {
 
-void standInLaunch(const char* name)
+bool standInHasFault(const char* fault)
+{
+    const char* chosen = std::getenv("STAND_IN_FAULT");
+    return chosen && std::string_view(fault) == chosen;
+}
+
+unsigned standInCalls()
+{
+    return state().correlation;
+}
+
+void standInLaunch(const char* name, unsigned blocks)
 {
     const auto now = static_cast<std::uint64_t>(
         std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
     const std::uint32_t correlation = ++state().correlation;
+    CUresult result = CUDA_SUCCESS;
+    const cuLaunchKernel_params launch{nullptr, blocks, 1, 1, 32, 1, 1};
+    announce(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, {.functionName = "cuLaunchKernel",
+                                                      .functionParams = &launch,
+                                                      .functionReturnValue = &result,
+                                                      .symbolName = name,
+                                                      .correlationId = correlation});
     emit(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                .start = now + 20,
                                .end = now + 50,
                                .contextId = 1,
                                .streamId = 7,
+                               .gridX = static_cast<std::int32_t>(blocks),
+                               .gridY = 1,
+                               .gridZ = 1,
+                               .blockX = 32,
+                               .blockY = 1,
+                               .blockZ = 1,
                                .correlationId = correlation,
                                .name = name});
     emit(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, 1, now, now + 10, 0, static_cast<std::uint32_t>(::gettid()),
@@ -98,23 +125,15 @@ void standInSynchronize()
     const auto now = static_cast<std::uint64_t>(
         std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
     const std::uint32_t correlation = ++state().correlation;
-    for (const CUpti_ApiCallbackSite site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
-        const CUpti_CallbackData data{.callbackSite = site, .correlationId = correlation};
-        if (state().watchedCalls.contains(id))
-            state().callback(state().callbackData, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
-    }
+    announce(id, {.correlationId = correlation});
     emit(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_DRIVER, id, now, now + 10, 0, static_cast<std::uint32_t>(::gettid()),
                            correlation, 0});
 }
 
 void standInProfiler(bool starts)
 {
-    const CUpti_CallbackId id =
-        starts ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop;
-    for (const CUpti_CallbackData& data : {CUpti_CallbackData{CUPTI_API_ENTER}, CUpti_CallbackData{CUPTI_API_EXIT}}) {
-        if (state().watchedCalls.contains(id))
-            state().callback(state().callbackData, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
-    }
+    announce(starts ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop,
+             {.functionName = starts ? "cuProfilerStart" : "cuProfilerStop"});
 }
 
 CUresult cuInit(unsigned /*flags*/)
@@ -122,7 +141,7 @@ CUresult cuInit(unsigned /*flags*/)
     const char* path = std::getenv("CUDA_INJECTION64_PATH");
     if (void* library = path ? ::dlopen(path, RTLD_NOW) : nullptr)
         reinterpret_cast<int (*)()>(::dlsym(library, "InitializeInjection"))();
-    if (hasFault("no-gpu"))
+    if (standInHasFault("no-gpu"))
         return CUDA_ERROR_NO_DEVICE;
     emit(CUpti_ActivityDevice4{.kind = CUPTI_ACTIVITY_KIND_DEVICE, .name = "Stand-in", .isCudaVisible = 1});
     return CUDA_SUCCESS;
@@ -136,19 +155,21 @@ CUresult cuDriverGetVersion(int* version)
 
 CUresult cuDeviceGetCount(int* count)
 {
-    *count = hasFault("no-gpu") ? 0 : 1;
+    *count = standInHasFault("no-gpu") ? 0 : 1;
     return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice /*device*/)
 {
-    std::string_view("Stand-in").copy(name, static_cast<std::size_t>(size));
+    const char* usual = standInHasFault("mig") ? "Stand-in MIG 1g.10gb" : "Stand-in";
+    std::string_view(standInHasFault("other-gpu") ? "Another" : usual).copy(name, static_cast<std::size_t>(size));
     return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/)
 {
     *value = attribute == CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK ? 1024 : 0;
+    *value += attribute == CU_DEVICE_ATTRIBUTE_MPS_ENABLED && standInHasFault("mps") ? 1 : 0;
     return CUDA_SUCCESS;
 }
 
@@ -168,7 +189,7 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFun
 {
     state().callback = callback;
     state().callbackData = data;
-    return hasFault("subscribed") ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED : CUPTI_SUCCESS;
+    return standInHasFault("subscribed") ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED : CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiEnableCallback(std::uint32_t /*enable*/, CUpti_SubscriberHandle /*handle*/,

@@ -34,6 +34,10 @@ int main(int argc, char** argv)
             standInProfiler(step == "start");
         } else if (step == "synchronize") {
             synchronizeAndSayWhere();
+        } else if (step == "wide") {
+            standInLaunch("_Z4stepv", 64);
+        } else if (step == "other") {
+            standInLaunch("_Z5otherv");
         } else if (step == "pause") {
             ::sleep(1);
         } else if (step == "leave-main") {

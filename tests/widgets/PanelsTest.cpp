@@ -66,9 +66,9 @@ TEST(ProfileDialogPanel, FindsAProgramOrScriptInTheWorkingFolderAndLeavesAnEmpty
 TEST(ProfileDialogPanel, EverySettingIsAnOptionOfRecord)
 {
     EXPECT_THAT(everythingSet().recordArguments("/traces/100%.wlt"),
-                ElementsAre("--output=/traces/100%%.wlt", "--folder=/data", "--env=A=1", "--env=B=x y",
-                            "--input=/data/in.txt", "--time-limit=2.5", "--gpu=1", "--no-api", "--no-allocations",
-                            "--no-children", "--unified-memory", "--", "./app", "it's", "", "-n=3"));
+                ElementsAre("--output=/traces/100%%.wlt", "--no-api", "--no-allocations", "--no-children",
+                            "--unified-memory", "--folder=/data", "--env=A=1", "--env=B=x y", "--input=/data/in.txt",
+                            "--time-limit=2.5", "--gpu=1", "--", "./app", "it's", "", "-n=3"));
 }
 
 TEST(ProfileDialogPanel, StaysOpenAndNamesTheFieldThatIsWrong)

@@ -88,9 +88,57 @@ private:
     QString m_suffix;
 };
 
+/// Powers of ten.
+class PowerTicker : public QCPAxisTickerLog {
+public:
+    explicit PowerTicker(bool isFlops) : m_isFlops(isFlops) {}
+
+protected:
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override
+    {
+        return m_isFlops ? plainText(formatFlops(tick)) : QString::number(tick, 'g', 7);
+    }
+
+private:
+    bool m_isFlops;
+};
+
+class BarsItem : public QCPAbstractItem {
+public:
+    BarsItem(QCustomPlot* plot, std::vector<QRectF> bars, QColor color)
+        : QCPAbstractItem(plot), m_bars(std::move(bars)), m_color(color)
+    {
+    }
+
+    double selectTest(const QPointF& /*position*/, bool /*onlySelectable*/, QVariant* /*details*/) const override
+    {
+        return -1;
+    }
+
+protected:
+    void draw(QCPPainter* painter) override
+    {
+        const QCPAxis& x = *clipAxisRect()->axis(QCPAxis::atBottom);
+        const QCPAxis& y = *clipAxisRect()->axis(QCPAxis::atLeft);
+        for (const QRectF& bar : m_bars) {
+            QRectF pixels = QRectF(QPointF(x.coordToPixel(bar.left()), y.coordToPixel(bar.top())),
+                                   QPointF(x.coordToPixel(bar.right()), y.coordToPixel(bar.bottom())))
+                                .normalized();
+            pixels.setWidth(std::max(pixels.width(), bar.width() > 0 ? 0.5 : 0));
+            painter->fillRect(pixels, m_color);
+        }
+    }
+
+private:
+    std::vector<QRectF> m_bars;
+    QColor m_color;
+};
+
 QSharedPointer<QCPAxisTicker> tickerFor(Axes::Scale scale)
 {
     switch (scale) {
+    case Axes::Scale::LogNumber:
+    case Axes::Scale::LogFlops: return QSharedPointer<PowerTicker>::create(scale == Axes::Scale::LogFlops);
     case Axes::Scale::Duration: return QSharedPointer<DurationTicker<QCPAxisTicker>>::create();
     case Axes::Scale::LogDuration: return QSharedPointer<DurationTicker<RoundLogTicker>>::create();
     default: return QSharedPointer<CountTicker>::create(scale == Axes::Scale::Percent ? "%" : "");
@@ -99,7 +147,8 @@ QSharedPointer<QCPAxisTicker> tickerFor(Axes::Scale scale)
 
 } // namespace
 
-Axes::Axes(const Canvas& canvas, int row, int column) : m_canvas(canvas), m_area(new QCPAxisRect(&canvas.plot))
+Axes::Axes(const Canvas& canvas, int row, int column)
+    : m_canvas(canvas), m_area(new QCPAxisRect(&canvas.plot)), m_column(column)
 {
     canvas.plot.plotLayout()->addElement(row, column, m_area);
     m_area->setMinimumMargins({0, 6, 22, 0});
@@ -124,7 +173,7 @@ void Axes::setAxis(QCPAxis& axis, const QString& label, Scale scale) const
     axis.setSubTicks(false);
     axis.grid()->setPen(QPen(QColor(theme.gridLine)));
     axis.grid()->setZeroLinePen(Qt::NoPen);
-    axis.setScaleType(scale == Scale::LogDuration ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
+    axis.setScaleType(scale >= Scale::LogDuration ? QCPAxis::stLogarithmic : QCPAxis::stLinear);
     axis.setTicker(tickerFor(scale));
 }
 
@@ -134,16 +183,46 @@ void Axes::setX(const QString& label, Scale scale, double from, double to, int w
     QCPAxis& axis = *m_area->axis(QCPAxis::atBottom);
     setAxis(axis, label, scale);
     axis.grid()->setVisible(false);
-    axis.ticker()->setTickCount(std::max(width / widthPerTick, scale == Scale::LogDuration ? 3 : 2));
+    m_width = width;
+    axis.ticker()->setTickCount(
+        std::max(width / widthPerTick, scale >= Scale::LogDuration && width > 2 * widthPerTick ? 3 : 2));
     axis.setRange(from, to);
 }
 
-void Axes::setY(const QString& label, Scale scale, double to)
+void Axes::setY(const QString& label, Scale scale, double to, double from)
 {
     QCPAxis& axis = *m_area->axis(QCPAxis::atLeft);
     setAxis(axis, label, scale);
     axis.ticker()->setTickCount(3);
-    axis.setRange(0, to);
+    axis.setRange(from, to);
+    axis.setRangeReversed(from > to);
+}
+
+void Axes::setRows(const QStringList& names)
+{
+    setY({}, Scale::Count, -0.6, static_cast<double>(names.size()) - 0.4);
+    const auto ticker = QSharedPointer<QCPAxisTickerText>::create();
+    for (int row = 0; const QString& name : names)
+        ticker->addTick(row++, name);
+    QCPAxis& axis = *m_area->axis(QCPAxis::atLeft);
+    axis.setTicker(ticker);
+    axis.setTickLabelColor(QColor(m_canvas.theme.text));
+    axis.grid()->setVisible(false);
+}
+
+void Axes::setBlank()
+{
+    for (QCPAxis* axis : m_area->axes()) {
+        axis->setRange(0, 1);
+        axis->setRangeReversed(axis->orientation() == Qt::Vertical);
+        axis->setVisible(false);
+    }
+    m_area->setMinimumMargins({8, 6, 8, 6});
+}
+
+void Axes::setStretch(double factor)
+{
+    m_canvas.plot.plotLayout()->setColumnStretchFactor(m_column, factor);
 }
 
 void Axes::place(QCPItemPosition& position, QPointF point) const
@@ -164,11 +243,63 @@ void Axes::addBar(QPointF corner, QPointF opposite, QRgb color)
     bar->setPen(QPen(QColor(m_canvas.theme.background), 0.5));
 }
 
+void Axes::addBars(std::vector<QRectF> bars, const QColor& color)
+{
+    (new BarsItem(&m_canvas.plot, std::move(bars), color))->setClipAxisRect(m_area);
+}
+
+void Axes::addLine(const std::vector<QPointF>& points, QRgb color, double width)
+{
+    auto* curve = new QCPCurve(m_area->axis(QCPAxis::atBottom), m_area->axis(QCPAxis::atLeft));
+    for (const QPointF point : points)
+        curve->addData(point.x(), point.y());
+    curve->setPen(QPen(QColor(color), width));
+}
+
+void Axes::addArrow(QPointF from, QPointF to, QRgb color)
+{
+    auto* line = new QCPItemLine(&m_canvas.plot);
+    line->setClipAxisRect(m_area);
+    place(*line->start, from);
+    place(*line->end, to);
+    line->setPen(QPen(QColor(color), 1.5));
+    line->setHead({QCPLineEnding::esFlatArrow, 7, 8});
+}
+
+void Axes::addDot(QPointF point, QRgb color)
+{
+    auto* dot = new QCPItemTracer(&m_canvas.plot);
+    dot->setClipToAxisRect(false);
+    place(*dot->position, point);
+    dot->setStyle(QCPItemTracer::tsCircle);
+    dot->setSize(10);
+    dot->setBrush(QColor(color));
+    dot->setPen(QPen(QColor(m_canvas.theme.background), 1.5));
+}
+
+void Axes::addText(QPointF point, const QString& text, Qt::Alignment side, QRgb color)
+{
+    auto* item = new QCPItemText(&m_canvas.plot);
+    item->setClipToAxisRect(false);
+    place(*item->position, point);
+    item->setPositionAlignment(side);
+    item->setPadding({side.testFlag(Qt::AlignHCenter) ? 0 : 6, 1, side.testFlag(Qt::AlignHCenter) ? 0 : 6, 1});
+    item->setText(text);
+    item->setFont(m_canvas.font);
+    item->setColor(QColor(color));
+}
+
 void Axes::addLegend(const std::vector<std::pair<QRgb, QString>>& entries)
 {
     auto* legend = new QCPLegend;
     QCPLayoutGrid& page = *m_canvas.plot.plotLayout();
-    page.addElement(0, page.columnCount(), legend);
+    // The empty cell below takes the height that the legend does not, which would otherwise limit the whole row's.
+    auto* column = new QCPLayoutGrid;
+    page.addElement(0, page.columnCount(), column);
+    column->setRowSpacing(0);
+    column->addElement(0, 0, legend);
+    column->addElement(1, 0, new QCPLayoutElement(&m_canvas.plot));
+    column->setRowStretchFactor(1, 0.001);
     page.setColumnStretchFactor(page.columnCount() - 1, 0.001);
     legend->setBorderPen(Qt::NoPen);
     legend->setBrush(Qt::NoBrush);
@@ -190,20 +321,14 @@ void Axes::addMark(double x, const QString& label, QRgb color)
     line->setClipAxisRect(m_area);
     place(*line->start, {x, 0});
     place(*line->end, {x, top});
-    line->setPen(QPen(QColor(color), 2));
+    line->setPen(QPen(QColor(color), 1, Qt::DashLine));
 
     const QCPAxis& axis = *m_area->axis(QCPAxis::atBottom);
     const QCPRange range = axis.range();
     const double middle =
         axis.scaleType() == QCPAxis::stLogarithmic ? std::sqrt(range.lower * range.upper) : range.center();
-    auto* text = new QCPItemText(&m_canvas.plot);
-    text->setClipAxisRect(m_area);
-    place(*text->position, {x, top});
-    text->setPositionAlignment(Qt::AlignTop | (x < middle ? Qt::AlignLeft : Qt::AlignRight));
-    text->setPadding({4, 0, 4, 0});
-    text->setText(label);
-    text->setFont(m_canvas.font);
-    text->setColor(QColor(color));
+    if (QFontMetrics(m_canvas.font).horizontalAdvance(label) < m_width * 2 / 5)
+        addText({x, top}, label, Qt::AlignTop | (x < middle ? Qt::AlignLeft : Qt::AlignRight), color);
 }
 
 } // namespace warpline

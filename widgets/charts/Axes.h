@@ -11,17 +11,30 @@ namespace warpline {
 /// One pair of axes on a canvas, in the theme's colours, and what charts put on it.
 class Axes {
 public:
-    enum class Scale { Count, Percent, Duration, LogDuration };
+    enum class Scale { Count, Percent, Duration, LogDuration, LogNumber, LogFlops };
 
     /// It takes one cell of a grid.
     explicit Axes(const Canvas& canvas, int row = 0, int column = 0);
 
     /// `width` is the room in pixels, which decides how many ticks there are.
     void setX(const QString& label, Scale scale, double from, double to, int width);
-    void setY(const QString& label, Scale scale, double to);
+    void setY(const QString& label, Scale scale, double to, double from = 0);
+    /// Names in place of the numbers 0, 1, … from the top down.
+    void setRows(const QStringList& names);
+    /// No axes at all: x and y run from 0 to 1, from the top left.
+    void setBlank();
+    /// Its share of the canvas's width, against the 1 of the others.
+    void setStretch(double factor);
 
     /// Corners in the axes' units.
     void addBar(QPointF corner, QPointF opposite, QRgb color);
+    /// Many bars without outlines, drawn as one item. `color` may be translucent.
+    void addBars(std::vector<QRectF> bars, const QColor& color);
+    void addLine(const std::vector<QPointF>& points, QRgb color, double width = 2);
+    void addArrow(QPointF from, QPointF to, QRgb color);
+    void addDot(QPointF point, QRgb color);
+    /// `side` says which edge or corner of the text lies at `point`.
+    void addText(QPointF point, const QString& text, Qt::Alignment side, QRgb color);
     /// In a column of its own, on the right.
     void addLegend(const std::vector<std::pair<QRgb, QString>>& entries);
     /// An upright line with a label at its top, on the side that has more room.
@@ -33,6 +46,8 @@ private:
 
     const Canvas& m_canvas;
     QCPAxisRect* m_area;
+    int m_column;
+    int m_width = 0;
 };
 
 } // namespace warpline

@@ -14,12 +14,32 @@ void drawAnew(const Chart& chart, const Canvas& canvas)
     chart.draw(canvas);
 }
 
+/// Each line of `text` on at most three.
+QString wrapped(const QString& text, const QFontMetrics& font, int width)
+{
+    constexpr int mostLines = 3;
+    QStringList lines;
+    for (const QString& paragraph : text.split('\n')) {
+        const qsizetype first = lines.size();
+        for (const QString& word : paragraph.split(' ')) {
+            if (lines.size() == first ||
+                (lines.size() < first + mostLines && font.horizontalAdvance(lines.back() + ' ' + word) > width))
+                lines.append(word);
+            else
+                lines.back() += ' ' + word;
+        }
+    }
+    for (QString& line : lines)
+        line = font.elidedText(line, Qt::ElideMiddle, width);
+    return lines.join('\n');
+}
+
 void addTitle(const Canvas& canvas, const QString& text)
 {
     QFont bold = canvas.font;
     bold.setBold(true);
-    auto* title = new QCPTextElement(
-        &canvas.plot, QFontMetrics(bold).elidedText(text, Qt::ElideMiddle, canvas.size.width() * 19 / 20), bold);
+    auto* title =
+        new QCPTextElement(&canvas.plot, wrapped(text, QFontMetrics(bold), canvas.size.width() * 19 / 20), bold);
     title->setTextColor(QColor(canvas.theme.text));
     title->setMargins({0, 6, 0, 0});
     QCPLayoutGrid& page = *canvas.plot.plotLayout();

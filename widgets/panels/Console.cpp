@@ -44,6 +44,7 @@ Console::Console(QWidget* parent)
     column->addWidget(m_inputRow);
 
     m_refresh.setSingleShot(true);
+    connect(this, &Console::typed, this, [this](const QByteArray& bytes) { m_allTyped += bytes; });
     connect(&m_refresh, &QTimer::timeout, this, &Console::showPending);
     connect(endInput, &QPushButton::clicked, this, [this] { Q_EMIT typed("\x04"); });
     connect(m_input, &QLineEdit::returnPressed, this, [this] {

@@ -23,6 +23,8 @@ public:
     void end();
 
     QString text() const;
+    /// For all runs so far, so that a later one can be given the same. It is never saved.
+    const QByteArray& allTyped() const { return m_allTyped; }
     QSize sizeHint() const override;
 
 Q_SIGNALS:
@@ -36,6 +38,7 @@ private:
     QWidget* m_inputRow;
     QLineEdit* m_input;
     TerminalText m_terminal;
+    QByteArray m_allTyped;
     QStringList m_pending;
     std::uint64_t m_skipped = 0;
     QTimer m_refresh;

@@ -78,12 +78,7 @@ Inspector::Inspector(ViewState& state, QWidget* parent)
     m_chart->setFixedHeight(10 * fontMetrics().height());
     m_chart->hide();
 
-    connect(m_figures, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) {
-        if (link.path() == "copy")
-            copyName();
-        else
-            crossLaunch(m_state);
-    });
+    connect(m_figures, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) { follow(link.path()); });
     const auto refresh = [this] {
         showFigures();
         showHistogram();
@@ -117,6 +112,32 @@ const Chart* Inspector::chart() const
     return m_chart->isHidden() ? nullptr : &m_chart->chart();
 }
 
+void Inspector::follow(const QString& link)
+{
+    if (link == "copy") {
+        copyName();
+    } else if (link == "analyze") {
+        Q_EMIT analyzeWanted();
+    } else if (link == "analysis") {
+        goTo(m_state, *m_state.opened()->measuredLike(*m_state.selectedKernel()));
+        Q_EMIT analysisWanted();
+    } else {
+        crossLaunch(m_state);
+    }
+}
+
+QString Inspector::analysisLinks() const
+{
+    const std::optional<Event> kernel = m_state.selectedKernel();
+    if (!kernel)
+        return {};
+    const std::optional<Event> measured = m_state.opened()->measuredLike(*kernel);
+    if (measured == kernel)
+        return "<br><a href='analysis'>Show its analysis</a>";
+    return QString("<br><a href='analyze'>Analyze…</a>") +
+           (measured ? " &nbsp; <a href='analysis'>Go to an analysed launch</a>" : "");
+}
+
 void Inspector::showFigures()
 {
     const Theme& theme = m_state.appearance().theme();
@@ -128,6 +149,7 @@ void Inspector::showFigures()
             links += "<a href='launch'>Go to the cause</a>";
         else if (selection->counterpart)
             links += QString("<a href='launch'>Go to its %1</a>").arg(isCall(selection->kind) ? "work" : "call");
+        links += analysisLinks();
         html = htmlOf(selection->details, m_state.opened()->names.of(selection->details.name), links, theme);
     } else if (m_state.opened()) {
         Details run = m_state.opened()->details;

@@ -32,7 +32,13 @@ public:
     bool isIdle() const { return m_counting.isIdle(); }
     QSize sizeHint() const override;
 
+Q_SIGNALS:
+    void analyzeWanted();
+    void analysisWanted();
+
 private:
+    void follow(const QString& link);
+    QString analysisLinks() const;
     void showFigures();
     void showHistogram();
     void presentHistogram();

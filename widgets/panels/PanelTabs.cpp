@@ -23,6 +23,7 @@ PanelTabs::PanelTabs(QWidget* parent)
     column->addWidget(m_pages, 1);
     connect(m_bar, &QTabBar::currentChanged, m_pages, &QStackedWidget::setCurrentIndex);
     connect(m_bar, &QTabBar::currentChanged, m_controls, &QStackedWidget::setCurrentIndex);
+    connect(m_bar, &QTabBar::currentChanged, this, &PanelTabs::currentChanged);
 }
 
 void PanelTabs::add(const QString& title, QWidget* page, QWidget* controls)

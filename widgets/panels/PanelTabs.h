@@ -9,6 +9,8 @@ namespace warpline {
 
 /// Tabs whose pages can put controls beside the tab bar, which saves a line on a small screen.
 class PanelTabs : public QWidget {
+    Q_OBJECT
+
 public:
     explicit PanelTabs(QWidget* parent = nullptr);
 
@@ -17,6 +19,9 @@ public:
     bool hasShownPages() const;
     void setCurrent(QWidget* page);
     QWidget* current() const;
+
+Q_SIGNALS:
+    void currentChanged();
 
 private:
     QTabBar* m_bar;

@@ -13,6 +13,17 @@ std::vector<std::string> ProfileSettings::recordArguments(const std::string& out
         literalOutput.append(character == '%' ? 2 : 1, character);
 
     std::vector<std::string> arguments{"--output=" + literalOutput};
+    for (const SwitchInfo& each : allSwitches) {
+        if (switches.*each.member != CaptureSwitches().*each.member)
+            arguments.emplace_back(each.flag);
+    }
+    std::ranges::move(targetArguments(), std::back_inserter(arguments));
+    return arguments;
+}
+
+std::vector<std::string> ProfileSettings::targetArguments() const
+{
+    std::vector<std::string> arguments;
     if (!folder.empty())
         arguments.push_back("--folder=" + folder);
     for (const std::string& entry : environment)
@@ -23,10 +34,6 @@ std::vector<std::string> ProfileSettings::recordArguments(const std::string& out
         arguments.push_back(fmt::format("--time-limit={}", timeLimit));
     if (gpu)
         arguments.push_back(fmt::format("--gpu={}", *gpu));
-    for (const SwitchInfo& each : allSwitches) {
-        if (switches.*each.member != CaptureSwitches().*each.member)
-            arguments.emplace_back(each.flag);
-    }
     arguments.emplace_back("--");
     arguments.insert(arguments.end(), command.begin(), command.end());
     return arguments;

@@ -22,6 +22,9 @@ struct ProfileSettings {
     /// What follows `warpline record`.
     std::vector<std::string> recordArguments(const std::string& output) const;
 
+    /// The part of them that says how to start the program, and the command.
+    std::vector<std::string> targetArguments() const;
+
     bool operator==(const ProfileSettings&) const = default;
 };
 

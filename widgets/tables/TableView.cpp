@@ -162,13 +162,15 @@ void TableView::setNote(const QString& note)
     viewport()->update();
 }
 
-/// By unit and the first few cells, since measuring all would take time. The name takes what is left.
+/// By unit and the first few cells, since measuring all would take time. The name, or else a last text, takes the rest.
 void TableView::fitColumns()
 {
     constexpr int rowsMeasured = 30;
     const QFontMetrics text = fontMetrics();
     const std::vector<Column>& columns = listing().columns;
-    const auto name = static_cast<int>(std::ranges::find(columns, Unit::Name, &Column::unit) - columns.begin());
+    const auto name = static_cast<int>(std::min(
+        std::ranges::find(columns, Unit::Name, &Column::unit) - columns.begin(),
+        !columns.empty() && columns.back().unit == Unit::Text ? std::ssize(columns) - 1 : std::ssize(columns)));
     int rest = viewport()->width();
     for (int section = 0; section < std::ssize(columns); ++section) {
         if (section == name)

@@ -1,3 +1,4 @@
+#include "core/analysis/Scope.h"
 #include "core/analysis/findings/Evidence.h"
 #include "core/analysis/gaps/Gaps.h"
 #include "core/model/CallRole.h"
@@ -15,13 +16,9 @@ void findAllocationInLoop(const Evidence& evidence, std::vector<Finding>& found)
     if (gaps.time < evidence.threshold)
         return;
     // Without releases between the kernels, memory only grows, as a caching allocator's does while it warms up. And a
-    // loop's
-    // time is not mostly one gap, as that of a library's start is.
-    std::uint64_t frees = 0;
-    for (const EventKind kind : {EventKind::RuntimeCall, EventKind::DriverCall}) {
-        for (const Total& total : trace.totals(kind))
-            frees += roleOfCall(trace.text(trace.signature(total.signature).name)) == CallRole::Free ? total.count : 0;
-    }
+    // loop's time is not mostly one gap, as that of a library's start is.
+    const auto isFree = [](const std::string& name) { return roleOfCall(name) == CallRole::Free; };
+    const std::uint64_t frees = EventSet(trace, {Topic::Calls, isFree, evidence.computing}, evidence.progress).count();
     const bool isLoop = !evidence.isStartUp && gaps.count >= fewestTurns && frees >= fewestTurns &&
                         frees >= gaps.count / 2 && gaps.longest.duration() <= gaps.time / 2;
     const std::string site = culpritSiteOf(trace, trace.signature(gaps.longest.signature));

@@ -54,8 +54,8 @@ void findBlockingCalls(const Evidence& evidence, std::vector<Finding>& found)
                          howOften(gaps.count), name,
                          copy.empty() ? "" : fmt::format(" ({} before the longest gap)", copy),
                          formatDuration(gaps.time)),
-             fmt::format("For each gap, the smaller of it and the time blocked: {} × {}.", formatCount(gaps.count),
-                         formatDuration(static_cast<double>(saving) / static_cast<double>(gaps.count))),
+             fmt::format("For each gap, the smaller of it and the time blocked: {} in the longest, and {} over all.",
+                         formatDuration(static_cast<double>(gaps.longest.amount)), formatDuration(saving)),
              copies ? remedyForCopy(trace, gaps.longest)
                     : "Remove it if it only serves timing or checking. Otherwise queue the next work first, and wait "
                       "on an event for just the result that is needed.",

@@ -29,6 +29,12 @@ struct Tally {
     double mean() const { return static_cast<double>(time) / static_cast<double>(std::max<std::uint64_t>(count, 1)); }
 };
 
+/// Gaps that lie mostly after their launch count as host code for want of another cause, but faster code is no remedy.
+inline bool isDueTo(const GapSpot& spot, GapCause cause)
+{
+    return causeOf(spot.signature) == cause && !spot.signature.has(Flag::AfterLaunch);
+}
+
 struct Evidence {
     const Trace& trace;
     const Gpu& gpu;
@@ -41,6 +47,7 @@ struct Evidence {
     const Progress& progress;
 
     Tally gapsOf(GapCause cause) const;
+    bool endsWithHostCopy(const GapSpot& spot) const;
     /// The views of this kind on the GPU.
     std::vector<TrackId> views(TrackKind kind) const;
     /// 0 if it is not known.

@@ -11,12 +11,13 @@ namespace warpline {
 namespace {
 
 /// Libraries find out what a machine can do by trying, and clean up after CUDA has shut down.
-bool isRoutineFailure(const Signature& call, CallRole role)
+bool isRoutineFailure(const Signature& call, std::string_view name)
 {
     constexpr std::uint32_t shuttingDown = 4;
     constexpr std::uint32_t peerAccessAlreadyEnabled = 704;
-    return role == CallRole::Query || (call.kind == EventKind::DriverCall && role == CallRole::Other) ||
-           call.result == shuttingDown || call.result == peerAccessAlreadyEnabled;
+    const bool isQuestion =
+        roleOfCall(name) == CallRole::Query && name != "cudaSetDevice" && !name.starts_with("cudaGetSymbol");
+    return isQuestion || call.result == shuttingDown || call.result == peerAccessAlreadyEnabled;
 }
 
 } // namespace
@@ -28,7 +29,7 @@ void findFailedCalls(const Trace& trace, std::vector<Finding>& found)
     for (const EventKind kind : {EventKind::RuntimeCall, EventKind::DriverCall}) {
         for (const Total& total : trace.totals(kind)) {
             const Signature& call = trace.signature(total.signature);
-            if (hasFailed(call) && !isRoutineFailure(call, roleOfCall(trace.text(call.name)))) {
+            if (hasFailed(call) && !isRoutineFailure(call, trace.text(call.name))) {
                 failures.try_emplace({trace.text(call.name), call.result}, Total{total.track, total.signature})
                     .first->second.add(total);
                 all.add(total);

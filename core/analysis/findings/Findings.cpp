@@ -38,7 +38,7 @@ void keepWorstGpu(std::vector<Finding>& findings)
     std::vector<Finding> kept;
     for (Finding& finding : findings) {
         if (std::ranges::none_of(kept, [&](const Finding& each) {
-                return each.title == finding.title && each.isStartUp == finding.isStartUp;
+                return each.title == finding.title && each.isStartUp == finding.isStartUp && each.gpu != finding.gpu;
             }))
             kept.push_back(std::move(finding));
     }
@@ -51,10 +51,16 @@ Tally Evidence::gapsOf(GapCause cause) const
 {
     Tally tally;
     for (const GapSpot* spot : spots) {
-        if (causeOf(spot->signature) == cause)
+        if (isDueTo(*spot, cause))
             tally.add(*spot);
     }
     return tally;
+}
+
+bool Evidence::endsWithHostCopy(const GapSpot& spot) const
+{
+    const std::string& next = trace.text(spot.signature.symbol);
+    return next == "Memcpy HtoD" || next == "Memcpy DtoH";
 }
 
 std::vector<TrackId> Evidence::views(TrackKind kind) const

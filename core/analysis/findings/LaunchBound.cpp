@@ -1,4 +1,5 @@
 #include "core/analysis/findings/Evidence.h"
+#include "core/analysis/gaps/Causes.h"
 #include "core/model/Units.h"
 
 #include <fmt/format.h>
@@ -9,7 +10,22 @@ void findLaunchBound(const Evidence& evidence, std::vector<Finding>& found)
 {
     // A few late launches are no stretch that a graph would cure.
     constexpr std::uint64_t fewestGaps = 20;
-    const Tally gaps = evidence.gapsOf(GapCause::LaunchBound);
+    Tally gaps;
+    Tally slow;
+    for (const GapSpot* spot : evidence.spots) {
+        // The time before a copy is its staging, which the findings on copies count.
+        if (isDueTo(*spot, GapCause::LaunchBound) && !evidence.endsWithHostCopy(*spot))
+            (spot->time / longestLaunchGap >= static_cast<Time>(spot->count) && spot->count < fewestGaps ? slow : gaps)
+                .add(*spot);
+    }
+    if (slow.count > 0)
+        found.push_back(
+            {"slow-launch", "The GPU waits for slow launch calls", slow.time,
+             fmt::format("It stood idle {} while the CPU was in launch calls, longest for {}.", howOften(slow.count),
+                         formatDuration(slow.longest.duration())),
+             fmt::format("{} × {}.", formatCount(slow.count, "gap", "gaps"), formatDuration(slow.mean())),
+             "A kernel's first launch loads its code, so warm up before timing. It matters only in short runs.",
+             slow.longest});
     if (gaps.count < fewestGaps)
         return;
     KernelLaunches all;

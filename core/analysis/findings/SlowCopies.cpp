@@ -18,22 +18,21 @@ struct HostCopies {
     Tally small;
     Tally amidKernels; ///< Nor here.
     double fastestPinned = 0;
-    /// The share of all copying that no kernel hides.
-    double exposed = 1;
+    Time exposed = 0; ///< All copying that no kernel hides.
 
-    Time exposedPart(Time time) const { return static_cast<Time>(static_cast<double>(time) * exposed); }
-    std::string exposure() const
+    Time exposedPart(Time time) const { return std::min(time, exposed); }
+    std::string exposure(Time time) const
     {
-        return exposed > 0.99
+        return time <= exposed
                    ? ""
-                   : fmt::format(", times the {} of copying that no kernel hides", formatPercent(100 * exposed));
+                   : fmt::format(", but at most the {} of copying that no kernel hides", formatDuration(exposed));
     }
 };
 
 HostCopies hostCopiesOf(const Evidence& evidence)
 {
     const Trace& trace = evidence.trace;
-    HostCopies copies{.exposed = 1 - (percentOf(evidence.use.overlap, evidence.use.copying).value_or(0) / 100)};
+    HostCopies copies{.exposed = evidence.use.copying - evidence.use.overlap};
     std::vector<TrackId> views = evidence.views(TrackKind::Copies);
     std::erase_if(views, [&](TrackId view) {
         const auto direction = static_cast<CopyDirection>(trace.tracks()[view].track.subtype);
@@ -68,8 +67,7 @@ Time gapsBeforeCopies(const Evidence& evidence)
     Time time = 0;
     for (const GapSpot* spot : evidence.spots) {
         const GapCause cause = causeOf(spot->signature);
-        const std::string& next = evidence.trace.text(spot->signature.symbol);
-        if ((next == "Memcpy HtoD" || next == "Memcpy DtoH") &&
+        if (evidence.endsWithHostCopy(*spot) &&
             (cause == GapCause::LaunchBound || cause == GapCause::Turnaround || cause == GapCause::SyncCopy))
             time = saturatedSum(time, spot->time);
     }
@@ -106,7 +104,7 @@ Finding onPageable(const Evidence& evidence, const HostCopies& copies)
                         formatDuration(pageable.time), formatDuration(atBest), formatRate(rate),
                         link > 0 || rate > fastestUsualLink ? "the link's peak"
                                                             : "PCIe 5; the trace does not name the link",
-                        copies.exposure(), formatDuration(staging)),
+                        copies.exposure(pageable.time - atBest), formatDuration(staging)),
             "Allocate the host's buffers once with cudaMallocHost, or pin them with cudaHostRegister. In PyTorch, use "
             "pin_memory=True.",
             pageable.longest};
@@ -128,7 +126,7 @@ void findSlowCopies(const Evidence& evidence, std::vector<Finding>& found)
                                      "is nearly all of their time.",
                                      formatCount(small.count), formatBytes(small.amount / small.count)),
                          fmt::format("Their {}{}, and {} of gaps before them.", formatDuration(small.time),
-                                     copies.exposure(), formatDuration(gaps)),
+                                     copies.exposure(small.time), formatDuration(gaps)),
                          "Gather the data into one buffer and copy that, pass small values as kernel arguments, or "
                          "keep them on the GPU.",
                          small.longest});
@@ -138,11 +136,12 @@ void findSlowCopies(const Evidence& evidence, std::vector<Finding>& found)
         found.push_back(
             {"no-overlap", "Copies could overlap the kernels",
              std::min(copies.exposedPart(amid.time), use.computing - use.overlap),
-             fmt::format("{} between the first and the last kernel take {}, and copies and kernels {}.",
+             fmt::format("{} between the first and the last kernel take {}. Of all {} of copying, kernels hide {}.",
                          formatCount(amid.count, "large copy", "large copies"), formatDuration(amid.time),
-                         use.overlap == 0 ? "never overlap" : "overlap for only " + formatDuration(use.overlap)),
-             fmt::format("The smaller of {} of copying alone and {} of computing alone.",
-                         formatDuration(copies.exposedPart(amid.time)), formatDuration(use.computing - use.overlap)),
+                         formatDuration(use.copying), use.overlap == 0 ? "none" : formatDuration(use.overlap)),
+             fmt::format("The smallest of those copies' {}, {} of copying alone and {} of computing alone.",
+                         formatDuration(amid.time), formatDuration(copies.exposed),
+                         formatDuration(use.computing - use.overlap)),
              "Copy the next piece of data with cudaMemcpyAsync, from pinned memory and in a stream of its own, while "
              "the kernels work on this one.",
              amid.longest});

@@ -1,5 +1,6 @@
 #include "core/analysis/findings/Evidence.h"
 #include "core/analysis/gaps/Gaps.h"
+#include "core/model/CallRole.h"
 #include "core/model/Units.h"
 
 #include <fmt/format.h>
@@ -21,7 +22,7 @@ Tally worstCulprit(const Evidence& evidence, GapCause cause)
 {
     std::map<std::string_view, Tally> culprits;
     for (const GapSpot* spot : evidence.spots) {
-        if (causeOf(spot->signature) == cause)
+        if (isDueTo(*spot, cause))
             culprits[gistOf(evidence.trace.text(spot->signature.name))].add(*spot);
     }
     return std::ranges::max_element(culprits, {}, [](const auto& each) { return each.second.time; })->second;
@@ -55,10 +56,14 @@ void findSlowHostWork(const Evidence& evidence, std::vector<Finding>& found)
     }
     if (const Tally gaps = evidence.gapsOf(GapCause::Driver); gaps.count > 0) {
         const Tally worst = worstCulprit(evidence, GapCause::Driver);
+        const CallRole role = roleOfCall(trace.nameOf(worst.longest));
         found.push_back({"slow-call", "The GPU waits for slow CUDA calls", gaps.time,
                          fmt::format("It stood idle {} during one long call. {} of that is in {}.",
                                      howOften(gaps.count), formatDuration(worst.time), culpritOf(trace, worst.longest)),
-                         sumOf(gaps), "Make such calls once, before the loop, and keep what they create or return.",
+                         sumOf(gaps),
+                         isSynchronize(role) || isCopy(role)
+                             ? "Queue work for this GPU before waiting for another, or give each GPU a thread."
+                             : "Make such calls once, before the loop, and keep what they create or return.",
                          worst.longest});
     }
     if (const Tally gaps = evidence.gapsOf(GapCause::Profiler); gaps.count > 0)
@@ -75,8 +80,8 @@ void findFirstUse(const Evidence& evidence, std::vector<Finding>& found)
                          fmt::format("It stood idle {} for that, longest in {}.", howOften(gaps.count),
                                      culpritOf(evidence.trace, gaps.longest)),
                          sumOf(gaps),
-                         "Each kernel pays this once, so warm up before timing. Compiling for this GPU (-arch=native) "
-                         "spares the driver from compiling at run time.",
+                         "Warm up before timing, and keep modules once they are loaded. Compiling for this GPU "
+                         "(-arch=native) spares the driver from compiling at run time.",
                          gaps.longest});
 }
 

@@ -46,10 +46,16 @@ std::optional<Event> copyOf(Surroundings& around, const GapSetting& gap, const E
     return found == work.end() ? std::nullopt : std::optional(*found);
 }
 
+/// A copy within the GPU is work like any other; what waits for it is the synchronise.
+bool staysOnDevice(Surroundings& around, const std::optional<Event>& copy)
+{
+    return copy && static_cast<CopyDirection>(around.signatures.of(*copy).subtype) == CopyDirection::DeviceToDevice;
+}
+
 /// True unless the trace says otherwise.
 bool waitsForStreamOf(Surroundings& around, const Event& synchronize, const std::optional<Event>& copy)
 {
-    return around.signatures.roleOf(synchronize) == CallRole::StreamSynchronize &&
+    return around.signatures.roleOf(synchronize) == CallRole::StreamSynchronize && !staysOnDevice(around, copy) &&
            (!copy ||
             std::ranges::none_of(around.allWaits(synchronize).gather(synchronize.range()), [&](const Event& wait) {
                 const std::uint32_t stream = around.trace.trackOf(wait).stream;

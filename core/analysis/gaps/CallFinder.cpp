@@ -38,16 +38,18 @@ const Event* CallFinder::search(Calls& calls, std::uint64_t correlation) const
         return nullptr;
     if (!calls.events) {
         calls.events = m_trace.events(*calls.lane, *calls.block);
-        calls.isSorted = std::ranges::is_sorted(*calls.events, {}, &Event::correlation);
+        if (!std::ranges::is_sorted(*calls.events, {}, &Event::correlation)) {
+            auto sorted = std::make_shared<std::vector<Event>>(*calls.events);
+            std::ranges::stable_sort(*sorted, {}, &Event::correlation);
+            calls.events = std::move(sorted);
+        }
     }
     const std::span<const Event> events = *calls.events;
     constexpr std::size_t nearby = 4;
     std::span<const Event> among = events.subspan(calls.hint, std::min(nearby, events.size() - calls.hint));
     if (among.front().correlation >= correlation || among.back().correlation < correlation)
         among = events;
-    const Event* found =
-        std::to_address(calls.isSorted ? std::ranges::lower_bound(among, correlation, {}, &Event::correlation)
-                                       : std::ranges::find(events, correlation, &Event::correlation));
+    const Event* found = std::to_address(std::ranges::lower_bound(among, correlation, {}, &Event::correlation));
     if (found == events.data() + events.size() || found->correlation != correlation)
         return nullptr;
     calls.hint = static_cast<std::size_t>(found - events.data());

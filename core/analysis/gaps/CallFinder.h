@@ -17,8 +17,7 @@ private:
         const TraceLane* lane = nullptr;
         const Block* block = nullptr;
         bool isOfDriver = false;
-        Trace::Events events; ///< Null unless the block is near and was needed.
-        bool isSorted = false;
+        Trace::Events events; ///< In order of correlation. Null unless the block is near and was needed.
         std::size_t hint = 0;
     };
     struct OfProcess {

@@ -32,9 +32,9 @@ public:
         EventWindow& window = around.threadOf(m_call);
         for (m_now = m_range.start; m_now < m_range.end;) {
             const TimeRange slice{m_now, std::min(m_range.end, window.stepFrom(m_now))};
-            for (const Event& event : window.gather(slice)) {
-                advanceTo(event.start);
-                enter(event);
+            for (std::span<const Event> rest = window.gather(slice); !rest.empty(); rest = rest.subspan(1)) {
+                advanceTo(rest.front().start);
+                enter(rest.front(), rest.size() > 1 ? rest[1].start : -timeLimit);
             }
             advanceTo(slice.end);
             m_depth = 0;
@@ -65,13 +65,15 @@ private:
         }
     }
 
-    void enter(const Event& event)
+    void enter(const Event& event, Time nextStart)
     {
         const Signature& signature = m_around.signatures.of(event);
         const bool isOverhead = signature.kind == EventKind::Overhead;
-        // Overhead of no known thread counts only within this one's calls.
-        const bool isOthers =
-            isOverhead && (event.detail == 0 ? m_depth == 0 : event.detail != m_around.trace.trackOf(m_call).thread);
+        // Overhead of no known thread counts only within this one's calls, or where one follows on it at once.
+        constexpr Time atOnce = 100 * microsecond;
+        const bool leadsToCall = nextStart >= event.end && nextStart - event.end < atOnce;
+        const bool isOthers = isOverhead && (event.detail == 0 ? m_depth == 0 && !leadsToCall
+                                                               : event.detail != m_around.trace.trackOf(m_call).thread);
         if (isOthers || event.end <= m_now || m_depth == m_open.size())
             return;
         const Activity activity =

@@ -25,15 +25,30 @@ std::optional<Event> lastIn(EventWindow& window, TimeRange range, const auto& te
     return std::nullopt;
 }
 
-std::optional<Event> callbackInto(Surroundings& around, const GapSetting& gap, std::uint32_t stream, TimeRange queued)
+/// Calls up to the correlation id `done` are known to have taken effect.
+std::optional<Event> callbackInto(Surroundings& around, const GapSetting& gap, std::uint32_t stream, TimeRange queued,
+                                  std::uint64_t done = 0)
 {
     if (!around.hasHostFunctions())
         return std::nullopt;
-    return lastIn(around.allCalls(gap.next), queued, [&](const Event& call) {
+    const auto isCallback = [&](const Event& call) {
         // Other tools do not record the stream.
         return around.signatures.roleOf(call) == CallRole::HostFunction &&
                (call.detail == 0 ? call.track == gap.call->track && gap.range.duration() >= longestTurnaround
                                  : call.detail == stream);
+    };
+    const std::optional<Event> last = lastIn(around.allCalls(gap.next), queued, [&](const Event& call) {
+        return isCallback(call) || (done != 0 && call.correlation == done);
+    });
+    return last && isCallback(*last) ? last : std::nullopt;
+}
+
+/// Whether work of another stream ended shortly before the gap did, as what an event came after must have.
+bool followsOtherWork(Surroundings& around, const GapSetting& gap)
+{
+    const TimeRange lately{gap.range.end - std::max(longestLaunchGap, gap.range.duration() / 2), gap.range.end};
+    return std::ranges::any_of(around.allWork(gap.next).gather(lately), [&](const Event& work) {
+        return work.track != gap.next.track && work.end <= gap.range.end;
     });
 }
 
@@ -47,7 +62,7 @@ std::optional<Event> behindWait(Surroundings& around, const GapSetting& gap, con
                   return each.detail == wait.detail && around.signatures.of(each).kind == EventKind::EventRecord;
               });
     if (!record)
-        return wait;
+        return followsOtherWork(around, gap) ? std::optional(wait) : std::nullopt;
     const std::uint32_t stream = around.trace.trackOf(*record).stream;
     std::optional<Event> producer;
     for (const Event& work : around.allWork(wait).gather(gap.range)) {
@@ -59,7 +74,13 @@ std::optional<Event> behindWait(Surroundings& around, const GapSetting& gap, con
         producer && gap.range.end - producer->end < std::max(longestLaunchGap, gap.range.duration() / 2);
     if (explainsIt || gap.range.duration() < longestTurnaround)
         return producer;
-    return callbackInto(around, gap, stream, {-timeLimit, record->start});
+    if (!around.hasHostFunctions())
+        return std::nullopt;
+    const std::optional<Event> begun =
+        lastIn(around.allWork(wait), {-timeLimit, gap.range.start}, [&](const Event& work) {
+            return around.trace.trackOf(work).stream == stream && work.correlation < record->correlation;
+        });
+    return callbackInto(around, gap, stream, {-timeLimit, record->start}, begun ? begun->correlation : 0);
 }
 
 } // namespace

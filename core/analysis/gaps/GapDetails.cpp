@@ -73,12 +73,17 @@ std::string hostCodeWords(const Trace& trace, const ExplainedGap& gap)
                            formatDuration(story.timeIn(Activity::Launched)));
     std::string words = "the CPU worked for " + formatDuration(story.timeIn(Activity::HostCode));
     if (story.culprit)
-        words += " in \"" + trace.nameOf(*story.culprit) + "\"";
+        words += fmt::format(fmt::runtime(story.culprit->duration() < story.timeIn(Activity::HostCode)
+                                              ? ", mostly in \"{}\","
+                                              : " in \"{}\""),
+                             trace.nameOf(*story.culprit));
     if (const Time calls =
             gap.setting.range.duration() - story.timeIn(Activity::HostCode) - story.timeIn(Activity::Launched);
         calls > gap.setting.range.duration() / 4)
-        words += ", with " + formatDuration(calls) + " more in CUDA calls,";
+        words += (words.ends_with(',') ? " with " : ", with ") + formatDuration(calls) + " more in CUDA calls,";
     words += " before it launched more";
+    if (story.blocker)
+        words += ", and " + blockerWords(trace, *story.blocker) + " had kept it from working ahead";
     return story.culprit ? words : words + "; an NVTX range around that code would name it";
 }
 
@@ -102,7 +107,11 @@ std::string reasonFor(const Trace& trace, const ExplainedGap& gap)
     case GapCause::Synchronize: return blockerWords(trace, *story.blocker) + " emptied the queue, " + sequel(gap);
     case GapCause::Driver:
         return fmt::format("the CPU was in {}, which took {}", culprit, formatDuration(story.culprit->duration()));
-    case GapCause::LaunchBound: return "the GPU finished its work before the CPU had launched the next";
+    case GapCause::LaunchBound:
+        return gap.setting.call->duration() > longestLaunchGap && story.largestPart() == Activity::Launching
+                   ? fmt::format("the launch call, {}, took {}", named(trace, *gap.setting.call),
+                                 formatDuration(gap.setting.call->duration()))
+                   : "the GPU finished its work before the CPU had launched the next";
     case GapCause::HostCode: return hostCodeWords(trace, gap);
     default:
         return gap.setting.call ? "the next work was queued, and nothing in the trace explains the wait; another "

@@ -159,7 +159,10 @@ private:
         Signature signature{.kind = EventKind::Gap,
                             .symbol = signatures.of(gap.next).name,
                             .subtype = static_cast<std::uint32_t>(story.cause)};
-        signature.set(Flag::StartUp, !card.hasComputed || story.timeIn(Activity::LoadingModules) > 0);
+        signature.set(Flag::StartUp,
+                      !card.hasComputed || story.timeIn(Activity::LoadingModules) > gap.range.duration() / 20);
+        signature.set(Flag::AfterLaunch,
+                      story.cause == GapCause::HostCode && story.largestPart() == Activity::Launched);
         const bool maySetUp =
             story.cause == GapCause::HostCode || story.cause == GapCause::Allocation || story.cause == GapCause::Driver;
         signature.category = maySetUp && !card.hasRepeated ? card.id + 1 : 0;

@@ -38,7 +38,7 @@ std::string NvprofSection::deviceName(std::uint32_t ordinal) const
 
 void writeNvprofReport(std::ostream& out, const Trace& trace, NvprofOptions options)
 {
-    if (!options.wantsSummary() && !options.wantsTrace())
+    if (!options.wantsSummary() && !options.wantsTrace() && !options.metrics)
         options.gpuSummary = options.apiSummary = true;
     const Catalog& catalog = trace.catalog();
     for (std::uint32_t index = 0; index < std::max<std::size_t>(catalog.processes.size(), 1); ++index) {
@@ -54,11 +54,13 @@ void writeNvprofReport(std::ostream& out, const Trace& trace, NvprofOptions opti
         out << section.banner << "Profiling result:\n";
         if (options.wantsTrace()) {
             writeNvprofTrace(section);
-        } else {
+        } else if (options.wantsSummary()) {
             writeNvprofSummaries(section);
             if (options.gpuSummary || options.summaryPerGpu)
                 writeNvprofUnifiedMemory(section);
         }
+        if (options.metrics)
+            writeNvprofMetrics(section);
     }
 }
 

@@ -18,6 +18,7 @@ struct NvprofOptions {
     bool summaryPerGpu = false;
     bool gpuTrace = false;
     bool apiTrace = false;
+    bool metrics = false;
     bool csv = false;
     bool demangle = true;
     NvprofUnit unit = NvprofUnit::Auto;

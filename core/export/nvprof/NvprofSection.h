@@ -24,6 +24,7 @@ struct NvprofSection {
 
 void writeNvprofSummaries(const NvprofSection& section);
 void writeNvprofUnifiedMemory(const NvprofSection& section);
+void writeNvprofMetrics(const NvprofSection& section);
 void writeNvprofTrace(const NvprofSection& section);
 
 } // namespace warpline

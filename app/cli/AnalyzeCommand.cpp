@@ -1,0 +1,169 @@
+#include "app/cli/Commands.h"
+#include "app/cli/ProgressStream.h"
+#include "app/cli/Terminal.h"
+#include "capture/launcher/MetricNames.h"
+#include "capture/launcher/OutputName.h"
+#include "core/analysis/Summary.h"
+#include "core/analysis/kernel/KernelTables.h"
+#include "core/export/Conversion.h"
+#include "core/export/KernelReports.h"
+#include "core/import/OpenTrace.h"
+#include "core/import/Salvage.h"
+#include "core/model/Units.h"
+#include "core/store/Attaching.h"
+#include "core/store/FileStamps.h"
+
+#include <fmt/format.h>
+#include <regex.h>
+
+#include <iostream>
+
+namespace warpline {
+namespace {
+
+std::vector<Event> launchesToAnalyze(const AnalyzeRequest& request, const Trace& trace)
+{
+    std::vector<Event> launches =
+        request.launches.empty() ? chooseLaunches(trace, request.choice) : std::vector<Event>();
+    for (const EventId id : request.launches) {
+        if (const Event launch = kernelWithId(trace, id); std::ranges::count(launches, launch) == 0)
+            launches.push_back(launch);
+    }
+    for (const Event& launch : launches) {
+        if (const std::string obstacle = obstacleTo(trace, launch); !obstacle.empty())
+            throw Error(fmt::format("cannot analyse launch {}: {}", idOf(trace, launch), obstacle));
+    }
+    if (!launches.empty())
+        return launches;
+    if (summarize(trace).kernels == 0)
+        throw Error("no kernel ran, so there is nothing to analyse");
+    throw Error(
+        "no launch outside a graph is left by -k and --skip; `warpline report kernels` lists the names and counts");
+}
+
+/// The file that takes the results: the trace's own, if that is possible and no other was named.
+std::string fileForResults(const AnalyzeRequest& request, const Trace& trace, ProgressStream& progress)
+{
+    const RecordOptions& options = request.record.options;
+    if (options.output.empty() && takesMeasurements(request.into) && isIntactTrace(File::openToRead(request.into)))
+        return request.into;
+    const std::string path = options.output.empty() ? nextNumberedTrace(".", traceStemFor(options.target.command))
+                                                    : expandOutputName(options.output);
+    saveTraceAs(trace, request.into, path, options.overwrite, TraceFormat::Warpline);
+    progress.say("note", fmt::format("{} stays as it is; the results go into a copy, {}", request.into, path));
+    return path;
+}
+
+AnalysisListener analysisListener(ProgressStream& progress)
+{
+    const auto began = [&](ReplayStage stage, int number, int runs, int pid) {
+        constexpr std::array<std::pair<const char*, const char*>, 3> words{{{"counters", "reading the counters"},
+                                                                            {"lines", "sampling source lines"},
+                                                                            {"blocks", "timing the blocks"}}};
+        const auto& [key, doing] = words.at(static_cast<std::size_t>(stage));
+        say(fmt::format("running the program again ({} of {}): {}", number, runs, doing));
+        progress.send("started", {{"pid", std::int64_t{pid}}});
+        progress.send("rerun", {{"stage", std::string(key)},
+                                {"run", std::int64_t{number}},
+                                {"runs", std::int64_t{runs}},
+                                {"text", std::string(doing)}});
+    };
+    return {began,
+            [&](std::size_t done, std::size_t all) {
+                progress.send("measured", {{"done", std::uint64_t{done}}, {"launches", std::uint64_t{all}}});
+            },
+            [&](const std::string& text) { progress.say("warning", text); }};
+}
+
+void tellResults(const std::string& path, const std::vector<Event>& measured, const AnalysisOptions& options)
+{
+    constexpr std::uint64_t mostRows = 20;
+    const std::shared_ptr<const Trace> trace = openTrace(path);
+    say(fmt::format("added {} to {}; `warpline report {}` and the window show {}",
+                    formatCount(measured.size(), "launch", "launches"), path,
+                    options.fillsPages ? "analysis" : "metrics", options.fillsPages ? "more" : "them"));
+    // A copy numbers its signatures and tracks as its original does.
+    writeTable(std::cerr, options.fillsPages ? analysisTable(*trace, measured) : metricsTable(*trace, measured),
+               {.top = mostRows, .width = terminalWidth(), .shorten = shortenerFor(*trace)});
+}
+
+void analyzeAndTell(const AnalyzeRequest& request, ProgressStream& progress, RunOutcome& outcome)
+{
+    requireAnalysis();
+    AnalysisOptions options = request.analysis;
+    options.metrics = metricsNamed(request.metrics, request.record.options.target.environment);
+    options.showsFirstOutput = !request.into.empty();
+    SharedInput input(request.record.options.target.input);
+    if (request.into.empty()) {
+        RecordRequest first = request.record;
+        first.options.target.input = input.forNextRun();
+        recordAndTell(first, progress, outcome);
+    }
+    const std::shared_ptr<const Trace> trace = openTrace(request.into.empty() ? outcome.trace : request.into);
+    const Run& run = trace->catalog().run;
+    if (request.into.empty() && (run.ending == Ending::Signalled || run.ending == Ending::Stopped)) {
+        progress.say("warning", "the program " + describeEnding(run) + ", so it is not run again");
+        return;
+    }
+
+    const int timelineStatus = std::exchange(outcome.end.status, ownFailureStatus);
+    const std::vector<Event> launches = launchesToAnalyze(request, *trace);
+    for (const std::string& change : changesSince(run))
+        progress.say("warning", change);
+    if (summarize(*trace).lost > 0)
+        progress.say("warning",
+                     "The trace has lost records, so a later launch of a kernel may be taken for an earlier one.");
+    if (!request.into.empty())
+        outcome.trace = fileForResults(request, *trace, progress);
+    const AnalysisEnd end =
+        analyze(outcome.trace, *trace, launches, request.record.options, options, input, analysisListener(progress));
+    if (!end.measured.empty())
+        tellResults(outcome.trace, end.measured, options);
+    if (!end.failure.empty())
+        throw Error(end.failure);
+    if (end.signal != 0) {
+        progress.say("note", "the analysis was cancelled; the trace keeps what was measured until then");
+        outcome.end = {signalStatusBase + (end.signal == stopSignal() ? SIGTERM : end.signal), end.signal == SIGINT};
+    } else {
+        outcome.end.status = request.into.empty() ? timelineStatus : end.status;
+    }
+}
+
+} // namespace
+
+std::function<bool(const std::string&)> namesMatching(const std::string& pattern)
+{
+    // POSIX's, since std::regex overflows its stack on the longest kernel names.
+    auto compiled = std::make_unique<regex_t>();
+    if (const int code = ::regcomp(compiled.get(), pattern.c_str(), REG_EXTENDED | REG_NOSUB); code != 0) {
+        std::array<char, 128> why{};
+        ::regerror(code, compiled.get(), why.data(), why.size());
+        throw Error(fmt::format("'{}' is no regular expression: {}", pattern, why.data()));
+    }
+    const std::shared_ptr<regex_t> regex(compiled.release(), [](regex_t* old) {
+        ::regfree(old);
+        delete old;
+    });
+    // A name that was pasted whole has brackets that mean something else here.
+    return [regex, pattern](const std::string& name) {
+        return name == pattern || ::regexec(regex.get(), name.c_str(), 0, nullptr, 0) == 0;
+    };
+}
+
+int run(const AnalyzeRequest& request)
+{
+    return runTarget(request.record.progressDescriptor, [&](ProgressStream& progress, RunOutcome& outcome) {
+        analyzeAndTell(request, progress, outcome);
+    });
+}
+
+int run(const MetricsRequest& request)
+{
+    OutputOptions output = request.output;
+    output.width = terminalWidth();
+    writeTable(std::cout, metricsOfChip(chipToList(request.chip), request.words), output);
+    finishOutput();
+    return 0;
+}
+
+} // namespace warpline

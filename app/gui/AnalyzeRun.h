@@ -1,0 +1,30 @@
+#pragma once
+
+#include "app/gui/ProgramRun.h"
+#include "widgets/LatestJob.h"
+#include "widgets/panels/AnalyzeDialog.h"
+
+namespace warpline {
+
+/// Measures one launch of a tab's trace by running `warpline analyze`, and then shows the results.
+class AnalyzeRun : public ProgramRun {
+public:
+    AnalyzeRun(TraceTab& tab, AnalyzeSettings settings);
+
+    /// Unless `copy` is empty, the trace is first saved there.
+    void start(const Event& launch, const std::string& copy);
+    void stop() override;
+
+private:
+    void measure(EventId launch);
+    void end(const QString& error);
+
+    AnalyzeSettings m_settings;
+    std::string m_path;
+    EventId m_launch = 0;
+    QStringList m_messages;
+    RecordProcess* m_process = nullptr;
+    LatestJob m_preparing;
+};
+
+} // namespace warpline

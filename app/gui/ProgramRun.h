@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QObject>
+
+namespace warpline {
+
+class RecordProcess;
+class TraceTab;
+
+/// A program that runs for a tab. It belongs to the tab, and deletes itself after finished().
+class ProgramRun : public QObject {
+    Q_OBJECT
+
+public:
+    explicit ProgramRun(TraceTab& tab);
+
+    virtual void stop() = 0;
+    TraceTab& tab() const { return m_tab; }
+
+Q_SIGNALS:
+    /// For the status bar.
+    void progressed(const QString& text);
+    void finished();
+
+protected:
+    /// Shows the tab's console, and joins it to the process.
+    void showConsole(RecordProcess& process, const std::vector<std::string>& command, bool takesInput);
+
+    TraceTab& m_tab;
+};
+
+} // namespace warpline

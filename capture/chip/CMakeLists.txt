@@ -1,0 +1,7 @@
+if(WARPLINE_HAVE_COUNTERS)
+    add_library(warpline_chip STATIC Chip.cpp CounterLibrary.cpp)
+    target_link_libraries(warpline_chip PRIVATE warpline_cuda_headers ${CMAKE_DL_LIBS})
+else()
+    add_library(warpline_chip STATIC NoChip.cpp)
+endif()
+target_link_libraries(warpline_chip PUBLIC warpline_capture_settings)

@@ -1,0 +1,200 @@
+#include "capture/chip/Chip.h"
+
+#include "capture/chip/CounterLibrary.h"
+
+#include <cupti_profiler_host.h>
+#include <cupti_profiler_target.h>
+#include <cupti_target.h>
+
+#include <map>
+#include <span>
+
+namespace warpline {
+namespace {
+
+std::vector<const char*> textPointers(std::span<const std::string> names)
+{
+    std::vector<const char*> pointers(names.size());
+    std::ranges::transform(names, pointers.begin(), &std::string::c_str);
+    return pointers;
+}
+
+MetricUnit unitFrom(std::string_view suffix, std::string_view dimension)
+{
+    if (suffix.find(".pct") != std::string_view::npos)
+        return MetricUnit::Percent;
+    if (dimension == "byte" && suffix.ends_with(".per_second"))
+        return MetricUnit::BytesPerSecond;
+    if (suffix != ".sum" && suffix != ".min" && suffix != ".max")
+        return MetricUnit::Number;
+    return dimension == "byte" ? MetricUnit::Bytes : MetricUnit::Count;
+}
+
+} // namespace
+
+struct Chip::Host {
+    Host(const std::string& cuptiPath, std::string chip, Image image)
+        : cupti(cuptiPath), name(std::move(chip)), availability(std::move(image))
+    {
+        open();
+    }
+    Host(const Host&) = delete;
+    Host& operator=(const Host&) = delete;
+    ~Host() = default;
+
+    void open()
+    {
+        CUpti_Profiler_Host_Initialize_Params start{CUpti_Profiler_Host_Initialize_Params_STRUCT_SIZE};
+        start.profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER;
+        start.pChipName = name.c_str();
+        start.pCounterAvailabilityImage = availability.empty() ? nullptr : availability.data();
+        const CUptiResult result = WARPLINE_TRY_CUPTI(cupti, cuptiProfilerHostInitialize, &start);
+        if (result == CUPTI_ERROR_NOT_SUPPORTED)
+            throw Error("this CUPTI has no counters for the chip " + name + "; use that of another CUDA release");
+        cupti.check(result, "cuptiProfilerHostInitialize");
+        object = {start.pHostObject, [this](CUpti_Profiler_Host_Object* old) {
+                      CUpti_Profiler_Host_Deinitialize_Params end{CUpti_Profiler_Host_Deinitialize_Params_STRUCT_SIZE,
+                                                                  nullptr, old};
+                      WARPLINE_TRY_CUPTI(cupti, cuptiProfilerHostDeinitialize, &end);
+                  }};
+    }
+
+    /// A failure spoils the object for all later additions, so it is then made anew.
+    bool add(std::span<const std::string> names)
+    {
+        std::vector<const char*> pointers = textPointers(names);
+        CUpti_Profiler_Host_ConfigAddMetrics_Params add{CUpti_Profiler_Host_ConfigAddMetrics_Params_STRUCT_SIZE,
+                                                        nullptr, object.get(), pointers.data(), pointers.size()};
+        if (WARPLINE_TRY_CUPTI(cupti, cuptiProfilerHostConfigAddMetrics, &add) == CUPTI_SUCCESS)
+            return true;
+        open();
+        return false;
+    }
+
+    CounterLibrary cupti;
+    std::string name;
+    Image availability;
+    std::shared_ptr<CUpti_Profiler_Host_Object> object;
+    std::map<std::string, CUpti_MetricType> types;
+};
+
+Chip::Chip(const std::string& cuptiPath, const std::string& name, Image availability)
+    : m_host(std::make_unique<Host>(cuptiPath, name, std::move(availability)))
+{
+    for (const CUpti_MetricType type :
+         {CUPTI_METRIC_TYPE_COUNTER, CUPTI_METRIC_TYPE_RATIO, CUPTI_METRIC_TYPE_THROUGHPUT}) {
+        CUpti_Profiler_Host_GetBaseMetrics_Params list{CUpti_Profiler_Host_GetBaseMetrics_Params_STRUCT_SIZE, nullptr,
+                                                       m_host->object.get(), type};
+        WARPLINE_CUPTI(m_host->cupti, cuptiProfilerHostGetBaseMetrics, &list);
+        for (const char* counter : std::span(list.ppMetricNames, list.numMetrics))
+            m_host->types.emplace(counter, type);
+    }
+}
+
+Chip::~Chip() = default;
+
+std::vector<std::string> Chip::allNames(const std::string& cuptiPath)
+{
+    CUpti_Profiler_Host_GetSupportedChips_Params list{CUpti_Profiler_Host_GetSupportedChips_Params_STRUCT_SIZE};
+    WARPLINE_CUPTI(CounterLibrary(cuptiPath), cuptiProfilerHostGetSupportedChips, &list);
+    return {list.ppChipNames, list.ppChipNames + list.numChips};
+}
+
+std::string Chip::nameOfGpu(const std::string& cuptiPath, unsigned ordinal)
+{
+    const CounterLibrary cupti(cuptiPath);
+    CUpti_Profiler_Initialize_Params start{CUpti_Profiler_Initialize_Params_STRUCT_SIZE};
+    WARPLINE_CUPTI(cupti, cuptiProfilerInitialize, &start);
+    CUpti_Device_GetChipName_Params chip{CUpti_Device_GetChipName_Params_STRUCT_SIZE, nullptr, ordinal};
+    WARPLINE_CUPTI(cupti, cuptiDeviceGetChipName, &chip);
+    return chip.pChipName;
+}
+
+std::vector<std::string> Chip::counters() const
+{
+    std::vector<std::string> names;
+    names.reserve(m_host->types.size());
+    for (const auto& [name, type] : m_host->types)
+        names.push_back(name);
+    return names;
+}
+
+Chip::Suffixes Chip::suffixesOf(const std::string& counter) const
+{
+    const auto found = m_host->types.find(counter);
+    if (found == m_host->types.end())
+        return {};
+    CUpti_Profiler_Host_GetSubMetrics_Params list{CUpti_Profiler_Host_GetSubMetrics_Params_STRUCT_SIZE, nullptr,
+                                                  m_host->object.get(), found->second, counter.c_str()};
+    WARPLINE_CUPTI(m_host->cupti, cuptiProfilerHostGetSubMetrics, &list);
+    Suffixes suffixes(list.ppSubMetrics, list.ppSubMetrics + list.numOfSubmetrics);
+    const std::string_view ofRatio = counter.find("_rate") != std::string::npos ? ".pct" : ".ratio";
+    const std::string_view ofOthers =
+        found->second == CUPTI_METRIC_TYPE_COUNTER ? ".sum" : ".avg.pct_of_peak_sustained_elapsed";
+    if (const auto usual = std::ranges::find(suffixes, found->second == CUPTI_METRIC_TYPE_RATIO ? ofRatio : ofOthers);
+        usual != suffixes.end())
+        std::rotate(suffixes.begin(), usual, usual + 1);
+    return suffixes;
+}
+
+bool Chip::has(const std::string& name) const
+{
+    const std::size_t dot = name.find('.');
+    return dot != std::string::npos && std::ranges::count(suffixesOf(name.substr(0, dot)), name.substr(dot)) > 0;
+}
+
+Metric Chip::describe(const std::string& name) const
+{
+    const std::string counter = name.substr(0, name.find('.'));
+    CUpti_Profiler_Host_GetMetricProperties_Params about{CUpti_Profiler_Host_GetMetricProperties_Params_STRUCT_SIZE,
+                                                         nullptr, m_host->object.get(), counter.c_str()};
+    WARPLINE_TRY_CUPTI(m_host->cupti, cuptiProfilerHostGetMetricProperties,
+                       &about); // Some releases leave a few undescribed.
+    return {name, unitFrom(std::string_view(name).substr(counter.size()), about.pDimUnit ? about.pDimUnit : ""),
+            about.pDescription ? about.pDescription : ""};
+}
+
+Chip::Image Chip::configure(std::vector<std::string>& names)
+{
+    // Occupancy is the ratio of two counts, and is wrong if they come from passes that took different times. What is
+    // added first is counted in one pass.
+    std::vector<std::string> together;
+    std::ranges::copy_if(names, std::back_inserter(together), [](const std::string& name) {
+        return name.starts_with("sm__warps_active.") || name.starts_with("sm__cycles_active.");
+    });
+    if (!together.empty())
+        m_host->add(together);
+    if (!m_host->add(names)) {
+        std::erase_if(names, [&](const std::string& name) { return !m_host->add({&name, 1}); });
+        m_host->open();
+        if (names.empty() || !m_host->add(names))
+            throw Error("this GPU cannot count these metrics together; ask for fewer at a time");
+    }
+    CUpti_Profiler_Host_GetConfigImageSize_Params size{CUpti_Profiler_Host_GetConfigImageSize_Params_STRUCT_SIZE,
+                                                       nullptr, m_host->object.get()};
+    WARPLINE_CUPTI(m_host->cupti, cuptiProfilerHostGetConfigImageSize, &size);
+    Image image(size.configImageSize);
+    CUpti_Profiler_Host_GetConfigImage_Params get{CUpti_Profiler_Host_GetConfigImage_Params_STRUCT_SIZE, nullptr,
+                                                  m_host->object.get(), image.size(), image.data()};
+    WARPLINE_CUPTI(m_host->cupti, cuptiProfilerHostGetConfigImage, &get);
+    return image;
+}
+
+std::vector<double> Chip::evaluate(const Image& data, const std::vector<std::string>& names) const
+{
+    std::vector<const char*> pointers = textPointers(names);
+    std::vector<double> values(names.size());
+    CUpti_Profiler_Host_EvaluateToGpuValues_Params evaluate{CUpti_Profiler_Host_EvaluateToGpuValues_Params_STRUCT_SIZE,
+                                                            nullptr,
+                                                            m_host->object.get(),
+                                                            data.data(),
+                                                            data.size(),
+                                                            0,
+                                                            pointers.data(),
+                                                            pointers.size(),
+                                                            values.data()};
+    WARPLINE_CUPTI(m_host->cupti, cuptiProfilerHostEvaluateToGpuValues, &evaluate);
+    return values;
+}
+
+} // namespace warpline

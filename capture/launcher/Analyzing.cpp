@@ -1,0 +1,303 @@
+#include "capture/launcher/Analyzing.h"
+
+#include "capture/launcher/Machine.h"
+#include "capture/launcher/Rerun.h"
+#include "core/analysis/Summary.h"
+#include "core/analysis/kernel/Choosing.h"
+#include "core/model/Installation.h"
+#include "core/model/Names.h"
+#include "core/model/Units.h"
+#include "core/store/Attaching.h"
+#include "core/store/FileStamps.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <numeric>
+#include <set>
+
+namespace warpline {
+namespace {
+
+/// Beside the trace, where the ranks of a job on other hosts can reach it.
+class WorkFolder {
+public:
+    explicit WorkFolder(const std::string& trace)
+        : path(std::filesystem::absolute(folderOf(trace)) / ".warpline-XXXXXX")
+    {
+        if (!::mkdtemp(path.data()))
+            throw Error("cannot create a folder beside " + trace + ": " + systemMessage(errno));
+    }
+    WorkFolder(const WorkFolder&) = delete;
+    WorkFolder& operator=(const WorkFolder&) = delete;
+    ~WorkFolder()
+    {
+        std::error_code ignored;
+        std::filesystem::remove_all(path, ignored);
+    }
+
+    std::string path;
+};
+
+std::vector<std::string> countersFor(const AnalysisOptions& options)
+{
+    std::set<std::string> counters;
+    for (const std::span<const Formula> formulas :
+         {std::span(options.metrics), options.fillsPages ? allFormulas() : std::span<const Formula>()}) {
+        for (const Formula& formula : formulas) {
+            for (const Formula::Term& term : formula.terms)
+                counters.insert(fmt::to_string(fmt::join(term.counters, "|")));
+        }
+    }
+    return {counters.begin(), counters.end()};
+}
+
+/// Keeps the lines with the most samples, and gives them their text.
+void completeLines(LineProfile& profile)
+{
+    constexpr std::size_t mostLines = 40;
+    constexpr std::size_t longestText = 160;
+    std::ranges::stable_sort(profile.lines, std::greater(), [](const SourceLine& line) {
+        return std::accumulate(line.stalls.begin(), line.stalls.end(), std::uint64_t{0},
+                               [](std::uint64_t sum, const StallSamples& each) { return sum + each.samples; });
+    });
+    profile.lines.resize(std::min(profile.lines.size(), mostLines));
+    for (SourceLine& line : profile.lines) {
+        std::ifstream file(stampOf(line.file) ? line.file : "");
+        std::string text;
+        for (std::uint32_t number = 0; number < line.line && std::getline(file, text);)
+            ++number;
+        if (const std::size_t first = text.find_first_not_of(" \t"); file && first != std::string::npos)
+            line.text = text.substr(first, std::min(text.find_last_not_of(" \t\r") + 1 - first, longestText));
+    }
+}
+
+std::string lastLineOf(const std::string& path)
+{
+    constexpr std::uint64_t longest = 300;
+    if (!stampOf(path))
+        return {};
+    const File file = File::openToRead(path);
+    std::string end = file.read(file.size() - std::min(file.size(), longest), longest);
+    end.erase(end.find_last_not_of("\r\n") + 1);
+    return end.substr(end.rfind('\n') + 1);
+}
+
+class Analysis {
+public:
+    Analysis(const std::string& path, const Trace& trace, const std::vector<Event>& launches, const RecordOptions& run,
+             const AnalysisOptions& options, SharedInput& input, const AnalysisListener& listener)
+        : m_path(path),
+          m_trace(trace),
+          m_run(run),
+          m_options(options),
+          m_input(input),
+          m_listener(listener),
+          m_target(restrictedTarget(run)),
+          m_sanitizer(findSanitizer(m_target.environment))
+    {
+        for (std::size_t index = 0; LaunchKey & key : keysOf(trace, launches))
+            m_launches.push_back({launches[index++], std::move(key)});
+    }
+
+    AnalysisEnd perform()
+    {
+        const bool samples = m_options.fillsPages && m_options.samplesLines;
+        const bool times = m_options.fillsPages && m_options.timesBlocks;
+        const std::string noTimer = times ? whyBlocksCannotBeTimed() : "";
+        m_runs = 1 + (samples ? 1 : 0) + (times && noTimer.empty() ? 1 : 0);
+
+        runStage(ReplayStage::Counters, noTimer);
+        if (samples && m_end.failure.empty())
+            runStage(ReplayStage::Lines);
+        if (times && noTimer.empty())
+            runStage(ReplayStage::Blocks);
+        else if (times)
+            m_listener.noticed(noTimer);
+        for (const Pending& launch : m_launches) {
+            if (launch.hasResults)
+                m_end.measured.push_back(launch.event);
+        }
+        return std::move(m_end);
+    }
+
+private:
+    struct Pending {
+        Event event;
+        LaunchKey key;
+        bool isMissing = false; ///< It did not come again in the first run, so the others do not wait for it.
+        bool lacksLines = false;
+        bool hasResults = false;
+    };
+
+    std::string whyBlocksCannotBeTimed() const
+    {
+        if (!isInstalled(Part::BlockTimer))
+            return "Timing blocks needs the Compute Sanitizer API, and this Warpline was built without its headers.";
+        if (m_sanitizer.empty())
+            return "Timing blocks needs the Compute Sanitizer API: install the toolkit's compute-sanitizer, or set "
+                   "WARPLINE_SANITIZER to libsanitizer-public.so.";
+        return {};
+    }
+
+    ReplayPlan planFor(ReplayStage stage, const std::vector<Pending*>& wanted) const
+    {
+        ReplayPlan plan{.stage = stage,
+                        .counters = countersFor(m_options),
+                        .library = stage == ReplayStage::Blocks
+                                       ? m_sanitizer
+                                       : findCupti(m_target.environment).value_or(CuptiLocation()).path,
+                        .patch = pathOf(Part::BlockPatch),
+                        .gate = m_run.gate,
+                        .endsEarly = m_options.endsEarly};
+        for (const Pending* launch : wanted) {
+            const Track& track = m_trace.trackOf(launch->event);
+            const Device* device = m_trace.catalog().findDevice(track.process, track.device);
+            plan.launches.push_back({launch->key, launch->event.duration(), device ? device->name : ""});
+        }
+        return plan;
+    }
+
+    void runStage(ReplayStage stage, const std::string& noTimer = {})
+    {
+        std::vector<Pending*> wanted;
+        for (Pending& launch : m_launches) {
+            if (!launch.isMissing && (stage != ReplayStage::Lines || !launch.lacksLines))
+                wanted.push_back(&launch);
+        }
+        if (wanted.empty() || m_end.signal != 0 || m_isHopeless) {
+            --m_runs;
+            return;
+        }
+        const WorkFolder folder(m_path);
+        TargetSpec target = m_target;
+        target.input = m_input.forNextRun();
+        target.output = m_options.showsFirstOutput && m_number == 0 ? "" : folder.path + "/output";
+        RerunEnd end = rerun(target, planFor(stage, wanted), folder.path, m_run.timeLimit, m_signals,
+                             {[&](int pid) { m_listener.began(stage, ++m_number, m_runs, pid); },
+                              [&](std::size_t done) { m_listener.measured(done, wanted.size()); }});
+        const std::string problem = problemOf(stage, end, wanted.size(), target.output);
+        keep(stage, end, wanted, problem, noTimer);
+        if (m_number == 1 && (end.ending == Ending::Exited || end.ending == Ending::Signalled))
+            m_end.status = end.status + (end.ending == Ending::Signalled ? signalStatusBase : 0);
+        m_end.signal = end.ending == Ending::Stopped ? end.status : 0;
+    }
+
+    /// Why some launches have no result, if any have none. It tells the user too.
+    std::string problemOf(ReplayStage stage, const RerunEnd& end, std::size_t wanted, const std::string& output)
+    {
+        const std::size_t missing = wanted - end.results.size();
+        if (missing == 0 || end.ending == Ending::Stopped)
+            return {};
+        std::string problem = end.failure ? end.failure->failure : "";
+        if (!end.failure) {
+            const Run run{.ending = end.ending, .status = static_cast<std::uint32_t>(end.status)};
+            const std::string printed = end.status == 0 ? "" : lastLineOf(output);
+            problem =
+                fmt::format("{} did not come again with the same name, configuration and count. The program {}{}.",
+                            wanted == 1 ? "The launch" : fmt::format("{} of the {} launches", missing, wanted),
+                            describeEnding(run), printed.empty() ? "" : ", and last printed \"" + printed + "\"");
+        }
+        m_isHopeless = end.failure && end.failure->isHopeless;
+        if (stage == ReplayStage::Counters && (end.failure || end.results.empty()))
+            m_end.failure = problem;
+        else
+            m_listener.noticed(problem);
+        return problem;
+    }
+
+    void keep(ReplayStage stage, RerunEnd& end, const std::vector<Pending*>& wanted, const std::string& problem,
+              const std::string& noTimer)
+    {
+        std::vector<ReplayResult*> results(wanted.size());
+        for (ReplayResult& result : end.results)
+            results.at(result.launch) = &result;
+        NewMeasurements added;
+        for (std::size_t index = 0; Pending * launch : wanted) {
+            ReplayResult* result = results[index++];
+            const bool isFirst = stage == ReplayStage::Counters;
+            launch->isMissing = !result && isFirst && !end.failure;
+            if (!result && (launch->isMissing || problem.empty() || m_isHopeless))
+                continue;
+            Measurement& measurement =
+                added.launches.emplace_back(result ? measurementFrom(*result, added.metrics) : Measurement());
+            measurement.process = m_trace.trackOf(launch->event).process;
+            measurement.correlation = launch->event.correlation;
+            if (!result)
+                problemFor(stage, measurement) = problem;
+            if (isFirst)
+                measurement.blocks.problem = noTimer;
+            launch->lacksLines = !measurement.source.problem.empty();
+            launch->hasResults = launch->hasResults || result;
+        }
+        if (!added.launches.empty())
+            attach(m_path, added);
+    }
+
+    static std::string& problemFor(ReplayStage stage, Measurement& measurement)
+    {
+        if (stage == ReplayStage::Counters)
+            return measurement.note;
+        return stage == ReplayStage::Lines ? measurement.source.problem : measurement.blocks.problem;
+    }
+
+    /// Its readings then refer to `metrics`.
+    Measurement measurementFrom(ReplayResult& result, std::vector<Metric>& metrics) const
+    {
+        Measurement measurement = std::move(result.measurement);
+        completeLines(measurement.source);
+        std::map<std::string, double> values;
+        for (const Reading& reading : std::exchange(measurement.readings, {})) {
+            Metric counter = result.metrics.at(reading.metric);
+            counter.isStandard = true;
+            values[counter.name] = reading.value;
+            if (m_options.fillsPages)
+                measurement.readings.push_back({indexAmong(metrics, counter), reading.value});
+        }
+        const auto valueOf = [&](const std::string& name) {
+            return values.contains(name) ? std::optional(values[name]) : std::nullopt;
+        };
+        for (const Formula& chosen : m_options.metrics) {
+            const std::uint32_t index = indexAmong(metrics, chosen.metric);
+            if (const std::optional<double> value = chosen.valueFrom(valueOf))
+                measurement.readings.push_back({index, *value});
+        }
+        return measurement;
+    }
+
+    const std::string& m_path;
+    const Trace& m_trace;
+    const RecordOptions& m_run;
+    const AnalysisOptions& m_options;
+    SharedInput& m_input;
+    const AnalysisListener& m_listener;
+    TargetSpec m_target;
+    std::string m_sanitizer;
+    std::vector<Pending> m_launches;
+    SignalQueue m_signals;
+    int m_number = 0;
+    int m_runs = 0;
+    bool m_isHopeless = false;
+    AnalysisEnd m_end;
+};
+
+} // namespace
+
+void requireAnalysis()
+{
+    if (!isInstalled(Part::Counters))
+        throw Error(
+            "this build of Warpline cannot analyse kernels; build it with the CUDA toolkit 12.6 update 2 or later");
+}
+
+AnalysisEnd analyze(const std::string& path, const Trace& trace, const std::vector<Event>& launches,
+                    const RecordOptions& run, const AnalysisOptions& options, SharedInput& input,
+                    const AnalysisListener& listener)
+{
+    return Analysis(path, trace, launches, run, options, input, listener).perform();
+}
+
+} // namespace warpline

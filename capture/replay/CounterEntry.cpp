@@ -1,0 +1,128 @@
+// The library that the driver loads for the runs under CUPTI: it hears of launches, and hands the wanted ones to a
+// Meter.
+
+#include "capture/replay/LineSampler.h"
+#include "capture/replay/RangeMeter.h"
+#include "capture/replay/Refusals.h"
+#include "capture/replay/Replay.h"
+
+#include <cupti.h>
+
+#include <utility>
+
+namespace warpline {
+namespace {
+
+thread_local std::optional<std::uint32_t> launchBeingMeasured;
+
+class CounterRun {
+public:
+    explicit CounterRun(Replay& replay) : m_replay(replay), m_cupti(replay.plan().library), m_cubins(m_cupti)
+    {
+        if (replay.plan().stage == ReplayStage::Lines)
+            m_meter = std::make_unique<LineSampler>(m_cupti, m_cubins);
+        else
+            m_meter = std::make_unique<RangeMeter>(replay.plan());
+    }
+
+    void subscribe()
+    {
+        CUpti_SubscriberHandle subscriber = nullptr;
+        WARPLINE_CUPTI(m_cupti, cuptiSubscribe, &subscriber, &onCallback, this);
+        for (const CUpti_CallbackId id :
+             {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz,
+              CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz,
+              CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel, CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz,
+              CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz,
+              CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop})
+            WARPLINE_CUPTI(m_cupti, cuptiEnableCallback, 1U, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+        WARPLINE_CUPTI(m_cupti, cuptiEnableCallback, 1U, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                       CUpti_CallbackId{CUPTI_CBID_RESOURCE_MODULE_LOADED});
+    }
+
+    static void guarded(Replay& replay, const std::function<void()>& work) noexcept
+    {
+        try {
+            try {
+                work();
+            } catch (const CuptiError& error) {
+                replay.fail(explainRefusal(error, sharingOfGpu()));
+            }
+        } catch (const std::exception& error) {
+            replay.fail(std::string("The counters cannot be read: ") + error.what() + ".");
+        }
+    }
+
+private:
+    static void CUPTIAPI onCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
+                                    const void* data) noexcept
+    {
+        auto& run = *static_cast<CounterRun*>(self);
+        if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+            guarded(run.m_replay, [&] { run.onModule(*static_cast<const CUpti_ResourceData*>(data)); });
+            return;
+        }
+        const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+        guarded(run.m_replay, [&] { call.callbackSite == CUPTI_API_ENTER ? run.onEnter(call) : run.onExit(call); });
+        if (call.callbackSite == CUPTI_API_EXIT)
+            run.m_replay.endLaunch();
+    }
+
+    void onModule(const CUpti_ResourceData& resource)
+    {
+        const auto& loaded = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
+        if (const std::string_view cubin(loaded.pCubin, loaded.cubinSize);
+            !m_replay.isOver() && m_replay.mayWant(cubin))
+            m_cubins.keep(cubin);
+    }
+
+    void onEnter(const CUpti_CallbackData& call)
+    {
+        m_replay.onCall(call.functionName);
+        // A graph is never measured, but must not run beside a launch that is.
+        const std::optional<LaunchCall> launch = LaunchCall::of(call.functionName, call.functionParams);
+        const std::optional<std::uint32_t> index =
+            m_replay.beginLaunch(launch ? call.symbolName : nullptr, launch.value_or(LaunchCall()));
+        if (!index)
+            return;
+        WARPLINE_DRIVER(cuCtxSynchronize, );
+        m_meter->begin(call.context, m_replay.plan().launches[*index]);
+        launchBeingMeasured = index;
+    }
+
+    void onExit(const CUpti_CallbackData& call)
+    {
+        if (!launchBeingMeasured)
+            return;
+        ReplayResult result{*std::exchange(launchBeingMeasured, std::nullopt)};
+        const CUresult launched = *static_cast<const CUresult*>(call.functionReturnValue);
+        const CUresult ran = launched != CUDA_SUCCESS ? launched : WARPLINE_DRIVER(cuCtxSynchronize, );
+        m_meter->end(result);
+        if (ran != CUDA_SUCCESS)
+            throw Error("the kernel failed while it was measured, with CUDA error " + std::to_string(ran));
+        if (call.symbolName && m_cubins.lacksLines(call.symbolName))
+            result.measurement.source.problem = noLineInfo;
+        if (sharingOfGpu() == Sharing::Mig && result.measurement.note.empty())
+            result.measurement.note = migNote;
+        m_replay.deliver(result);
+    }
+
+    Replay& m_replay;
+    CounterLibrary m_cupti;
+    Cubins m_cubins;
+    std::unique_ptr<Meter> m_meter;
+};
+
+} // namespace
+} // namespace warpline
+
+/// Always reports success: CUDA must start whether or not we can measure.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::visibility("default")]] int InitializeInjection()
+{
+    using namespace warpline;
+    static CounterRun* run = nullptr; // Never destroyed.
+    if (Replay* replay = Replay::start())
+        CounterRun::guarded(*replay, [&] { (run = new CounterRun(*replay))->subscribe(); });
+    return 1;
+}

@@ -1,0 +1,52 @@
+#include "capture/replay/Cubins.h"
+
+#include <cupti_pcsampling.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace warpline {
+
+void Cubins::keep(std::string_view cubin)
+{
+    CUpti_GetCubinCrcParams checksum{CUpti_GetCubinCrcParamsSize, cubin.size(), cubin.data()};
+    WARPLINE_CUPTI(m_cupti, cuptiGetCubinCrc, &checksum);
+    const std::scoped_lock lock(m_mutex);
+    m_byChecksum.try_emplace(checksum.cubinCrc, cubin);
+}
+
+bool Cubins::lacksLines(std::string_view symbol) const
+{
+    const std::scoped_lock lock(m_mutex);
+    bool isKnown = false;
+    for (const auto& [checksum, cubin] : m_byChecksum) {
+        if (cubin.find(symbol) == std::string::npos)
+            continue;
+        if (cubin.find(".debug_line") != std::string::npos)
+            return false;
+        isKnown = true;
+    }
+    return isKnown;
+}
+
+std::optional<std::pair<std::string, std::uint32_t>> Cubins::lineAt(std::uint64_t checksum, const char* function,
+                                                                    std::uint64_t offset) const
+{
+    const std::scoped_lock lock(m_mutex);
+    const auto cubin = m_byChecksum.find(checksum);
+    if (cubin == m_byChecksum.end())
+        return std::nullopt;
+    CUpti_GetSassToSourceCorrelationParams place{CUpti_GetSassToSourceCorrelationParamsSize, cubin->second.data(),
+                                                 function, cubin->second.size()};
+    place.pcOffset = offset;
+    if (WARPLINE_TRY_CUPTI(m_cupti, cuptiGetSassToSourceCorrelation, &place) != CUPTI_SUCCESS)
+        return std::nullopt;
+    const std::unique_ptr<char, decltype(&std::free)> file(place.fileName, std::free);
+    const std::unique_ptr<char, decltype(&std::free)> folder(place.dirName, std::free);
+    if (!file || place.lineNumber == 0)
+        return std::nullopt;
+    const bool isRelative = *file != '/' && folder && *folder != '\0';
+    return std::pair((isRelative ? std::string(folder.get()) + "/" : "") + file.get(), place.lineNumber);
+}
+
+} // namespace warpline

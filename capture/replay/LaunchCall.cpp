@@ -1,0 +1,73 @@
+#include "capture/replay/LaunchCall.h"
+
+#include "core/model/Error.h"
+
+#include <cupti.h>
+#include <dlfcn.h>
+
+#include <array>
+
+namespace warpline {
+namespace {
+
+LaunchCall launchWith(CUfunction function, const auto& given, bool isPerThread)
+{
+    return {function,
+            {given.gridDimX, given.gridDimY, given.gridDimZ},
+            {given.blockDimX, given.blockDimY, given.blockDimZ},
+            given.sharedMemBytes,
+            !given.hStream && isPerThread ? CU_STREAM_PER_THREAD : given.hStream};
+}
+
+} // namespace
+
+std::optional<LaunchCall> LaunchCall::of(std::string_view function, const void* parameters)
+{
+    constexpr std::string_view perThread = "_ptsz";
+    const bool isPerThread = function.ends_with(perThread);
+    function.remove_suffix(isPerThread ? perThread.size() : 0);
+    if (const auto* plain = static_cast<const cuLaunchKernel_params*>(parameters); function == "cuLaunchKernel")
+        return launchWith(plain->f, *plain, isPerThread);
+    if (const auto* joint = static_cast<const cuLaunchCooperativeKernel_params*>(parameters);
+        function == "cuLaunchCooperativeKernel")
+        return launchWith(joint->f, *joint, isPerThread);
+    if (const auto* extended = static_cast<const cuLaunchKernelEx_params*>(parameters);
+        function == "cuLaunchKernelEx" && extended->config)
+        return launchWith(extended->f, *extended->config, isPerThread);
+    return std::nullopt;
+}
+
+const char* LaunchCall::symbol() const
+{
+    // The handle may be a function's, or a kernel's that belongs to no context.
+    const char* name = nullptr;
+    if (WARPLINE_DRIVER(cuFuncGetName, &name, function) != CUDA_SUCCESS)
+        WARPLINE_DRIVER(cuKernelGetName, &name, reinterpret_cast<CUkernel>(function));
+    return name;
+}
+
+bool LaunchCall::isCaptured() const
+{
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (stream && stream != CU_STREAM_LEGACY)
+        WARPLINE_DRIVER(cuStreamIsCapturing, stream, &status);
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+std::string nameOfDevice(CUdevice device)
+{
+    std::array<char, 256> name{};
+    WARPLINE_DRIVER(cuDeviceGetName, name.data(), static_cast<int>(name.size() - 1), device);
+    return name.data();
+}
+
+void* driverFunction(const char* name)
+{
+    static void* const driver = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    void* function = driver ? ::dlsym(driver, name) : nullptr;
+    if (!function)
+        throw Error(std::string("the NVIDIA driver has no ") + name);
+    return function;
+}
+
+} // namespace warpline

@@ -1,0 +1,163 @@
+#include "capture/replay/Replay.h"
+
+#include "core/model/Names.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <thread>
+#include <utility>
+
+namespace warpline {
+namespace {
+
+enum class Hold { None, Shared, Alone };
+thread_local Hold launchHold = Hold::None;
+
+void complainOf(const char* message)
+{
+    std::fprintf(stderr, "warpline: process %d is not being measured: %s\n", ::getpid(), message);
+}
+
+} // namespace
+
+Replay* Replay::start() noexcept
+{
+    static std::atomic<bool> hasStarted = false;
+    try {
+        const std::string folder = environmentValue(ReplayPlan::folderVariable);
+        return folder.empty() || hasStarted.exchange(true) ? nullptr : new Replay(folder);
+    } catch (const std::exception& error) {
+        complainOf(error.what());
+        return nullptr;
+    }
+}
+
+Replay::Replay(std::string folder)
+    : m_folder(std::move(folder)),
+      m_plan(ReplayPlan::load(m_folder)),
+      m_pid(::getpid()),
+      m_isGateOpen(m_plan.gate != Gate::ClosedAtFirst)
+{
+    const std::string identity = identityOf({.name = program_invocation_short_name, .rank = rankOfProcess()});
+    std::uint32_t twin = 0;
+    while (!claim("process-" + std::to_string(std::hash<std::string>()(identity)) + "-" + std::to_string(twin)))
+        ++twin;
+    for (std::uint32_t index = 0; index < m_plan.launches.size(); ++index) {
+        LaunchKey key = m_plan.launches[index].key;
+        if (!key.process.empty() && (key.process != identity || key.twin != twin))
+            continue;
+        const std::uint64_t occurrence = std::exchange(key.occurrence, 0);
+        const auto [first, end] = m_series.equal_range(key.name);
+        const auto known = std::find_if(first, end, [&](const auto& each) { return each.second.key == key; });
+        (known != end ? known : m_series.emplace(key.name, Series{key}))->second.wanted[occurrence] = index;
+    }
+}
+
+bool Replay::claim(const std::string& name) const
+{
+    if (::mkdir((m_folder + "/" + name).c_str(), S_IRWXU) == 0)
+        return true;
+    if (errno != EEXIST)
+        throw Error("cannot write in " + m_folder + ": " + systemMessage(errno));
+    return false;
+}
+
+bool Replay::mayWant(std::string_view cubin) const
+{
+    return std::ranges::any_of(m_series, [&](const auto& each) {
+        // A mangled name holds the bare one.
+        const std::string_view name = each.first.starts_with("_Z") ? each.first : bareName(each.first);
+        return ::memmem(cubin.data(), cubin.size(), name.data(), name.size()) != nullptr;
+    });
+}
+
+void Replay::onCall(std::string_view function)
+{
+    if (m_plan.gate != Gate::None && (function == "cuProfilerStart" || function == "cuProfilerStop"))
+        m_isGateOpen = function == "cuProfilerStart";
+}
+
+bool Replay::isOnRightGpu(const WantedLaunch& launch)
+{
+    // A MIG instance's name goes on after its card's.
+    const std::string name = nameOfDevice(static_cast<CUdevice>(launch.key.device));
+    if (name.starts_with(launch.gpu) || launch.gpu.starts_with(name))
+        return true;
+    fail("The trace was recorded on " + launch.gpu + ", but this GPU is " + name +
+             ", so its counters would not fit the timeline. Record the program here first.",
+         true);
+    return false;
+}
+
+std::optional<std::uint32_t> Replay::match(const char* symbol, const LaunchCall& call)
+{
+    const std::scoped_lock lock(m_mutex);
+    auto known = m_bySymbol.find(std::string_view(symbol));
+    if (known == m_bySymbol.end()) {
+        known = m_bySymbol.try_emplace(symbol).first;
+        for (auto [series, end] = m_series.equal_range(m_series.contains(symbol) ? symbol : demangle(symbol));
+             series != end; ++series)
+            known->second.push_back(&series->second);
+    }
+    CUdevice device = 0;
+    if (known->second.empty() || call.isCaptured() || WARPLINE_DRIVER(cuCtxGetDevice, &device) != CUDA_SUCCESS)
+        return std::nullopt;
+    for (Series* series : known->second) {
+        const LaunchKey& key = series->key;
+        if (key.grid != call.grid || key.block != call.block || std::cmp_not_equal(key.device, device) ||
+            (!key.ignoresShared && key.dynamicShared != call.dynamicShared))
+            continue;
+        const auto wanted = series->wanted.find(series->seen++);
+        if (wanted != series->wanted.end() && isOnRightGpu(m_plan.launches[wanted->second]) &&
+            claim("launch-" + std::to_string(wanted->second)))
+            return wanted->second;
+    }
+    return std::nullopt;
+}
+
+std::optional<std::uint32_t> Replay::beginLaunch(const char* symbol, const LaunchCall& call)
+{
+    if (isOver() || launchHold != Hold::None)
+        return std::nullopt;
+    const std::optional<std::uint32_t> index = symbol && m_isGateOpen ? match(symbol, call) : std::nullopt;
+    index ? m_launching.lock() : m_launching.lock_shared();
+    launchHold = index ? Hold::Alone : Hold::Shared;
+    return index;
+}
+
+void Replay::endLaunch()
+{
+    if (const Hold hold = std::exchange(launchHold, Hold::None); hold != Hold::None)
+        hold == Hold::Alone ? m_launching.unlock() : m_launching.unlock_shared();
+}
+
+void Replay::deliver(const ReplayResult& result)
+{
+    result.save(m_folder);
+    if (++m_delivered < m_plan.launches.size() || !m_plan.endsEarly)
+        return;
+    // The launcher ends the program and its parents together, before any of them goes on to write its output.
+    std::this_thread::sleep_for(std::chrono::seconds(10));
+    ::_exit(0);
+}
+
+void Replay::fail(const std::string& why, bool isHopeless) noexcept
+{
+    try {
+        if (!m_hasFailed.exchange(true))
+            ReplayResult{.failure = why, .isHopeless = isHopeless}.save(m_folder);
+    } catch (const std::exception& error) {
+        complainOf(error.what());
+    }
+}
+
+bool Replay::isOver() const
+{
+    return m_hasFailed || ::getpid() != m_pid;
+}
+
+} // namespace warpline

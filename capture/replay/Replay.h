@@ -1,0 +1,68 @@
+#pragma once
+
+#include "capture/ReplayPlan.h"
+#include "capture/replay/LaunchCall.h"
+#include "core/model/Error.h"
+
+#include <atomic>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <shared_mutex>
+
+namespace warpline {
+
+/// One process's part in a run that measures launches: it knows them when they come again, and reports on them.
+///
+/// Like the collector, it must never harm its host. It is never destroyed, and after a failure it lets the program be.
+class Replay {
+public:
+    /// Null if the launcher did not start this process, or if this is not the first call.
+    static Replay* start() noexcept;
+
+    const ReplayPlan& plan() const { return m_plan; }
+    /// Whether GPU code, as it is loaded, may hold one of the kernels.
+    bool mayWant(std::string_view cubin) const;
+
+    /// For the entry to any call of the driver. Opens and closes the gate.
+    void onCall(std::string_view function);
+    /// Before a launch, on its thread. Returns its index in the plan if it is to be measured; no other thread then
+    /// launches until endLaunch().
+    std::optional<std::uint32_t> beginLaunch(const char* symbol, const LaunchCall& call);
+    /// After every launch, whether or not beginLaunch() was called.
+    void endLaunch();
+
+    void deliver(const ReplayResult& result);
+    /// `why` is in whole sentences.
+    void fail(const std::string& why, bool isHopeless = false) noexcept;
+    bool isOver() const;
+
+private:
+    /// Launches that differ only in their occurrence.
+    struct Series {
+        LaunchKey key;
+        std::uint64_t seen = 0;
+        std::map<std::uint64_t, std::uint32_t> wanted; ///< By occurrence.
+    };
+
+    explicit Replay(std::string folder);
+    std::optional<std::uint32_t> match(const char* symbol, const LaunchCall& call);
+    /// Fails if the current GPU is of another kind than the one in the trace.
+    bool isOnRightGpu(const WantedLaunch& launch);
+    /// Whether this process is the first of the run to ask for that name.
+    bool claim(const std::string& name) const;
+
+    std::string m_folder;
+    ReplayPlan m_plan;
+    int m_pid;
+    std::atomic<bool> m_hasFailed = false;
+    std::atomic<bool> m_isGateOpen;
+    std::size_t m_delivered = 0;
+    std::shared_mutex m_launching;
+
+    std::mutex m_mutex;
+    std::multimap<std::string, Series> m_series; ///< By LaunchKey::name.
+    std::map<std::string, std::vector<Series*>, std::less<>> m_bySymbol;
+};
+
+} // namespace warpline

@@ -1,0 +1,151 @@
+#include "core/analysis/kernel/Choosing.h"
+
+#include "core/analysis/Scope.h"
+#include "core/model/Names.h"
+#include "core/model/Units.h"
+#include "core/store/Queries.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+namespace warpline {
+namespace {
+
+/// Those of one kernel that are no nodes of graphs.
+void forEachLaunchOf(const Trace& trace, const std::string& kernel, const std::function<void(const Event&)>& visit)
+{
+    const auto onEach = [&](const Event& launch) {
+        if (launch.correlation != 0 && trace.signature(launch.signature).graph == 0)
+            visit(launch);
+    };
+    EventSet(trace, {Topic::Kernels, [&](const std::string& name) { return name == kernel; }})
+        .forEach(trace, onEach, {});
+}
+
+/// Without its occurrence and process.
+LaunchKey configurationOf(const Trace& trace, const Event& launch)
+{
+    const Signature& signature = trace.signature(launch.signature);
+    return {trace.text(signature.symbol != 0 ? signature.symbol : signature.name),
+            signature.launch.grid,
+            signature.launch.block,
+            signature.launch.dynamicShared,
+            signature.has(Flag::SharedMemorySummed),
+            trace.trackOf(launch).device};
+}
+
+std::uint32_t twinsBefore(const Catalog& catalog, std::uint32_t process)
+{
+    const Process& own = catalog.processes.at(process);
+    std::uint32_t twins = 0;
+    for (std::uint32_t index = 0; const Process& other : catalog.processes) {
+        const bool usedCuda = std::ranges::count(catalog.devices, index++, &Device::process) > 0;
+        twins += usedCuda && other.startUnixNs < own.startUnixNs && identityOf(other) == identityOf(own) ? 1U : 0U;
+    }
+    return twins;
+}
+
+/// The correlation ids of a kernel's launches, by configuration and process.
+class Occurrences {
+public:
+    Occurrences(const Trace& trace, const std::string& kernel) : m_trace(trace)
+    {
+        std::map<std::uint64_t, ByProcess*> places;
+        forEachLaunchOf(trace, kernel, [&](const Event& launch) {
+            ByProcess*& alike = places[placeKey(launch)];
+            alike = alike ? alike : &m_all[shapeOf(launch)];
+            (*alike)[trace.trackOf(launch).process].push_back(launch.correlation);
+        });
+        for (auto& [shape, alike] : m_all) {
+            for (auto& [process, correlations] : alike)
+                std::ranges::sort(correlations);
+        }
+    }
+
+    LaunchKey keyOf(const Event& launch) const
+    {
+        LaunchKey key = configurationOf(m_trace, launch);
+        const std::uint32_t process = m_trace.trackOf(launch).process;
+        const ByProcess& alike = m_all.at(shapeOf(launch));
+        const std::vector<std::uint64_t>& correlations = alike.at(process);
+        key.occurrence = static_cast<std::uint64_t>(std::ranges::lower_bound(correlations, launch.correlation) -
+                                                    correlations.begin());
+        if (alike.size() > 1) {
+            key.process = identityOf(m_trace.catalog().processes.at(process));
+            key.twin = twinsBefore(m_trace.catalog(), process);
+        }
+        return key;
+    }
+
+private:
+    using ByProcess = std::map<std::uint32_t, std::vector<std::uint64_t>>;
+
+    std::string shapeOf(const Event& launch) const
+    {
+        const LaunchKey key = configurationOf(m_trace, launch);
+        return fmt::format("{} {} {} {} {}", key.name, formatDim3(key.grid), formatDim3(key.block), key.dynamicShared,
+                           key.device);
+    }
+
+    const Trace& m_trace;
+    std::map<std::string, ByProcess> m_all;
+};
+
+} // namespace
+
+std::vector<Event> chooseLaunches(const Trace& trace, const LaunchChoice& choice)
+{
+    std::map<std::string, Time> times;
+    for (const Total& total : totalsIn(trace, {Topic::Kernels, choice.names})) {
+        if (const Signature& signature = trace.signature(total.signature); signature.graph == 0)
+            times[trace.text(signature.name)] += total.time;
+    }
+    std::vector<std::pair<std::string, Time>> kernels(times.begin(), times.end());
+    std::ranges::stable_sort(kernels, std::greater(), [](const auto& kernel) { return kernel.second; });
+    kernels.resize(choice.names ? kernels.size() : std::min(kernels.size(), choice.mostKernels));
+
+    std::vector<Event> chosen;
+    for (const auto& [kernel, time] : kernels) {
+        std::set<Event, decltype(&comesBefore)> first(comesBefore);
+        forEachLaunchOf(trace, kernel, [&](const Event& launch) {
+            first.insert(launch);
+            if (first.size() > choice.skip && first.size() - choice.skip > choice.count)
+                first.erase(std::prev(first.end()));
+        });
+        if (first.size() > choice.skip)
+            chosen.insert(chosen.end(), std::next(first.begin(), static_cast<std::ptrdiff_t>(choice.skip)),
+                          first.end());
+    }
+    std::ranges::sort(chosen, comesBefore);
+    return chosen;
+}
+
+std::vector<LaunchKey> keysOf(const Trace& trace, const std::vector<Event>& launches)
+{
+    std::map<std::string_view, Occurrences> byKernel;
+    std::vector<LaunchKey> keys;
+    keys.reserve(launches.size());
+    for (const Event& launch : launches)
+        keys.push_back(
+            byKernel.try_emplace(trace.nameOf(launch), trace, trace.nameOf(launch)).first->second.keyOf(launch));
+    return keys;
+}
+
+std::string obstacleTo(const Trace& trace, const Event& event)
+{
+    const Signature& signature = trace.signature(event.signature);
+    if (signature.kind != EventKind::Kernel)
+        return fmt::format("the event is no kernel, but of the kind {}; `warpline report trace` lists the ids",
+                           nameOf(signature.kind));
+    if (signature.graph != 0)
+        return "the kernel is a node of a graph, and has no launch of its own to measure; choose a launch of it "
+               "outside the graph, as in a warm-up";
+    if (event.correlation == 0 || signature.launch.block.volume() == 0)
+        return "the trace lacks the kernel's configuration or correlation, so it could not be found again in another "
+               "run";
+    return {};
+}
+
+} // namespace warpline
