@@ -57,8 +57,12 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
     connect(m_panel, &PanelTabs::currentChanged, this, [this] {
         const int before = m_panel->height();
         setDivision(m_layout);
+        const auto reveal = [this] {
+            if (m_state.selectedKernel())
+                Q_EMIT m_state.revealWanted();
+        };
         if (m_panel->height() > before)
-            QMetaObject::invokeMethod(&m_state, &ViewState::revealWanted, Qt::QueuedConnection);
+            QMetaObject::invokeMethod(this, reveal, Qt::QueuedConnection);
     });
     connect(m_analysis, &AnalysisPanel::analyzeWanted, this, &TraceTab::analyzeWanted);
     connect(m_inspector, &Inspector::analyzeWanted, this, &TraceTab::analyzeWanted);
