@@ -2,6 +2,7 @@
 
 // What the launcher tells the collector. It travels in the target's environment, so children inherit it.
 
+#include "core/model/Catalog.h"
 #include "core/model/RecordProtocol.h"
 
 #include <optional>
@@ -9,9 +10,6 @@
 #include <vector>
 
 namespace warpline {
-
-/// Whether cudaProfilerStart and cudaProfilerStop open and close the recording.
-enum class Gate { None, OpenAtFirst, ClosedAtFirst };
 
 struct CaptureSettings {
     std::string journalFolder;

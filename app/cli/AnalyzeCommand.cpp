@@ -9,6 +9,7 @@
 #include "core/export/KernelReports.h"
 #include "core/import/OpenTrace.h"
 #include "core/import/Salvage.h"
+#include "core/model/CommandLine.h"
 #include "core/model/Units.h"
 #include "core/store/Attaching.h"
 #include "core/store/FileStamps.h"
@@ -16,6 +17,7 @@
 #include <fmt/format.h>
 #include <regex.h>
 
+#include <filesystem>
 #include <iostream>
 
 namespace warpline {
@@ -45,13 +47,34 @@ std::vector<Event> launchesToAnalyze(const AnalyzeRequest& request, const Trace&
 std::string fileForResults(const AnalyzeRequest& request, const Trace& trace, ProgressStream& progress)
 {
     const RecordOptions& options = request.record.options;
-    if (options.output.empty() && takesMeasurements(request.into) && isIntactTrace(File::openToRead(request.into)))
+    std::error_code ignored;
+    const bool isInPlace = options.output.empty() || std::filesystem::equivalent(options.output, request.into, ignored);
+    if (isInPlace && takesMeasurements(request.into) && isIntactTrace(File::openToRead(request.into)))
         return request.into;
-    const std::string path = options.output.empty() ? nextNumberedTrace(".", traceStemFor(options.target.command))
-                                                    : expandOutputName(options.output);
+    const std::string path =
+        isInPlace ? nextNumberedTrace(".", traceStemFor(options.target.command)) : expandOutputName(options.output);
     saveTraceAs(trace, request.into, path, options.overwrite, TraceFormat::Warpline);
     progress.say("note", fmt::format("{} stays as it is; the results go into a copy, {}", request.into, path));
     return path;
+}
+
+/// A sentence for each way in which the program will not run as it did for the trace.
+std::vector<std::string> differencesFrom(const Run& run, const RecordOptions& options)
+{
+    const TargetSpec target = restrictedTarget(options);
+    std::vector<std::string> differences = changesSince(run);
+    const auto compare = [&](bool isSame, std::string_view what, const std::string& recorded) {
+        if (!isSame && !recorded.empty())
+            differences.push_back(fmt::format("The trace was recorded with another {}: {}.", what, recorded));
+    };
+    std::error_code ignored;
+    compare(target.command == run.command, "command", joinCommand(run.command));
+    compare(std::filesystem::equivalent(target.folder.empty() ? "." : target.folder, run.folder, ignored),
+            "folder (-C)", run.folder);
+    compare(std::ranges::is_permutation(target.environment, run.environment), "environment (-e)",
+            joinCommand(run.environment));
+    compare(std::filesystem::equivalent(target.input, run.input, ignored), "input (--input)", run.input);
+    return differences;
 }
 
 AnalysisListener analysisListener(ProgressStream& progress)
@@ -101,14 +124,15 @@ void analyzeAndTell(const AnalyzeRequest& request, ProgressStream& progress, Run
     }
     const std::shared_ptr<const Trace> trace = openTrace(request.into.empty() ? outcome.trace : request.into);
     const Run& run = trace->catalog().run;
-    if (request.into.empty() && (run.ending == Ending::Signalled || run.ending == Ending::Stopped)) {
-        progress.say("warning", "the program " + describeEnding(run) + ", so it is not run again");
+    if (request.into.empty() && !outcome.end.mayRunAgain) {
+        progress.say("warning", "the program was interrupted or killed, so it is not run again");
         return;
     }
 
     const int timelineStatus = std::exchange(outcome.end.status, ownFailureStatus);
     const std::vector<Event> launches = launchesToAnalyze(request, *trace);
-    for (const std::string& change : changesSince(run))
+    for (const std::string& change :
+         request.into.empty() ? changesSince(run) : differencesFrom(run, request.record.options))
         progress.say("warning", change);
     if (summarize(*trace).lost > 0)
         progress.say("warning",
@@ -122,7 +146,7 @@ void analyzeAndTell(const AnalyzeRequest& request, ProgressStream& progress, Run
     if (!end.failure.empty())
         throw Error(end.failure);
     if (end.signal != 0) {
-        progress.say("note", "the analysis was cancelled; the trace keeps what was measured until then");
+        progress.say("warning", "the analysis was cancelled; the trace keeps what was measured until then");
         outcome.end = {signalStatusBase + (end.signal == stopSignal() ? SIGTERM : end.signal), end.signal == SIGINT};
     } else {
         outcome.end.status = request.into.empty() ? timelineStatus : end.status;

@@ -226,7 +226,7 @@ bool impliesView(const CLI::App& app, const std::vector<std::string>& arguments)
 Request parseArguments(std::vector<std::string> arguments)
 {
     if (arguments == std::vector<std::string>{"help", "nvprof"})
-        return parseNvprofArguments({"--help"});
+        arguments = {"nvprof", "--help"};
     if (!arguments.empty() && arguments.front() == "nvprof")
         return parseNvprofArguments({arguments.begin() + 1, arguments.end()});
 
@@ -292,17 +292,14 @@ Request parseArguments(std::vector<std::string> arguments)
         say(fmt::format("{}; see `warpline {}--help`", error.what(), command));
         return Answered{recordCommand || analyzeCommand ? ownFailureStatus : usageStatus};
     }
-    if (viewCommand)
-        return view;
-    if (reportCommand)
-        return report;
-    if (diffCommand)
-        return diff;
-    if (convertCommand)
-        return convert;
-    if (plotCommand)
-        return plot;
-    return metricsCommand ? Request(metrics) : Request(doctor);
+    const std::array<std::pair<const CLI::App*, Request>, 6> others{{{&viewCommand, view},
+                                                                     {&reportCommand, report},
+                                                                     {&diffCommand, diff},
+                                                                     {&convertCommand, convert},
+                                                                     {&plotCommand, plot},
+                                                                     {&metricsCommand, metrics}}};
+    const auto* given = std::ranges::find_if(others, [](const auto& each) { return each.first->parsed(); });
+    return given == others.end() ? Request(doctor) : given->second;
 }
 
 } // namespace warpline

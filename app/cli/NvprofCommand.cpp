@@ -120,7 +120,7 @@ std::optional<TargetEnd> measure(const NvprofRequest& request, const std::string
     const std::shared_ptr<const Trace> trace = openTrace(path);
     const std::vector<Event> launches =
         chooseLaunches(*trace, request.kernels.value_or(LaunchChoice{namesMatching(""), 0, 0, everyLaunch}));
-    if (launches.empty() || trace->catalog().run.ending == Ending::Signalled) {
+    if (launches.empty()) {
         log.tell("Warning: No launch was measured.");
         return std::nullopt;
     }
@@ -170,7 +170,7 @@ TargetEnd profile(const NvprofRequest& request)
     };
     TargetEnd end = record(options, {.started = started, .noticed = [&](const std::string& text) { log.tell(text); }});
 
-    if (input)
+    if (input && end.mayRunAgain)
         end = measure(request, options.output, analysis, *input, log).value_or(end);
     const std::string written = isKept ? renamedFor(target, options.output, request.record) : "";
     const std::shared_ptr<const Trace> trace = openTrace(isKept ? written : options.output);

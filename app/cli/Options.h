@@ -101,7 +101,7 @@ void addTime(CLI::App& command, const std::string& name, auto& time, const std::
         if (!parsed)
             throw CLI::ValidationError(
                 fmt::format("{} takes a time such as 1.5s, 20ms or 300us, not '{}'", name, text));
-        time = *parsed;
+        time = Time{*parsed};
     };
     command.add_option_function<std::string>(name, parse, help)->option_text("TIME");
 }

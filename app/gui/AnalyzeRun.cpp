@@ -3,6 +3,7 @@
 #include "app/gui/RecordProcess.h"
 #include "app/gui/TraceTab.h"
 #include "core/export/Conversion.h"
+#include "core/import/OpenTrace.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
 
@@ -25,6 +26,8 @@ void AnalyzeRun::start(const Event& launch, const std::string& copy)
             if (std::error_code ignored; !copy.empty()) {
                 std::filesystem::create_directories(folderOf(copy), ignored);
                 saveTraceAs(*trace, from, copy, Overwrite::No, TraceFormat::Warpline, checkpoint);
+            } else if (openTrace(from, checkpoint)->catalog().run != trace->catalog().run) {
+                throw Error(from + " has been replaced since it was opened; open it again");
             }
             return idOf(*trace, launch);
         },
@@ -65,7 +68,8 @@ void AnalyzeRun::end(const QString& error)
     if (!error.isEmpty())
         m_messages.prepend(asSentence(error));
     if (m_process)
-        m_tab.reopenAt(m_path, m_launch, m_messages);
+        m_tab.reopenAt(m_process->trace().empty() ? m_path : std::filesystem::absolute(m_process->trace()).native(),
+                       m_launch, m_messages);
     else if (!error.isEmpty())
         m_tab.showError(error);
     deleteLater();

@@ -160,6 +160,7 @@ void MainWindow::connectTab(TraceTab& tab)
         if (!m_files.isWriting())
             m_files.askToExportTable(tab);
     });
+    connect(&tab, &TraceTab::reopened, this, [this, &tab] { remember(tab.path()); });
     connect(&tab, &TraceTab::opened, this, [this, &tab] {
         const std::string ending = describeEnding(tab.state().opened()->trace->catalog().run);
         if (&tab == currentTab())
@@ -272,11 +273,12 @@ void MainWindow::askToAnalyze()
     const std::string copy = !isDemo && takesMeasurements(path)
                                  ? ""
                                  : nextNumberedTrace(m_settings.profile().traceFolder, traceStemFor({path}));
-    auto* dialog = new AnalyzeDialog(run, plainText(elide(opened.names.of(opened.trace->nameOf(launch)), 80)),
-                                     plainText(copy), this);
+    auto* dialog =
+        new AnalyzeDialog(run, m_lastAnalysis, plainText(elide(opened.names.of(opened.trace->nameOf(launch)), 80)),
+                          plainText(copy), this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, &tab, [this, &tab, dialog, launch, copy] {
-        auto* analysis = new AnalyzeRun(tab, dialog->settings());
+        auto* analysis = new AnalyzeRun(tab, m_lastAnalysis = dialog->settings());
         follow(analysis);
         analysis->start(launch, copy);
     });

@@ -5,6 +5,7 @@
 #include "app/gui/Settings.h"
 #include "app/gui/TimelineMenus.h"
 #include "app/gui/TraceFiles.h"
+#include "widgets/panels/AnalyzeDialog.h"
 
 #include <QMainWindow>
 
@@ -68,6 +69,7 @@ private:
     Menus m_menus;
     TimelineActions m_timelineActions;
     std::optional<ProfileSettings> m_lastRun;
+    AnalyzeSettings m_lastAnalysis;
     ProgramRun* m_run = nullptr;
     bool m_closeAfterRun = false;
 

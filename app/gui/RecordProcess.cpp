@@ -176,7 +176,7 @@ void RecordProcess::handle(const QByteArray& line)
     } else if (event == "rerun") {
         Q_EMIT rerunning(message["run"].toInt(), message["runs"].toInt(), message["text"].toString());
     } else if (event == "finished") {
-        m_wroteTrace = message["trace"].isString();
+        m_trace = message["trace"].toString().toStdString();
     }
 }
 
@@ -190,7 +190,7 @@ void RecordProcess::finish()
     for (QSocketNotifier* notifier : {&m_terminalReadable, &m_terminalWritable, &m_progressReadable})
         notifier->setEnabled(false);
     ::waitpid(std::exchange(m_pid, 0), nullptr, 0);
-    if (!m_wroteTrace && m_error.isEmpty())
+    if (m_trace.empty() && m_error.isEmpty())
         m_error = "the recorder ended unexpectedly; the console may say why, and a .parts folder beside the trace "
                   "holds what was recorded";
     Q_EMIT finished(m_error);

@@ -22,6 +22,8 @@ public:
     void type(const QByteArray& bytes);
     /// Asks the target to end, and the second time kills it. The trace is saved either way.
     void stop();
+    /// The file that it wrote or added to, once it has finished. Empty if there is none.
+    const std::string& trace() const { return m_trace; }
 
 Q_SIGNALS:
     void printed(const QByteArray& bytes);
@@ -51,7 +53,7 @@ private:
     QString m_error;
     bool m_hasStarted = false;
     bool m_stopWanted = false;
-    bool m_wroteTrace = false;
+    std::string m_trace;
 };
 
 } // namespace warpline

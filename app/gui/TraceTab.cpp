@@ -154,7 +154,7 @@ void TraceTab::reopenAt(const std::string& path, std::uint64_t launch, const QSt
                 },
                 ViewState::Reveal::Yes);
             showPanel(m_analysis);
-            Q_EMIT opened();
+            Q_EMIT reopened();
         });
 }
 
@@ -184,7 +184,7 @@ void TraceTab::showOpened()
     updateParts();
     // What a program printed matters more if it failed.
     const Run& run = opened.trace->catalog().run;
-    if (!opened.isLive && !(m_console && run.status != 0))
+    if (!opened.isLive && (!m_console || run.status == 0))
         m_panel->setCurrent(m_findings);
     const QWidget* focused = focusWidget();
     const bool isTyping = focused && focused->inherits("QLineEdit") && focused->isVisible();

@@ -81,6 +81,7 @@ public:
 Q_SIGNALS:
     void changed();
     void opened();
+    void reopened();
     void closeWanted();
     void profileWanted();
     void csvWanted();

@@ -115,7 +115,7 @@ public:
             runStage(ReplayStage::Lines);
         if (times && noTimer.empty())
             runStage(ReplayStage::Blocks);
-        else if (times)
+        else if (times && m_end.signal == 0)
             m_listener.noticed(noTimer);
         for (const Pending& launch : m_launches) {
             if (launch.hasResults)
@@ -151,7 +151,7 @@ private:
                                        ? m_sanitizer
                                        : findCupti(m_target.environment).value_or(CuptiLocation()).path,
                         .patch = pathOf(Part::BlockPatch),
-                        .gate = m_run.gate,
+                        .gate = m_trace.catalog().run.gate,
                         .endsEarly = m_options.endsEarly};
         for (const Pending* launch : wanted) {
             const Track& track = m_trace.trackOf(launch->event);
@@ -193,13 +193,17 @@ private:
         if (missing == 0 || end.ending == Ending::Stopped)
             return {};
         std::string problem = end.failure ? end.failure->failure : "";
-        if (!end.failure) {
+        if (!end.failure && end.ending == Ending::TimeLimit) {
+            problem = fmt::format("The time limit ended run {} with {} still to be measured.", m_number,
+                                  formatCount(missing, "launch", "launches"));
+        } else if (!end.failure) {
             const Run run{.ending = end.ending, .status = static_cast<std::uint32_t>(end.status)};
             const std::string printed = end.status == 0 ? "" : lastLineOf(output);
             problem =
-                fmt::format("{} did not come again with the same name, configuration and count. The program {}{}.",
+                fmt::format("{} did not come again with the same name, configuration and count{}. The program {}{}.",
                             wanted == 1 ? "The launch" : fmt::format("{} of the {} launches", missing, wanted),
-                            describeEnding(run), printed.empty() ? "" : ", and last printed \"" + printed + "\"");
+                            m_number > 1 ? fmt::format(" in run {}", m_number) : "", describeEnding(run),
+                            printed.empty() ? "" : ", and last printed \"" + printed + "\"");
         }
         m_isHopeless = end.failure && end.failure->isHopeless;
         if (stage == ReplayStage::Counters && (end.failure || end.results.empty()))
@@ -223,7 +227,7 @@ private:
             if (!result && (launch->isMissing || problem.empty() || m_isHopeless))
                 continue;
             Measurement& measurement =
-                added.launches.emplace_back(result ? measurementFrom(*result, added.metrics) : Measurement());
+                added.launches.emplace_back(result ? measurementFrom(stage, *result, added.metrics) : Measurement());
             measurement.process = m_trace.trackOf(launch->event).process;
             measurement.correlation = launch->event.correlation;
             if (!result)
@@ -234,7 +238,7 @@ private:
             launch->hasResults = launch->hasResults || result;
         }
         if (!added.launches.empty())
-            attach(m_path, added);
+            attach(m_path, m_trace.catalog().run, added);
     }
 
     static std::string& problemFor(ReplayStage stage, Measurement& measurement)
@@ -245,7 +249,7 @@ private:
     }
 
     /// Its readings then refer to `metrics`.
-    Measurement measurementFrom(ReplayResult& result, std::vector<Metric>& metrics) const
+    Measurement measurementFrom(ReplayStage stage, ReplayResult& result, std::vector<Metric>& metrics) const
     {
         Measurement measurement = std::move(result.measurement);
         completeLines(measurement.source);
@@ -262,8 +266,8 @@ private:
         };
         for (const Formula& chosen : m_options.metrics) {
             const std::uint32_t index = indexAmong(metrics, chosen.metric);
-            if (const std::optional<double> value = chosen.valueFrom(valueOf))
-                measurement.readings.push_back({index, *value});
+            if (stage == ReplayStage::Counters)
+                measurement.readings.push_back({index, chosen.valueFrom(valueOf).value_or(unavailable)});
         }
         return measurement;
     }

@@ -76,7 +76,8 @@ public:
                  .folder = fs::weakly_canonical(fs::current_path(ignored) / spec.folder, ignored),
                  .environment = spec.environment,
                  .recorder = fmt::format("Warpline {}", version()),
-                 .originUnixNs = unixNow()};
+                 .originUnixNs = unixNow(),
+                 .gate = m_options.gate};
         m_ownJournal.add(m_run);
         m_ownJournal.flush();
 
@@ -196,6 +197,8 @@ private:
     void passOn(const SignalQueue::Signal& signal)
     {
         m_sawCtrlC = m_sawCtrlC || (signal.number == SIGINT && signal.isFromTerminal);
+        m_wasInterrupted =
+            m_wasInterrupted || signal.number == SIGINT || signal.number == SIGTERM || signal.number == SIGHUP;
         const bool wentToGroup = m_witness.alsoGot(signal.number) || signal.isFromTerminal;
         if (m_target->poll())
             m_leaveOthers = true;
@@ -283,7 +286,8 @@ private:
             m_run.ending = wasKilled ? Ending::Signalled : Ending::Exited;
             m_run.status = static_cast<std::uint32_t>(number);
         }
-        return {wasKilled ? signalStatusBase + number : number, wasKilled && number == SIGINT && m_sawCtrlC};
+        return {wasKilled ? signalStatusBase + number : number, wasKilled && number == SIGINT && m_sawCtrlC,
+                !m_wasInterrupted && m_run.ending != Ending::Signalled && m_run.ending != Ending::Stopped};
     }
 
     void explainIfEmpty()
@@ -318,6 +322,7 @@ private:
     Clock::time_point m_stageEnd;
     std::optional<Clock::time_point> m_waitingSince;
     bool m_sawCtrlC = false;
+    bool m_wasInterrupted = false;
     bool m_saidWaiting = false;
     bool m_leaveOthers = false;
     std::optional<Clock::time_point> m_leaveBy;

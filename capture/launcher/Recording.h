@@ -28,8 +28,9 @@ struct RecordListener {
 };
 
 struct TargetEnd {
-    int status = 0;       ///< As a shell would report it.
-    bool byCtrlC = false; ///< A shell leaves its script only if its own child dies of that signal too.
+    int status = 0;           ///< As a shell would report it.
+    bool byCtrlC = false;     ///< A shell leaves its script only if its own child dies of that signal too.
+    bool mayRunAgain = false; ///< Nobody interrupted it, and it did not crash.
 };
 
 /// The target, with the variable that shows it only the chosen GPU.

@@ -20,7 +20,7 @@ public:
     explicit CounterRun(Replay& replay) : m_replay(replay), m_cupti(replay.plan().library), m_cubins(m_cupti)
     {
         if (replay.plan().stage == ReplayStage::Lines)
-            m_meter = std::make_unique<LineSampler>(m_cupti, m_cubins);
+            m_meter = std::make_unique<LineSampler>(replay.plan(), m_cupti, m_cubins);
         else
             m_meter = std::make_unique<RangeMeter>(replay.plan());
     }
@@ -36,8 +36,9 @@ public:
               CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz,
               CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop})
             WARPLINE_CUPTI(m_cupti, cuptiEnableCallback, 1U, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
-        WARPLINE_CUPTI(m_cupti, cuptiEnableCallback, 1U, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                       CUpti_CallbackId{CUPTI_CBID_RESOURCE_MODULE_LOADED});
+        for (const CUpti_CallbackId id : {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
+                                          CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING})
+            WARPLINE_CUPTI(m_cupti, cuptiEnableCallback, 1U, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
     }
 
     static void guarded(Replay& replay, const std::function<void()>& work) noexcept
@@ -54,12 +55,12 @@ public:
     }
 
 private:
-    static void CUPTIAPI onCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
+    static void CUPTIAPI onCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                     const void* data) noexcept
     {
         auto& run = *static_cast<CounterRun*>(self);
         if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-            guarded(run.m_replay, [&] { run.onModule(*static_cast<const CUpti_ResourceData*>(data)); });
+            guarded(run.m_replay, [&] { run.onResource(id, *static_cast<const CUpti_ResourceData*>(data)); });
             return;
         }
         const auto& call = *static_cast<const CUpti_CallbackData*>(data);
@@ -68,11 +69,17 @@ private:
             run.m_replay.endLaunch();
     }
 
-    void onModule(const CUpti_ResourceData& resource)
+    void onResource(CUpti_CallbackId id, const CUpti_ResourceData& resource)
     {
+        if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
+            m_meter->contextEnding(resource.context);
+        else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED && m_replay.wantsAny())
+            m_meter->contextCreated(resource.context);
+        if (id != CUPTI_CBID_RESOURCE_MODULE_LOADED)
+            return;
         const auto& loaded = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
         if (const std::string_view cubin(loaded.pCubin, loaded.cubinSize);
-            !m_replay.isOver() && m_replay.mayWant(cubin))
+            m_replay.wantsAny() && m_replay.mayWant(cubin))
             m_cubins.keep(cubin);
     }
 

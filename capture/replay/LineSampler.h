@@ -10,27 +10,43 @@ namespace warpline {
 /// Samples the program counters of warps, and sums them up by source line.
 class LineSampler : public Meter {
 public:
-    LineSampler(const CounterLibrary& cupti, const Cubins& cubins) : m_cupti(cupti), m_cubins(cubins) {}
+    LineSampler(const ReplayPlan& plan, const CounterLibrary& cupti, const Cubins& cubins)
+        : m_plan(plan), m_cupti(cupti), m_cubins(cubins)
+    {
+    }
 
+    /// CUPTI places no sample in a kernel that was loaded before sampling was enabled, so that cannot wait for the
+    /// launch.
+    void contextCreated(CUcontext context) override;
+    void contextEnding(CUcontext context) override;
     void begin(CUcontext context, const WantedLaunch& launch) override;
     void end(ReplayResult& result) override;
 
 private:
     using Counts = std::map<std::pair<std::string, std::uint32_t>, std::map<std::string, std::uint64_t>>;
 
-    void learnReasons();
-    void configure(Time duration);
-    /// Takes what is in the buffer. Returns the number of samples.
-    std::uint64_t drainInto(Counts& counts);
+    /// CUPTI keeps pointers into it.
+    struct Sampling {
+        CUcontext context = nullptr;
+        std::vector<std::uint32_t> indices;
+        std::map<std::uint32_t, std::string> reasons;
+        std::vector<CUpti_PCSamplingStallReason> stalls;
+        std::vector<CUpti_PCSamplingPCData> places;
+        CUpti_PCSamplingData buffer{};
+    };
 
+    Sampling& samplingOf(CUcontext context);
+    void learnReasons(Sampling& sampling) const;
+    void configure(Sampling& sampling) const;
+    /// Takes what is in the buffer. Returns the number of samples.
+    std::uint64_t drainInto(Counts& counts, Sampling& sampling) const;
+
+    const ReplayPlan& m_plan;
     const CounterLibrary& m_cupti;
     const Cubins& m_cubins;
-    CUcontext m_context = nullptr;
-    std::vector<std::uint32_t> m_indices;
-    std::map<std::uint32_t, std::string> m_reasons;
-    std::vector<CUpti_PCSamplingStallReason> m_stalls;
-    std::vector<CUpti_PCSamplingPCData> m_places;
-    CUpti_PCSamplingData m_buffer{};
+    std::mutex m_mutex;
+    std::map<CUcontext, Sampling> m_contexts;
+    Sampling* m_current = nullptr;
 };
 
 } // namespace warpline

@@ -6,13 +6,16 @@
 
 namespace warpline {
 
-/// Measures single launches in one way. Both functions run on the launching thread, while no other launches.
+/// Measures single launches in one way. begin() and end() run on the launching thread, while no other launches.
 class Meter {
 public:
     Meter() = default;
     Meter(const Meter&) = delete;
     Meter& operator=(const Meter&) = delete;
     virtual ~Meter() = default;
+
+    virtual void contextCreated(CUcontext /*context*/) {}
+    virtual void contextEnding(CUcontext /*context*/) {}
 
     /// The GPU has no other work of this context.
     virtual void begin(CUcontext context, const WantedLaunch& launch) = 0;

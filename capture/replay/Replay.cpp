@@ -124,6 +124,9 @@ std::optional<std::uint32_t> Replay::beginLaunch(const char* symbol, const Launc
     if (isOver() || launchHold != Hold::None)
         return std::nullopt;
     const std::optional<std::uint32_t> index = symbol && m_isGateOpen ? match(symbol, call) : std::nullopt;
+    // Earlier work may wait for a kernel that another thread has yet to launch, so it ends before they are held back.
+    if (index)
+        WARPLINE_DRIVER(cuCtxSynchronize, );
     index ? m_launching.lock() : m_launching.lock_shared();
     launchHold = index ? Hold::Alone : Hold::Shared;
     return index;
@@ -138,10 +141,16 @@ void Replay::endLaunch()
 void Replay::deliver(const ReplayResult& result)
 {
     result.save(m_folder);
-    if (++m_delivered < m_plan.launches.size() || !m_plan.endsEarly)
-        return;
-    // The launcher ends the program and its parents together, before any of them goes on to write its output.
-    std::this_thread::sleep_for(std::chrono::seconds(10));
+    while (m_plan.endsEarly && ::access((m_folder + "/launch-" + std::to_string(m_claimed)).c_str(), F_OK) == 0)
+        ++m_claimed;
+    if (m_claimed == m_plan.launches.size())
+        awaitTheEnd();
+}
+
+/// The launcher ends the program and its parents together, before any of them goes on to write its output.
+void Replay::awaitTheEnd()
+{
+    std::this_thread::sleep_for(std::chrono::minutes(2));
     ::_exit(0);
 }
 
@@ -153,6 +162,8 @@ void Replay::fail(const std::string& why, bool isHopeless) noexcept
     } catch (const std::exception& error) {
         complainOf(error.what());
     }
+    if (m_plan.endsEarly)
+        awaitTheEnd();
 }
 
 bool Replay::isOver() const

@@ -21,6 +21,8 @@ public:
     static Replay* start() noexcept;
 
     const ReplayPlan& plan() const { return m_plan; }
+    /// Whether any of the launches may be this process's.
+    bool wantsAny() const { return !isOver() && !m_series.empty(); }
     /// Whether GPU code, as it is loaded, may hold one of the kernels.
     bool mayWant(std::string_view cubin) const;
 
@@ -49,6 +51,7 @@ private:
     std::optional<std::uint32_t> match(const char* symbol, const LaunchCall& call);
     /// Fails if the current GPU is of another kind than the one in the trace.
     bool isOnRightGpu(const WantedLaunch& launch);
+    [[noreturn]] static void awaitTheEnd();
     /// Whether this process is the first of the run to ask for that name.
     bool claim(const std::string& name) const;
 
@@ -57,7 +60,7 @@ private:
     int m_pid;
     std::atomic<bool> m_hasFailed = false;
     std::atomic<bool> m_isGateOpen;
-    std::size_t m_delivered = 0;
+    std::size_t m_claimed = 0; ///< The launches before this one are known to be, by any process.
     std::shared_mutex m_launching;
 
     std::mutex m_mutex;

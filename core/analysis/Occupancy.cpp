@@ -10,7 +10,7 @@ namespace {
 using Count = std::uint64_t;
 
 constexpr Count unlimited = std::numeric_limits<Count>::max();
-constexpr Count kibibyte = 1024;
+constexpr Count oneKib = 1024;
 
 constexpr Count roundUp(Count value, Count step)
 {
@@ -39,8 +39,8 @@ Count carveoutHolding(const DeviceLimits& device, Count bytes)
     const std::vector<Count> steps =
         isTuring ? std::vector<Count>{32, 64} : std::vector<Count>{0, 8, 16, 32, 64, 100, 132, 164, 196};
     for (const Count step : steps) {
-        if (step * kibibyte >= bytes)
-            return std::min<Count>(step * kibibyte, device.sharedPerSm);
+        if (step * oneKib >= bytes)
+            return std::min<Count>(step * oneKib, device.sharedPerSm);
     }
     return device.sharedPerSm;
 }
@@ -50,7 +50,7 @@ Count blocksBySharedMemory(const DeviceLimits& device, const Signature& kernel)
     const LaunchConfig& launch = kernel.launch;
     const bool isAmpereOrLater = device.computeMajor >= 8;
     // Traces from other tools do not say how much the driver reserves, but it has been 1 KiB since Ampere.
-    const Count usualReserve = isAmpereOrLater ? kibibyte : 0;
+    const Count usualReserve = isAmpereOrLater ? oneKib : 0;
     const Count reserved = device.sharedReservedPerBlock != 0 ? device.sharedReservedPerBlock : usualReserve;
     const Count perBlock =
         roundUp(Count{launch.staticShared} + launch.dynamicShared + reserved, isAmpereOrLater ? 128 : 256);

@@ -15,8 +15,9 @@ namespace {
 
 constexpr std::uint64_t rowsOfASection = 10;
 
-void writeSection(std::ostream& out, std::string_view heading, const Table& table, OutputOptions options)
+void writeSection(std::ostream& out, std::string_view heading, const Table& table, const OutputOptions& given)
 {
+    OutputOptions options = given;
     options.top = options.top.value_or(rowsOfASection);
     out << '\n' << heading << '\n';
     writeTable(out, table, options);

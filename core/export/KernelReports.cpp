@@ -22,8 +22,13 @@ void writePages(std::ostream& out, const KernelFacts& facts, const ReportOptions
     out << printable(facts.name) << '\n'
         << fmt::format("{} at {}; grid {}, block {}\n", formatDuration(facts.event.duration()),
                        formatMoment(facts.event.start), formatDim3(launch.grid), formatDim3(launch.block));
+    const bool isMeasured = facts.measurement != Measurement();
+    if (!isMeasured)
+        out << "This launch has not been analysed; without --launch, this report lists those that have.\n";
     for (const PageKind& kind : analysisPages()) {
         AnalysisPage page = kind.make(facts);
+        if (!isMeasured && page.figures.empty())
+            continue;
         std::erase_if(page.figures, [](const PageFigure& figure) { return figure.key.starts_with("sm:"); });
         out << '\n' << kind.title << '\n';
         writeWrapped(out, "", page.verdict, options);

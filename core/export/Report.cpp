@@ -76,8 +76,9 @@ void writeSummaryJson(std::ostream& out, const Summary& summary, const Catalog& 
     out << object.lines() << '\n';
 }
 
-void writeSummaryText(std::ostream& out, const Trace& trace, const Summary& summary, OutputOptions options)
+void writeSummaryText(std::ostream& out, const Trace& trace, const Summary& summary, const OutputOptions& given)
 {
+    OutputOptions options = given;
     const Details run = describeRun(trace);
     if (!run.name.empty())
         out << printable(run.name) << "\n\n";

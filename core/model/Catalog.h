@@ -16,6 +16,9 @@ enum class Ending : std::uint32_t {
     Stopped = 4,
 };
 
+/// Whether cudaProfilerStart and cudaProfilerStop open and close the recording.
+enum class Gate : std::uint32_t { None = 0, OpenAtFirst = 1, ClosedAtFirst = 2 };
+
 /// A file as it was at one time.
 struct FileStamp {
     std::string path;
@@ -38,6 +41,7 @@ struct Run {
     bool cutShort = false;           ///< The file that this was imported from lacks a part.
     std::string input;               ///< The file that it was given as standard input, if any.
     std::vector<FileStamp> programs; ///< The executable, and any script among its arguments.
+    Gate gate = Gate::None;
 
     bool operator==(const Run&) const = default;
 };

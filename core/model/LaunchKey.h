@@ -14,7 +14,7 @@ struct LaunchKey {
     bool ignoresShared = false;   ///< The trace does not tell it from static shared memory.
     std::uint32_t device = 0;     ///< Its ordinal.
     std::uint64_t occurrence = 0; ///< How many launches with all the above came before it in its process.
-    /// Where several processes have such launches: this one's program and rank, and how many of the same began before
+    /// Where several processes ran kernels: this one's program and rank, and how many of the same began before
     /// it.
     std::string process;
     std::uint32_t twin = 0;

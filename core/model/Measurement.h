@@ -2,10 +2,14 @@
 
 #include "core/model/Time.h"
 
+#include <limits>
 #include <string>
 #include <vector>
 
 namespace warpline {
+
+/// The value of a metric that was asked for, and that the chip could not give.
+constexpr double unavailable = std::numeric_limits<double>::quiet_NaN();
 
 struct Reading {
     std::uint32_t metric = 0; ///< Index in Catalog::metrics.

@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <array>
 #include <cstdlib>
 #include <initializer_list>
 #include <memory>
@@ -106,6 +107,12 @@ std::string_view bareName(std::string_view name)
     const std::string_view head = name.substr(0, end);
     const std::string_view bare = head.substr(head.find_last_of(": ") + 1);
     return bare.empty() ? name : bare;
+}
+
+bool communicates(std::string_view kernel)
+{
+    return std::ranges::any_of(std::array{"nccl", "nvshmem", "all_reduce", "allreduce", "all_gather", "reduce_scatter"},
+                               [&](const char* part) { return kernel.find(part) != std::string_view::npos; });
 }
 
 CallName parseCallName(std::string_view callbackName)

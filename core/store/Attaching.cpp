@@ -80,12 +80,14 @@ bool takesMeasurements(const std::string& path)
     }
 }
 
-void attach(const std::string& path, const NewMeasurements& added)
+void attach(const std::string& path, const Run& run, const NewMeasurements& added)
 {
     const File source = File::openToRead(path);
     const std::uint64_t size = source.size();
     const LastCommit last = findLastCommit(source);
     const Trace trace(readSections(source.duplicate(), last.directory));
+    if (trace.catalog().run != run)
+        throw Error("cannot add to " + path + ": it has been replaced by another trace meanwhile");
     std::vector<Metric> metrics = trace.catalog().metrics;
     const std::vector<Measurement> all = united(trace, added, metrics);
     metrics.erase(metrics.begin(), metrics.begin() + std::ssize(trace.catalog().metrics));

@@ -7,7 +7,7 @@ namespace warpline {
 
 /// Measurements whose readings refer to metrics of their own.
 struct NewMeasurements {
-    std::vector<Metric> metrics; ///< One without any reading is kept too, and shows as unavailable.
+    std::vector<Metric> metrics;
     std::vector<Measurement> launches;
 };
 
@@ -15,8 +15,8 @@ struct NewMeasurements {
 bool takesMeasurements(const std::string& path);
 
 /// Appends them to a trace file, which reads as before if that is cut short. Of a launch that was measured before,
-/// what was not measured now stays.
-void attach(const std::string& path, const NewMeasurements& added);
+/// what was not measured now stays. Throws if the file no longer holds `run`.
+void attach(const std::string& path, const Run& run, const NewMeasurements& added);
 
 /// The index of `metric` in `metrics`, to which it is added if need be.
 std::uint32_t indexAmong(std::vector<Metric>& metrics, const Metric& metric);

@@ -88,6 +88,7 @@ void fields(auto& field, Is<Run> auto& run)
     field(9, run.cutShort);
     field(10, run.input);
     field(11, run.programs);
+    field(12, run.gate);
 }
 
 void fields(auto& field, Is<Process> auto& process)

@@ -115,9 +115,9 @@ TEST_F(Window, TheDemoShowsEveryPageOfAnAnalysisWithNoGpu)
 {
     press(Qt::Key_F1, Qt::NoModifier);
     ASSERT_TRUE(shows("demo.wlt"));
-    const Event launch = state().opened()->measured.at(0);
-    goTo(state(), launch);
     press(Qt::Key_0, Qt::AltModifier);
+    ASSERT_TRUE(soon([&] { return state().selectedKernel().has_value(); }));
+    const Event launch = *state().selectedKernel();
     const AnalysisPanel& panel = m_window->currentTab()->analysis();
     for (const PageKind& kind : analysisPages()) {
         const AnalysisPage page = kind.make(KernelFacts(*state().opened()->trace, launch));

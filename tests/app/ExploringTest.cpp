@@ -291,6 +291,8 @@ TEST_F(Exploring, FindingsComeFirstAndLeadToTheirGapWhichNamesItsCulprit)
     key(Qt::Key_N, Qt::ShiftModifier);
     key(Qt::Key_L);
     EXPECT_THAT(selected(), Pair("cudaMemcpy", 10));
+    key(Qt::Key_N);
+    EXPECT_EQ(state().selection()->pick->event.duration(), 1014 * microsecond);
     key(Qt::Key_9, Qt::AltModifier);
     EXPECT_THAT(table().listing().chart->title.toStdString(), HasSubstr("0 of 4 kernels"));
     key(Qt::Key_O);

@@ -142,9 +142,12 @@ TEST_F(Analyzing, AReplayThatHangsCanBeCancelledAndWhatWasMeasuredStays)
 
 TEST_F(Analyzing, EndingEarlyKeepsTheProgramFromWritingItsOutputAgain)
 {
-    EXPECT_EQ(analyze("$0 3; echo done >>output", {"--end-early"}).status, 0);
-    EXPECT_EQ(readFile(m_folder / "output"), "done\n");
-    EXPECT_THAT(measured(), SizeIs(2));
+    const std::string script = "$0 3; $0 other; echo done >>output";
+    EXPECT_EQ(analyze(script, {"--end-early"}).status, 0);
+    EXPECT_THAT(measured(), SizeIs(3));
+    fail("forbidden");
+    EXPECT_EQ(analyze(script, {"--end-early", "-f"}).status, 125);
+    EXPECT_EQ(readFile(m_folder / "output"), "done\ndone\n");
 }
 
 TEST_F(Analyzing, EveryRunGetsTheSameInputFromAFileOrAPipe)
@@ -181,6 +184,8 @@ TEST_F(Analyzing, ChosenMetricsBecomeColumnsAndOneThatTheChipLacksIsNeverZero)
     EXPECT_THAT(report("kernels"),
                 AllOf(HasSubstr("share_pct,dram_read_bytes,ipc,sm__throughput.sum\n"), EndsWith(",1.5,,20\n")));
     EXPECT_THAT(report("metrics"), HasSubstr(",ipc,,unavailable,"));
+    Child(into(0, "$0 2", {"--metrics", "inst_issued", "--metrics-only"}), m_setting).wait();
+    EXPECT_THAT(report("metrics"), AllOf(HasSubstr("1,step(),inst_issued,,"), Not(HasSubstr("2,step(),inst_issued"))));
 }
 
 TEST_F(Analyzing, WithoutTheSanitizerTheRestIsMeasured)
@@ -214,6 +219,33 @@ TEST_F(Analyzing, NvprofPrintsItsTableOfMetricsForTheChosenKernels)
     for (const Words& wrong :
          {Words{"--analysis-metrics"}, {"--kernels", "1:7:step:", "-m", "ipc"}, {"-m", "ipc", "--kernels", "step"}})
         EXPECT_EQ(nvprof(wrong).status, 2) << wrong.front();
+}
+
+TEST_F(Analyzing, ATraceThatBeganAtCudaProfilerStartCountsFromThere)
+{
+    runWarpline(
+        {"nvprof", "-o", "run.wlt", "--profile-from-start", "off", testFile("standin/target"), "3", "start", "1"},
+        m_setting);
+    EXPECT_THAT(Child(into(0, "$0 3 start 1"), m_setting).wait(),
+                FieldsAre(0, "", HasSubstr("recorded with another command")));
+    EXPECT_THAT(measured(), ElementsAre(Pair(1, 4)));
+}
+
+TEST_F(Analyzing, AnotherRankThatNowHasTheKernelIsNotTakenForIt)
+{
+    record("RANK=0 $0 other; RANK=1 $0 1");
+    EXPECT_EQ(Child(into(1, "RANK=0 $0 1; RANK=1 $0 other other 1"), m_setting).wait().status, 0);
+    EXPECT_THAT(measured(), ElementsAre(Pair(2, 3)));
+}
+
+TEST_F(Analyzing, AProgramThatWasInterruptedIsNotRunAgainEvenIfItEndsInGoodOrder)
+{
+    Child child(
+        command({"analyze", "-o", "run.wlt"}, "trap 'exit 1' TERM; $0 1; echo ready; while :; do sleep 0.05; done"),
+        m_setting);
+    ASSERT_TRUE(child.prints("ready"));
+    ::kill(child.pid(), SIGTERM);
+    EXPECT_THAT(child.wait(), FieldsAre(1, "ready\n", HasSubstr("not run again")));
 }
 
 } // namespace

@@ -175,5 +175,52 @@ TEST(RecordedFindings, AWellPipelinedProgramGetsNone)
     EXPECT_THAT(findingsOf(*trace).all, IsEmpty());
 }
 
+TEST(Finding, OfAllocationIsNoLoopIfAllIsFreedAtTheEnd)
+{
+    const Savings savings = savingsOf(1100, 10, [](Script& script, Time at) {
+        script.host("cudaMalloc", at, at + 1000);
+        script.launch("step", at + 1000, at + 1005, at + 1100);
+        script.host("cudaFree", 20'000 + (at / 100), 20'001 + (at / 100));
+    });
+    EXPECT_THAT(savings, ElementsAre(Key("allocation")));
+}
+
+TEST(Finding, OfHostCodeStaysSteadyDespiteABriefLoadAndLeavesOutTimeAfterTheLaunch)
+{
+    EXPECT_THAT(savingsOf(10'000, 10,
+                          [](Script& script, Time at) {
+                              script.host("cuModuleLoadData", at + 5000, at + 5005);
+                              script.launch("step", at + 9900, at + 9905, at + 10'000);
+                          }),
+                ElementsAre(Key("host-code")));
+    EXPECT_THAT(
+        savingsOf(10'000, 10, [](Script& script, Time at) { script.launch("step", at + 6, at + 9900, at + 10'000); }),
+        IsEmpty());
+}
+
+TEST(Finding, OfASlowLaunchCall)
+{
+    const auto lasting = [](Time time) {
+        return savingsOf(0, 1, [time](Script& script, Time at) {
+            const Event call = script.host("cudaLaunchKernel", at, at + time);
+            script.kernel("first", Script::micros(at + time + 5, at + time + 1000), call.correlation);
+        });
+    };
+    EXPECT_THAT(lasting(5000), ElementsAre(Pair("slow-launch", 5000)));
+    EXPECT_THAT(lasting(4), IsEmpty());
+}
+
+TEST(Finding, OfPageableCopiesIsNotDilutedByOthersThatKernelsHide)
+{
+    const Savings savings = savingsOf(100'000, 5, [](Script& script, Time at) {
+        script.launch("step", at, at + 5, at + 90'000);
+        script.host("cudaMemcpyAsync", at + 5, at + 9);
+        script.transfer(CopyDirection::HostToDevice, MemoryKind::Pinned, 1 << 30, at + 20, at + 89'000, 14);
+        script.host("cudaMemcpyAsync", at + 10, at + 14);
+        script.transfer(CopyDirection::HostToDevice, MemoryKind::Pageable, 20'000'000, at + 90'000, at + 100'000);
+    });
+    EXPECT_THAT(savings, Contains(Pair("pageable-copies", 45'000)));
+}
+
 } // namespace
 } // namespace warpline::test

@@ -367,5 +367,23 @@ TEST(RecordedGaps, EachPlantedOneGetsItsCauseCulpritAndLine)
     expectGapsOfItem(*openTrace(folder + "item.wlt"), readFile(folder + "item.txt"));
 }
 
+TEST_F(Gaps, AWaitForAnUnknownEventIsNoDependencyWithoutOtherWork)
+{
+    m_script.launch("first", 0, 5, 100);
+    m_script.synchronization(m_script.host("cudaStreamWaitEvent", 10, 12), EventKind::Synchronization,
+                             SyncKind::StreamWaitsForEvent, 7);
+    m_script.launch("next", 20, 50'000, 50'100);
+    EXPECT_EQ(verdict(), "unknown||");
+}
+
+TEST_F(Gaps, OverheadOfNoKnownThreadCountsWhereACallFollowsAtOnce)
+{
+    m_script.launch("first", 0, 5, 100);
+    m_script.add({.kind = TrackKind::Overhead}, {.kind = EventKind::Overhead}, "Activity Buffer Request",
+                 Script::micros(200, 3000));
+    m_script.launch("next", 3010, 3020, 3100);
+    EXPECT_EQ(verdict(), "profiler|Activity Buffer Request|");
+}
+
 } // namespace
 } // namespace warpline::test

@@ -38,6 +38,7 @@ TEST(Blocks, GivePlacesBusyTimeAndTheDelayBetweenThem)
 TEST(Blocks, OfAHugeGridAreKeptInFewRunsWithExactSums)
 {
     std::vector<BlockRun> blocks;
+    blocks.reserve(100'000);
     for (Time block = 0; block < 100'000; ++block)
         blocks.push_back({static_cast<std::uint32_t>(block % 10), 0, block * 10, (block * 10) + 93});
     const BlockProfile profile = profileOfBlocks(blocks);
@@ -70,11 +71,12 @@ protected:
         Script script;
         m_kernel = script.launch("step", 0, 10, 20);
         script.save(m_path);
+        m_run = openTrace(m_path)->catalog().run;
     }
 
     void add(const std::string& metric, double value) const
     {
-        attach(m_path,
+        attach(m_path, m_run,
                {{{metric, MetricUnit::Percent}}, {{.correlation = m_kernel.correlation, .readings = {{0, value}}}}});
     }
 
@@ -88,11 +90,12 @@ protected:
     TempFolder m_folder;
     std::string m_path = m_folder / "run.wlt";
     Event m_kernel;
+    warpline::Run m_run;
 };
 
 TEST_F(Attaching, ReplacesWhatIsMeasuredAgainAndKeepsTheRest)
 {
-    attach(m_path, {{}, {{.correlation = m_kernel.correlation, .blocks = profileOfBlocks({{0, 0, 0, 5}})}}});
+    attach(m_path, m_run, {{}, {{.correlation = m_kernel.correlation, .blocks = profileOfBlocks({{0, 0, 0, 5}})}}});
     add("a", 1);
     add("b", 2);
     add("a", 3);
@@ -124,7 +127,7 @@ TEST_F(Attaching, WithoutBlocksTheCountersGiveTheSpreadAndTheReasonIsShown)
         added.launches[0].readings.push_back(
             {indexAmong(added.metrics, {std::string("sm__cycles_active.") + which + ".pct_of_peak_sustained_elapsed"}),
              value});
-    attach(m_path, added);
+    attach(m_path, m_run, added);
     const TracePointer trace = openTrace(m_path);
     const AnalysisPage page = multiprocessorPage(KernelFacts(*trace, m_kernel));
     EXPECT_THAT(page.verdict,
@@ -150,6 +153,13 @@ TEST(RecordedAnalysis, GivesEachKernelItsVerdictAloneAndMerged)
     const std::string path = WARPLINE_FIXTURES "/recordings/limits.wlt";
     expectVerdictsOnLimits(*openTrace(path));
     expectVerdictsOnLimits(*openTraces({WARPLINE_FIXTURES "/recordings/pipelined.wlt", path}));
+}
+
+TEST_F(Attaching, ToATraceThatWasReplacedIsRefused)
+{
+    m_run.originUnixNs += 1;
+    EXPECT_THAT(errorFrom([&] { add("a", 1); }), HasSubstr("replaced by another trace"));
+    EXPECT_THAT(readings(), IsEmpty());
 }
 
 } // namespace

@@ -220,7 +220,7 @@ void Axes::setBlank()
     m_area->setMinimumMargins({8, 6, 8, 6});
 }
 
-void Axes::setStretch(double factor)
+void Axes::setStretch(double factor) const
 {
     m_canvas.plot.plotLayout()->setColumnStretchFactor(m_column, factor);
 }

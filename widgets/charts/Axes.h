@@ -24,7 +24,7 @@ public:
     /// No axes at all: x and y run from 0 to 1, from the top left.
     void setBlank();
     /// Its share of the canvas's width, against the 1 of the others.
-    void setStretch(double factor);
+    void setStretch(double factor) const;
 
     /// Corners in the axes' units.
     void addBar(QPointF corner, QPointF opposite, QRgb color);

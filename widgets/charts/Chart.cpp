@@ -84,13 +84,14 @@ void ChartView::showEvent(QShowEvent* /*event*/)
 
 void ChartView::redraw()
 {
-    if (!m_chart.draw || !isVisible())
+    if (!m_chart.draw || !isVisible() || size().isEmpty())
         return;
     if (!m_plot) {
         m_plot = new QCustomPlot;
         m_plot->setAttribute(Qt::WA_TransparentForMouseEvents);
         m_plot->setFocusPolicy(Qt::NoFocus);
         m_plot->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+        m_plot->setMinimumSize(1, 1);
         layout()->addWidget(m_plot);
     }
     const Canvas canvas{*m_plot, m_appearance.theme(), font(), size()};

@@ -82,6 +82,7 @@ public:
     void operator()(const SmPanel& panel)
     {
         std::vector<QRectF> bars;
+        bars.reserve(panel.percents.size());
         for (double sm = 0; const double percent : panel.percents)
             bars.emplace_back(0, sm++, percent, 1);
         m_axes.setStretch(0.6);
@@ -102,7 +103,7 @@ public:
         QColor color(m_theme.accent);
         color.setAlphaF(static_cast<float>(std::max(1 - std::pow(0.1, 1.0 / places), 0.3)));
         m_axes.setStretch(1.3);
-        m_axes.setX("Blocks on each multiprocessor", Axes::Scale::Duration, 0, static_cast<double>(panel.span),
+        m_axes.setX("Their blocks over time", Axes::Scale::Duration, 0, static_cast<double>(panel.span),
                     m_width * 3 / 2);
         m_axes.setY({}, Axes::Scale::Count, 0, panel.sms);
         m_axes.addBars(std::move(bars), color);
@@ -114,7 +115,8 @@ public:
         const auto end = static_cast<double>(std::ranges::max(panel.blocks, {}, &BlockRun::end).end);
         m_axes.setX(QString("The last blocks of multiprocessor %1").arg(panel.blocks.front().sm), Axes::Scale::Duration,
                     start, std::max(end, start + 1), m_width * 5 / 4);
-        m_axes.setY("Place", Axes::Scale::Count, -0.5, std::ranges::max(panel.blocks, {}, &BlockRun::slot).slot + 0.5);
+        m_axes.setY("Block slot", Axes::Scale::Count, -0.5,
+                    std::ranges::max(panel.blocks, {}, &BlockRun::slot).slot + 0.5);
         for (const BlockRun& block : panel.blocks)
             m_axes.addBar({static_cast<double>(block.start), block.slot - 0.4},
                           {static_cast<double>(block.end), block.slot + 0.4}, m_theme.accent);

@@ -31,6 +31,7 @@ public:
     Figures(ViewState& state, QListWidget& pages) : TablePage(state), m_list(pages)
     {
         setObjectName("Analysis");
+        setTextElideMode(Qt::ElideRight);
         addControl(new QWidget, 1);
     }
 
@@ -118,6 +119,7 @@ void AnalysisPanel::arrange()
     m_verdict->setBackgroundRole(QPalette::Base);
     m_verdict->setTextInteractionFlags(Qt::TextSelectableByMouse);
     auto* parts = new QSplitter(Qt::Vertical);
+    m_chart->setMinimumHeight(7 * fontMetrics().height());
     parts->addWidget(m_chart);
     parts->addWidget(m_figures);
     parts->setChildrenCollapsible(false);
@@ -155,6 +157,9 @@ bool AnalysisPanel::isIdle() const
 
 void AnalysisPanel::showEvent(QShowEvent* /*event*/)
 {
+    if (const OpenedTrace* opened = m_state.opened().get();
+        opened && !opened->measured.empty() && !m_state.selection() && m_state.isIdle())
+        goTo(m_state, std::ranges::max(opened->measured, {}, &Event::duration));
     refresh();
 }
 
@@ -208,10 +213,10 @@ void AnalysisPanel::showPage()
         m_pages ? &m_pages->all.at(static_cast<std::size_t>(std::max(m_list->currentRow(), 0))) : nullptr;
     QString verdict = page ? plainText(page->verdict) : "Select a kernel on the timeline to learn what limits it.";
     if (!page && m_launches->count() > 0)
-        verdict += " The list on the left has those that are analysed already.";
+        verdict += " The box at the lower left lists those that are analysed already.";
     else if (page && page->panels.empty() && !m_pages->isMeasured)
         verdict += m_pages->hasMeasuredSibling
-                       ? " Choose one of this kernel that is in the list on the left, or press Analyze."
+                       ? " Press Analyze, or choose another launch of this kernel in the box above that button."
                        : " Press Analyze to run the program again and measure it. Occupancy needs no run.";
     m_verdict->setText(verdict);
     const bool hasChart = page && !page->panels.empty();

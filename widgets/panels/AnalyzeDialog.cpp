@@ -81,7 +81,8 @@ std::vector<std::string> AnalyzeSettings::arguments(const std::string& trace, Ev
     return words;
 }
 
-AnalyzeDialog::AnalyzeDialog(const Run& run, const QString& kernel, const QString& copy, QWidget* parent)
+AnalyzeDialog::AnalyzeDialog(const Run& run, const AnalyzeSettings& last, const QString& kernel, const QString& copy,
+                             QWidget* parent)
     : QDialog(parent), m_banner(new Banner)
 {
     setWindowTitle("Analyze a kernel");
@@ -95,18 +96,18 @@ AnalyzeDialog::AnalyzeDialog(const Run& run, const QString& kernel, const QStrin
     m_folder = lineField(*form, "&Folder", run.folder, "Where Warpline was started");
     m_environment = wordsField(*form, "&Environment", run.environment, "NAME=VALUE …");
     m_input = lineField(*form, "&Input file", run.input, "None: each run gets what is typed in the console");
-    m_metrics =
-        lineField(*form, "More &metrics", {}, "Names from `warpline metrics`, such as dram_read_bytes, ipc; or all");
-    m_lines = switchField(*form, "lines", "Sample source &lines, in a run of its own", true);
-    m_blocks = switchField(*form, "blocks", "Time each &block, in a run of its own", true);
-    m_early = switchField(*form, "early", "End each run af&ter this launch", false);
+    m_metrics = lineField(*form, "More &metrics", last.metrics,
+                          "Names from `warpline metrics`, such as dram_read_bytes, ipc; or all");
+    m_lines = switchField(*form, "lines", "Sample source &lines, in a run of its own", last.samplesLines);
+    m_blocks = switchField(*form, "blocks", "Time each &block, in a run of its own", last.timesBlocks);
+    m_early = switchField(*form, "early", "End each run af&ter this launch", last.endsEarly);
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     QPushButton* go = buttons->addButton("&Analyze", QDialogButtonBox::AcceptRole);
     connect(buttons, &QDialogButtonBox::accepted, this, &AnalyzeDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &AnalyzeDialog::reject);
     for (const QCheckBox* box : {m_lines, m_blocks, m_early})
-        connect(box, &QCheckBox::toggled, this, &AnalyzeDialog::showWarning);
+        connect(box, &QCheckBox::toggled, this, [this] { showWarning(); });
 
     auto* column = new QVBoxLayout(this);
     column->setSizeConstraint(QLayout::SetFixedSize);
@@ -121,10 +122,11 @@ AnalyzeDialog::AnalyzeDialog(const Run& run, const QString& kernel, const QStrin
     showWarning();
 }
 
-void AnalyzeDialog::showWarning()
+void AnalyzeDialog::showWarning(const QString& error)
 {
     const int runs = 1 + (m_lines->isChecked() ? 1 : 0) + (m_blocks->isChecked() ? 1 : 0);
     m_banner->setMessages(
+        (error.isEmpty() ? QStringList() : QStringList{error}) +
         QStringList{
             QString("The program runs %1, and %2.")
                 .arg(runs == 1 ? "once" : QString("up to %1 times").arg(runs),
@@ -154,7 +156,7 @@ void AnalyzeDialog::accept()
             throw Error("Environment: write NAME=VALUE, with spaces between several");
         QDialog::accept();
     } catch (const Error& error) {
-        m_banner->setMessages({asSentence(plainText(error.what()))});
+        showWarning(asSentence(plainText(error.what())));
     }
 }
 

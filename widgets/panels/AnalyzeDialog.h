@@ -27,15 +27,17 @@ struct AnalyzeSettings {
 /// Shows all that analysing a kernel will run, and asks. The command comes from a trace, which anyone may have made.
 class AnalyzeDialog : public QDialog {
 public:
-    /// `copy` is where the trace will be saved first; empty if it takes the results itself.
-    AnalyzeDialog(const Run& run, const QString& kernel, const QString& copy, QWidget* parent = nullptr);
+    /// `copy` is where the trace will be saved first; empty if it takes the results itself. Of `last`, the program does
+    /// not count.
+    AnalyzeDialog(const Run& run, const AnalyzeSettings& last, const QString& kernel, const QString& copy,
+                  QWidget* parent = nullptr);
 
     /// Once it is accepted.
     const AnalyzeSettings& settings() const { return m_settings; }
     void accept() override;
 
 private:
-    void showWarning();
+    void showWarning(const QString& error = {});
 
     AnalyzeSettings m_settings;
     QStringList m_changes;

@@ -13,6 +13,7 @@ PanelTabs::PanelTabs(QWidget* parent)
     m_bar->setExpanding(false);
     m_bar->setFocusPolicy(Qt::TabFocus);
     m_controls->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    m_controls->setMinimumWidth(52 * fontMetrics().averageCharWidth()); // The tabs scroll before the controls are cut.
     auto* top = new QHBoxLayout;
     top->addWidget(m_bar, 0, Qt::AlignBottom);
     top->addWidget(m_controls, 1);

@@ -78,15 +78,16 @@ public:
         if (role == Qt::TextAlignmentRole)
             return alignmentOf(index.column());
         const Unit unit = columnAt(index.column()).unit;
-        if (role != Qt::DisplayRole && role != Qt::UserRole && (role != Qt::ToolTipRole || unit != Unit::Name))
+        if (role != Qt::DisplayRole && role != Qt::UserRole &&
+            (role != Qt::ToolTipRole || (unit != Unit::Name && unit != Unit::Text)))
             return {};
         const Cell cell =
             m_listing->cell(static_cast<std::size_t>(index.row()), static_cast<std::size_t>(index.column()));
         const auto* name = unit == Unit::Name ? std::get_if<std::string>(&cell) : nullptr;
+        if (role == Qt::ToolTipRole)
+            return "<p>" + htmlText(elide(displayText(cell, columnAt(index.column())), 3 * longestCell)) + "</p>";
         if (!name || role == Qt::UserRole)
             return QString::fromStdString(displayText(cell, columnAt(index.column())));
-        if (role == Qt::ToolTipRole)
-            return "<p>" + htmlText(elide(printable(*name), 3 * longestCell)) + "</p>";
         return plainText(
             (m_listing->opened ? m_listing->opened->names.of(*name) : std::string_view(*name)).substr(0, longestCell));
     }

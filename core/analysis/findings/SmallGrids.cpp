@@ -5,16 +5,6 @@
 #include <fmt/format.h>
 
 namespace warpline {
-namespace {
-
-/// Such kernels are small on purpose, and wait for their peers.
-bool communicates(std::string_view name)
-{
-    return std::ranges::any_of(std::array{"nccl", "nvshmem", "all_reduce", "allreduce", "all_gather", "reduce_scatter"},
-                               [&](const char* part) { return name.find(part) != std::string_view::npos; });
-}
-
-} // namespace
 
 void findSmallGrids(const Evidence& evidence, std::vector<Finding>& found)
 {

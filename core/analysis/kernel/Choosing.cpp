@@ -52,6 +52,12 @@ class Occurrences {
 public:
     Occurrences(const Trace& trace, const std::string& kernel) : m_trace(trace)
     {
+        std::set<std::uint32_t> computing;
+        for (const TraceTrack& track : trace.tracks()) {
+            if (track.track.kind == TrackKind::Compute)
+                computing.insert(track.track.process);
+        }
+        m_hasSeveral = computing.size() > 1;
         std::map<std::uint64_t, ByProcess*> places;
         forEachLaunchOf(trace, kernel, [&](const Event& launch) {
             ByProcess*& alike = places[placeKey(launch)];
@@ -72,7 +78,7 @@ public:
         const std::vector<std::uint64_t>& correlations = alike.at(process);
         key.occurrence = static_cast<std::uint64_t>(std::ranges::lower_bound(correlations, launch.correlation) -
                                                     correlations.begin());
-        if (alike.size() > 1) {
+        if (alike.size() > 1 || (m_hasSeveral && m_trace.catalog().processes.at(process).startUnixNs != 0)) {
             key.process = identityOf(m_trace.catalog().processes.at(process));
             key.twin = twinsBefore(m_trace.catalog(), process);
         }
@@ -90,6 +96,7 @@ private:
     }
 
     const Trace& m_trace;
+    bool m_hasSeveral = false; ///< Processes that ran kernels.
     std::map<std::string, ByProcess> m_all;
 };
 
@@ -99,7 +106,8 @@ std::vector<Event> chooseLaunches(const Trace& trace, const LaunchChoice& choice
 {
     std::map<std::string, Time> times;
     for (const Total& total : totalsIn(trace, {Topic::Kernels, choice.names})) {
-        if (const Signature& signature = trace.signature(total.signature); signature.graph == 0)
+        if (const Signature& signature = trace.signature(total.signature);
+            signature.graph == 0 && (choice.names || !communicates(trace.text(signature.name))))
             times[trace.text(signature.name)] += total.time;
     }
     std::vector<std::pair<std::string, Time>> kernels(times.begin(), times.end());

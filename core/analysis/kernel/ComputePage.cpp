@@ -29,6 +29,12 @@ constexpr std::array<LabelledFormula, 10> instructionKinds{{{"inst_compute_ld_st
 BarPanel instructionMix(const KernelFacts& facts)
 {
     BarPanel mix = barsOf(facts, "Share of instructions", instructionKinds);
+    // The count of FP16 instructions includes the tensor pipe's, and the compiler loads constants through that pipe.
+    const bool hasTensors = facts["tensor_precision_fu_utilization"] > 1;
+    for (BarPanel::Bar& bar : mix.bars) {
+        if (bar.label == (hasTensors ? "FP16" : "Tensor"))
+            bar.percent -= facts["inst_tensor"].value_or(0);
+    }
     std::erase_if(mix.bars, [](const BarPanel::Bar& bar) { return bar.percent <= 0; });
     double all = 0;
     for (const BarPanel::Bar& bar : mix.bars)
@@ -42,7 +48,7 @@ BarPanel instructionMix(const KernelFacts& facts)
 
 BarPanel unitBars(const KernelFacts& facts)
 {
-    return barsOf(facts, "Use of the units, share of peak", executionUnits);
+    return barsOf(facts, "Use of the units while active, share of peak", executionUnits);
 }
 
 AnalysisPage computePage(const KernelFacts& facts)
@@ -60,14 +66,14 @@ AnalysisPage computePage(const KernelFacts& facts)
     const bool isBusy = busiest->percent >= busy;
     page.finding =
         isBusy ? std::ranges::find(executionUnits, busiest->label, &LabelledFormula::label)->formula : "none-busy";
-    page.verdict = fmt::format("{} {}, at {} of its peak",
+    page.verdict = fmt::format("{} {}, at {} of its peak while a multiprocessor is active",
                                isBusy ? "The busiest unit is" : "No unit is near its limit: the busiest is",
                                busiest->label, roundPercent(busiest->percent));
     if (const double active = facts["warp_execution_efficiency"].value_or(100); active < fullEnough) {
-        page.finding = "divergent";
-        page.verdict += fmt::format(
-            "; only {} of a warp's threads are active, as branches diverge or blocks do not fill their warps",
-            roundPercent(active));
+        const bool fillsWarps = facts.signature.launch.block.volume() >= facts.limits.warpSize;
+        page.finding = fillsWarps ? "divergent" : "part-warps";
+        page.verdict += fmt::format("; only {} of a warp's threads are active, as {}", roundPercent(active),
+                                    fillsWarps ? "they take different paths" : "a block is smaller than a warp");
     }
     page.verdict += ".";
 
@@ -87,6 +93,10 @@ AnalysisPage computePage(const KernelFacts& facts)
     for (std::size_t index = explained; index < page.figures.size(); ++index)
         page.figures[index].meaning =
             index < shares ? "Of their peak, while a multiprocessor is active." : "Counted for each thread.";
+    for (PageFigure& figure : page.figures) {
+        if (figure.key == "inst_fp_16" || figure.key == "inst_tensor")
+            figure.meaning += " FP16 includes the tensor instructions, and both some that only load constants.";
+    }
     return page;
 }
 

@@ -56,6 +56,18 @@ std::vector<std::optional<double>> valuesByMetric(const Trace& trace, const Meas
     return values;
 }
 
+/// Those that were chosen by name come first.
+std::vector<std::pair<const Metric*, std::optional<double>>> readingsOf(const Trace& trace,
+                                                                        const Measurement& measurement)
+{
+    std::vector<std::pair<const Metric*, std::optional<double>>> readings;
+    for (const Reading& reading : measurement.readings)
+        readings.emplace_back(&trace.catalog().metrics[reading.metric],
+                              std::isfinite(reading.value) ? std::optional(reading.value) : std::nullopt);
+    std::ranges::stable_partition(readings, [](const auto& each) { return !each.first->isStandard; });
+    return readings;
+}
+
 std::string textOfReading(std::optional<double> value, MetricUnit unit)
 {
     return value ? formatReading(*value, unit) : "unavailable";
@@ -150,16 +162,10 @@ Table metricsTable(const Trace& trace, std::vector<Event> launches)
         trace, std::move(launches),
         {{"metric", "Metric"}, {"value"}, {"text", "Value", Unit::Number}, {"unit"}, {"chosen"}, {"description"}},
         [&trace](const KernelFacts& facts) {
-            const std::vector<std::optional<double>> values = valuesByMetric(trace, facts.measurement);
             std::vector<Table::Row> rows;
-            for (const bool isStandard : {false, true}) {
-                for (std::size_t index = 0; const Metric& metric : trace.catalog().metrics) {
-                    if (const std::optional<double> value = values[index++];
-                        metric.isStandard == isStandard && (value || !isStandard))
-                        rows.push_back({metric.name, cellOf(value), textOfReading(value, metric.unit),
-                                        nameOf(metric.unit), !isStandard, wordOrNull(metric.description)});
-                }
-            }
+            for (const auto& [metric, value] : readingsOf(trace, facts.measurement))
+                rows.push_back({metric->name, cellOf(value), textOfReading(value, metric->unit), nameOf(metric->unit),
+                                !metric->isStandard, wordOrNull(metric->description)});
             return rows;
         });
 }
@@ -209,7 +215,7 @@ std::vector<Details::Group> describeMeasurement(const Trace& trace, const Event&
                             {"Compute", formatPercent(*facts["compute_utilization"]) + " of peak"},
                             {"Memory", formatPercent(*facts["memory_utilization"]) + " of peak"},
                             {"Device memory", read && written ? formatRate(*read + *written) : "unavailable"},
-                            {"Occupancy", textOfReading(facts.achievedOccupancy(), MetricUnit::Percent) + " achieved"}};
+                            {"Achieved occupancy", textOfReading(facts.achievedOccupancy(), MetricUnit::Percent)}};
     }
     if (const std::optional<std::uint64_t> used = facts.smsUsed())
         headline.figures.push_back({"SMs used", fmt::format("{} of {}", *used, facts.limits.multiprocessors)});
@@ -217,10 +223,9 @@ std::vector<Details::Group> describeMeasurement(const Trace& trace, const Event&
         headline.figures.push_back({{}, facts.measurement.note});
 
     Details::Group chosen{"Metrics"};
-    const std::vector<std::optional<double>> values = valuesByMetric(trace, facts.measurement);
-    for (std::size_t index = 0; const Metric& metric : trace.catalog().metrics) {
-        if (const std::optional<double> value = values[index++]; !metric.isStandard)
-            chosen.figures.push_back({metric.name, textOfReading(value, metric.unit)});
+    for (const auto& [metric, value] : readingsOf(trace, facts.measurement)) {
+        if (!metric->isStandard)
+            chosen.figures.push_back({metric->name, textOfReading(value, metric->unit)});
     }
     return {std::move(headline), std::move(chosen)};
 }

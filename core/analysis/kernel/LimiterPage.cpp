@@ -25,11 +25,12 @@ std::optional<RooflinePanel> rooflineOf(const KernelFacts& facts)
     return best;
 }
 
-/// ", most in FP64", if one part accounts for the utilisation.
+/// " (FP64)", if one part accounts for the utilisation.
 std::string mostlyIn(const BarPanel& parts, double whole)
 {
-    const BarPanel::Bar* busiest = mainBarOf(parts);
-    return busiest && busiest->percent >= whole * 3 / 4 ? fmt::format(" (busiest: {})", busiest->label) : "";
+    const auto nearest = std::ranges::min_element(
+        parts.bars, {}, [&](const BarPanel::Bar& bar) { return std::abs(bar.percent - whole); });
+    return nearest != parts.bars.end() && nearest->percent >= whole * 3 / 4 ? fmt::format(" ({})", nearest->label) : "";
 }
 
 std::string verdictOnLimiter(const KernelFacts& facts, Limiter limiter, double compute, double memory)

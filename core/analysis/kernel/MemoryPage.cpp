@@ -13,6 +13,12 @@ Amount plus(Amount a, Amount b)
     return a && b ? Amount(*a + *b) : std::nullopt;
 }
 
+/// Hits and lookups are counted in different passes.
+Amount atMostAll(Amount percent)
+{
+    return percent ? Amount(std::min(*percent, 100.0)) : std::nullopt;
+}
+
 Amount inBytes(Amount sectors)
 {
     constexpr double bytesOfSector = 32;
@@ -20,7 +26,7 @@ Amount inBytes(Amount sectors)
 }
 
 /// The traffic between a level and the one nearer to the kernel.
-struct Traffic {
+struct LevelTraffic {
     MemoryPanel::Part part;
     std::string key;
     std::string title;
@@ -30,16 +36,16 @@ struct Traffic {
     Amount hitPercent;
 };
 
-std::vector<Traffic> trafficOf(const KernelFacts& facts)
+std::vector<LevelTraffic> trafficOf(const KernelFacts& facts)
 {
     return {{MemoryPanel::L1, "l1", "L1 cache",
              inBytes(plus(facts["gld_transactions"], facts["local_load_transactions"])),
              inBytes(plus(facts["gst_transactions"], facts["local_store_transactions"])), facts["tex_utilization"],
-             facts["tex_cache_hit_rate"]},
+             atMostAll(facts["tex_cache_hit_rate"])},
             {MemoryPanel::Shared, "shared", "Shared memory", facts["shared_load_bytes"], facts["shared_store_bytes"],
              facts["shared_utilization"]},
             {MemoryPanel::L2, "l2", "L2 cache", inBytes(facts["l2_tex_read_transactions"]),
-             inBytes(facts["l2_tex_write_transactions"]), facts["l2_utilization"], facts["l2_tex_hit_rate"]},
+             inBytes(facts["l2_tex_write_transactions"]), facts["l2_utilization"], atMostAll(facts["l2_tex_hit_rate"])},
             {MemoryPanel::Device, "dram", "Device memory", facts["dram_read_bytes"], facts["dram_write_bytes"],
              facts["dram_utilization"]},
             {MemoryPanel::System, "sysmem", "System memory", inBytes(facts["sysmem_read_transactions"]),
@@ -57,18 +63,28 @@ void addTraffic(AnalysisPage& page, const KernelFacts& facts)
     };
     MemoryPanel panel;
     panel.levels[MemoryPanel::Kernel].title = "Kernel";
-    for (const Traffic& level : trafficOf(facts)) {
+    for (const LevelTraffic& level : trafficOf(facts)) {
         panel.levels.at(level.part) = {level.title, level.percentOfPeak, level.hitPercent, describe(level.read),
                                        describe(level.written)};
-        page.figures.push_back({level.key + "_read_bytes", level.title + ": read", level.read, describe(level.read)});
+        const std::string caveat =
+            level.part == MemoryPanel::Shared
+                ? "By load and store instructions. Asynchronous copies and the tensor cores' own reads are not counted."
+                : "";
         page.figures.push_back(
-            {level.key + "_write_bytes", level.title + ": written", level.written, describe(level.written)});
+            {level.key + "_read_bytes", level.title + ": read", level.read, describe(level.read), caveat});
+        page.figures.push_back(
+            {level.key + "_write_bytes", level.title + ": written", level.written, describe(level.written), caveat});
         if (level.part != MemoryPanel::System)
             page.add(level.key + "_pct", level.title + ": share of peak", level.percentOfPeak, MetricUnit::Percent,
                      "Of its busiest part, which need not be the flow of bytes.");
         if (level.part == MemoryPanel::L1 || level.part == MemoryPanel::L2)
             page.add(level.key + "_hit_pct", level.title + ": hit rate", level.hitPercent, MetricUnit::Percent,
                      "The sectors that were there already.");
+    }
+    if (MemoryPanel::Level& shared = panel.levels[MemoryPanel::Shared];
+        facts["tensor_precision_fu_utilization"] > 1 && facts["shared_load_bytes"]) {
+        shared.read.insert(0, "at least ");
+        shared.written.insert(0, "at least ");
     }
     page.panels.emplace_back(std::move(panel));
 }
@@ -111,7 +127,8 @@ AnalysisPage judgeMemory(const KernelFacts& facts, const BarPanel::Bar& busiest)
                                               "do, so pad or rearrange the array; {}.",
                                               *factor, load)};
     if (const double used = coalescingOf(facts).value_or(100);
-        used < wasteful && std::max(facts["l2_utilization"], facts["dram_utilization"]) >= noticeable)
+        used < wasteful && facts.signature.launch.block.volume() >= facts.limits.warpSize &&
+        std::max(facts["l2_utilization"], facts["dram_utilization"]) >= noticeable)
         return {"uncoalesced", fmt::format("Global accesses are not coalesced: threads use {} of the bytes moved, so "
                                            "let neighbouring threads touch neighbouring addresses; {}.",
                                            roundPercent(used), load)};
@@ -146,7 +163,7 @@ AnalysisPage memoryPage(const KernelFacts& facts)
     addTraffic(page, facts);
     page.add("local_bytes", "Local memory",
              inBytes(plus(facts["local_load_transactions"], facts["local_store_transactions"])), MetricUnit::Bytes,
-             "Traffic from spilled registers, and from arrays that are indexed at run time.");
+             "LevelTraffic from spilled registers, and from arrays that are indexed at run time.");
     return page;
 }
 

@@ -17,12 +17,16 @@ AnalysisPage spreadFromCounters(const KernelFacts& facts)
     BarPanel bars = barsOf(facts, "Time in which a multiprocessor is busy", spread);
     if (bars.bars.size() < spread.size())
         return problem.empty() ? pageWithoutCounters(facts) : AnalysisPage{.verdict = problem};
-    const bool isEven = bars.bars[1].percent >= evenShare * bars.bars[2].percent;
+    const bool isEven = bars.bars[1].percent >= evenShare * bars.bars[2].percent && bars.bars[0].percent > 0;
     AnalysisPage page{isEven ? "even" : "imbalanced",
                       fmt::format("Work is spread {}: multiprocessors are busy for {} to {} of the time, and {} on "
                                   "average; single blocks were not timed.",
                                   isEven ? "evenly" : "unevenly", roundPercent(bars.bars[0].percent),
                                   roundPercent(bars.bars[2].percent), roundPercent(bars.bars[1].percent))};
+    if (const std::uint64_t blocks = facts.signature.launch.grid.volume();
+        static_cast<double>(blocks) < evenShare * facts.limits.multiprocessors)
+        page = {"unused", fmt::format("Blocks reach at most {} of the {} multiprocessors, so launch more of them.",
+                                      blocks, facts.limits.multiprocessors)};
     page.panels.emplace_back(std::move(bars));
     page.add("blocks", "Blocks", std::nullopt, MetricUnit::Count, problem.empty() ? "They were not timed." : problem);
     for (const auto& [formula, label] : spread)
@@ -58,7 +62,7 @@ AnalysisPage judgeSpread(const KernelFacts& facts, const Spread& spread)
     const std::uint32_t present =
         std::max(facts.limits.multiprocessors, static_cast<std::uint32_t>(profile.sms.size()));
     if (static_cast<double>(profile.sms.size()) < evenShare * present)
-        return {"unused", fmt::format("Only {} of the {} multiprocessors get a block, so launch more blocks.",
+        return {"unused", fmt::format("Blocks reach only {} of the {} multiprocessors, so launch more of them.",
                                       profile.sms.size(), present)};
     if (spread.meanOfUsed >= evenShare * std::ranges::max(spread.percents))
         return {"even", fmt::format("Work is spread evenly: {} multiprocessors are busy for {} of the time on average.",
@@ -95,14 +99,14 @@ AnalysisPage multiprocessorPage(const KernelFacts& facts)
              "Of the time from the first block's start to the last one's end, for those used.");
     page.addTime("tail_ns", "Tail", spread.tail, "From when the first multiprocessor runs out of work to the end.");
     page.add("blocks", "Blocks", static_cast<double>(facts.signature.launch.grid.volume()), Count,
-             "The middle chart is darker where a multiprocessor holds more of them.");
+             "The colour is stronger where a multiprocessor holds more of them at once.");
     page.addTime("block_min_ns", "Shortest block", profile.shortest,
                  "From its first thread's start to its last thread's end.");
     page.addTime("block_median_ns", "Median block", profile.median, "");
     page.addTime("block_max_ns", "Longest block", profile.longest, "");
     if (profile.handovers > 0)
         page.addTime("block_delay_ns", "Between blocks", profile.medianDelay,
-                     "The median from one block's end to the start of the next in its place.");
+                     "The median from one block's end to the start of the next in its slot on the multiprocessor.");
     page.addTime("span_ns", "With blocks timed", spread.span,
                  fmt::format("The timeline has {}. Timing adds to each block, which shows in very short ones.",
                              formatDuration(facts.event.duration())));
