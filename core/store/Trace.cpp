@@ -56,11 +56,18 @@ DamagedTrace::DamagedTrace(const std::string& path, const Error& cause)
 
 /// The keys begin with the serial number of a segment and the offset of a block: for a tile, its lane's first.
 struct TraceCaches {
-    Cache<std::pair<std::uint64_t, std::uint64_t>, Event> blocks{std::size_t{96} << 20};
+    explicit TraceCaches(std::size_t blockBytes) : blocks(blockBytes) {}
+
+    Cache<std::pair<std::uint64_t, std::uint64_t>, Event> blocks;
     Cache<std::tuple<std::uint64_t, std::uint64_t, TileKey>, Span> tiles{std::size_t{64} << 20};
 };
 
-TraceParts::TraceParts() : caches(std::make_shared<TraceCaches>()) {}
+TraceParts::TraceParts() : caches(std::make_shared<TraceCaches>(std::size_t{96} << 20)) {}
+
+std::shared_ptr<TraceCaches> cachesForOnePass()
+{
+    return std::make_shared<TraceCaches>(std::size_t{56} << 20);
+}
 
 std::span<const Block> TraceLane::blocksIn(TimeRange range) const
 {

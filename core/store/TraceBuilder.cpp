@@ -119,6 +119,7 @@ void TraceBuilder::finish(File& out, const Progress& progress)
     std::ranges::sort(m_measurements, {},
                       [](const Measurement& each) { return std::pair(each.process, each.correlation); });
     parts.measurements.catchUpWith(std::exchange(m_measurements, {}));
+    parts.caches = cachesForOnePass();
     compact(Trace(std::move(parts)), out, origin, m_granularity, progress);
 }
 

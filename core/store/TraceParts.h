@@ -25,6 +25,8 @@ public:
 };
 
 struct TraceCaches;
+/// Smaller than the usual ones, for a trace that is read once from start to end.
+std::shared_ptr<TraceCaches> cachesForOnePass();
 
 /// What a Trace is made of. Copies share all but the catalog, so the traces of a growing run cost little each.
 struct TraceParts {

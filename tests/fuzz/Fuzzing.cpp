@@ -4,8 +4,11 @@
 #include "core/analysis/Incidents.h"
 #include "core/analysis/Rows.h"
 #include "core/analysis/ShortNames.h"
+#include "core/analysis/kernel/Blocks.h"
+#include "core/analysis/kernel/Formulas.h"
 #include "core/export/Report.h"
 #include "core/import/OpenTrace.h"
+#include "core/store/Attaching.h"
 #include "core/store/JournalWriter.h"
 #include "tests/support/Samples.h"
 #include "tests/support/Sandbox.h"
@@ -27,10 +30,24 @@ extern "C" std::size_t __wrap_ZSTD_CCtx_setParameter(ZSTD_CCtx* context, ZSTD_cP
 namespace warpline::test {
 namespace {
 
+/// Gives the first launch a value for every formula, a source line and some blocks.
+void sketchAnalysis(Sketch& sketch)
+{
+    Measurement& measurement = sketch.builder().measurements().emplace_back(
+        Measurement{.correlation = 1,
+                    .source = {9, {{"a.cu", 3, "x = y;", {{"wait", 5}}}}},
+                    .blocks = profileOfBlocks({{0, 0, 5, 9}, {0, 0, 10, 30}, {2, 0, 6, 8}})});
+    for (const Formula& formula : allFormulas()) {
+        Metric metric{formula.metric.name, formula.metric.unit, {}, !measurement.readings.empty()};
+        measurement.readings.push_back({indexAmong(sketch.catalog().metrics, metric), 50});
+    }
+}
+
 std::vector<std::string> traceSeeds()
 {
     Sketch sketch({.eventsPerBlock = 4, .tileThreshold = 8});
     sketchSmallRun(sketch);
+    sketchAnalysis(sketch);
     for (Time start = 0; start < 10; ++start)
         sketch.kernel("dense", {second + (start << 40), second + (start << 40) + 5});
     const TempFolder folder;
@@ -92,6 +109,7 @@ void use(const Trace& trace)
     std::ostringstream out;
     for (const Report& report : allReports())
         report.write(out, trace, {{.format = Format::Table, .top = mostRows}});
+    reportNamed("analysis").write(out, trace, {{.format = Format::Csv, .top = 1000}, "figure"});
     describeRun(trace);
     timelineRows(trace, ShortNames(trace));
     incidentsOf(trace, false);
