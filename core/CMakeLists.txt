@@ -13,6 +13,8 @@ add_library(warpline_core STATIC
     analysis/ShortNames.cpp
     analysis/Summary.cpp
     analysis/TotalsTables.cpp
+    analysis/bandwidth/Copies.cpp
+    analysis/bandwidth/Fit.cpp
     analysis/findings/AllocationInLoop.cpp
     analysis/findings/BlockingCalls.cpp
     analysis/findings/DefaultStream.cpp

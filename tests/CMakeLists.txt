@@ -26,7 +26,7 @@ endfunction()
 warpline_tests(core
     SOURCES core/FilesTest.cpp core/ImportTest.cpp core/RandomTraces.cpp core/ReportTest.cpp core/StoreTest.cpp
         core/FindingsTest.cpp core/GapsTest.cpp core/KernelTest.cpp core/SearchTest.cpp core/SeveralTracesTest.cpp
-        core/TextTest.cpp
+        core/BandwidthTest.cpp core/TextTest.cpp
     LIBRARIES rapidcheck)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp)
@@ -64,7 +64,7 @@ if(WARPLINE_HAVE_COUNTERS)
 endif()
 
 if(WARPLINE_HAVE_NVCC)
-    foreach(program annotated child endings gated graph limits occupancy remedies threads timing)
+    foreach(program annotated child copies endings gated graph limits occupancy remedies threads timing)
         warpline_cuda_program(${program} programs/${program}.cu ${test_files})
     endforeach()
     warpline_cuda_program(threads-per-thread programs/threads.cu ${test_files} --default-stream=per-thread)
@@ -74,5 +74,6 @@ if(WARPLINE_HAVE_NVCC)
     warpline_cuda_program(gaps programs/gaps.cu ${test_files} -g -L${CUDAToolkit_LIBRARY_DIR}/stubs -lcuda)
     configure_file(programs/item.py ${test_files}/item.py COPYONLY)
     configure_file(programs/train.py ${test_files}/train.py COPYONLY)
-    warpline_tests(gpu SOURCES gpu/AnalysisTest.cpp gpu/IdleTest.cpp gpu/RecordingTest.cpp PROPERTIES RESOURCE_LOCK gpu)
+    warpline_tests(gpu SOURCES gpu/AnalysisTest.cpp gpu/BandwidthTest.cpp gpu/IdleTest.cpp gpu/RecordingTest.cpp
+        PROPERTIES RESOURCE_LOCK gpu)
 endif()

@@ -7,6 +7,7 @@ add_library(warpline_widgets STATIC
     Selection.cpp
     ViewState.cpp
     charts/Axes.cpp
+    charts/BandwidthChart.cpp
     charts/Chart.cpp
     charts/HistogramChart.cpp
     charts/IdleCharts.cpp
@@ -27,6 +28,7 @@ add_library(warpline_widgets STATIC
     panels/StatusPage.cpp
     panels/TerminalText.cpp
     panels/WelcomePage.cpp
+    tables/BandwidthPage.cpp
     tables/ComparePage.cpp
     tables/EventsPage.cpp
     tables/GapsPage.cpp

@@ -5,6 +5,7 @@
 #include "core/analysis/kernel/Pages.h"
 #include "core/export/Conversion.h"
 #include "core/export/Report.h"
+#include "core/model/CommandLine.h"
 #include "core/model/Installation.h"
 #include "core/model/RecordProtocol.h"
 
@@ -68,7 +69,7 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     std::string footer = "Tables:\n";
     std::vector<std::string> names;
     for (const Report& report : allReports()) {
-        footer += fmt::format("  {:<10}{}\n", report.name, report.description);
+        footer += fmt::format("  {:<11}{}\n", report.name, report.description);
         names.emplace_back(report.name);
     }
     CLI::App& command = addCommand(app, "report", "Print a table from a trace",
@@ -80,7 +81,7 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     command
         .add_option("--by", request.output.by,
                     "gaps: a row for each gap, place or cause; launches: kernel, measure or gpu; analysis: launch, "
-                    "page or figure")
+                    "page or figure; bandwidth: series or size")
         ->option_text("WHAT");
     addTime(command, "--min-gap", request.output.shortestGap, "gaps: list none shorter; the totals by cause have all");
     command.add_flag("--explain", request.output.explains, "gaps: add each one's sentence and the split of its time");
@@ -129,9 +130,10 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
                                    "warpline plot CHART FILE... -o OUT.png|svg|pdf [OPTION...]", plotExamples);
     command
         .add_option("CHART", request.chart,
-                    "timeline, gaps, launches, durations (of one kernel), or kernel (its analysis)")
+                    "timeline, gaps, launches, durations (of one kernel), kernel (its analysis), or bandwidth or time "
+                    "(of copies, by size)")
         ->required()
-        ->check(oneOf({"timeline", "gaps", "launches", "durations", "kernel"}));
+        ->check(oneOf({"timeline", "gaps", "launches", "durations", "kernel", "bandwidth", "time"}));
     command.add_option("FILE", request.files, "Traces; several are merged")->required();
     command.add_option("-o,--output", request.output, "The picture to write; its suffix picks the format")
         ->option_text("OUT")
@@ -178,7 +180,7 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
                                              {"--kernel", "durations kernel"},
                                              {"--launch", "kernel"},
                                              {"--page", "kernel"}}) {
-            if (command.count(option) > 0 && charts.find(request.chart) == std::string::npos)
+            if (command.count(option) > 0 && std::ranges::count(splitList(charts, ' '), request.chart) == 0)
                 throw CLI::ValidationError(fmt::format("{} does not apply to the chart {}", option, request.chart));
         }
     });

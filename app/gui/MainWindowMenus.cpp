@@ -99,6 +99,7 @@ void MainWindow::addTableMenu()
     m_menus.add("Anal&ysis", "Alt+0", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->analysis()); });
     m_menus.add("&Gaps", "Alt+8", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->gaps()); });
     m_menus.add("&Launches", "Alt+9", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->launches()); });
+    m_menus.add("&Bandwidth", "B", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->bandwidth()); });
     for (const auto& [text, keys, each] : {std::tuple("&Kernels", "Alt+1", Topic::Kernels),
                                            {"&Copies", "Alt+2", Topic::Copies},
                                            {"&API calls", "Alt+3", Topic::Calls},

@@ -1,6 +1,7 @@
 #include "app/gui/Plot.h"
 
 #include "core/analysis/EventList.h"
+#include "core/analysis/bandwidth/Copies.h"
 #include "core/analysis/kernel/Pages.h"
 #include "core/export/KernelReports.h"
 #include "core/import/OpenTrace.h"
@@ -8,6 +9,7 @@
 #include "core/model/Units.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
+#include "widgets/charts/BandwidthChart.h"
 #include "widgets/charts/HistogramChart.h"
 #include "widgets/charts/IdleCharts.h"
 #include "widgets/charts/KernelCharts.h"
@@ -105,6 +107,14 @@ Chart analysisIn(const OpenedTrace& opened, const PlotRequest& request)
     return pageChart(page, plainText(name));
 }
 
+Chart copiesIn(const Trace& trace, AgainstSize measure)
+{
+    std::vector<CopySeries> series = copySeriesOf(trace);
+    if (series.empty())
+        throw Error("the trace has no copies with a size");
+    return bandwidthChart(std::move(series), measure);
+}
+
 Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
 {
     const IdleIndex& idle = opened.trace->idleIndex();
@@ -112,6 +122,8 @@ Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
         return durationsIn(opened, request);
     if (request.chart == "kernel")
         return analysisIn(opened, request);
+    if (request.chart == "bandwidth" || request.chart == "time")
+        return copiesIn(*opened.trace, request.chart == "time" ? AgainstSize::Duration : AgainstSize::Bandwidth);
     if (request.chart == "gaps" ? opened.summary.gpus.empty() : idle.kernels.empty())
         throw Error(request.chart == "gaps" ? "no GPU did any work in this trace"
                                             : "no kernel has a launch call of its own in this trace");

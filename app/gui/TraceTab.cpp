@@ -11,6 +11,7 @@
 #include "widgets/panels/Inspector.h"
 #include "widgets/panels/PanelTabs.h"
 #include "widgets/panels/StatusPage.h"
+#include "widgets/tables/BandwidthPage.h"
 #include "widgets/tables/EventsPage.h"
 #include "widgets/tables/GapsPage.h"
 #include "widgets/tables/LaunchesPage.h"
@@ -38,6 +39,7 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
       m_analysis(new AnalysisPanel(m_state)),
       m_gaps(new GapsPage(m_state)),
       m_launches(new LaunchesPage(m_state)),
+      m_bandwidth(new BandwidthPage(m_state)),
       m_comparison(new ComparePage(m_state, std::move(others)))
 {
     arrange();
@@ -92,6 +94,7 @@ void TraceTab::arrange()
     connect(&m_analysis->figures(), &TablePage::exportWanted, this, &TraceTab::csvWanted);
     addTable("Gaps", m_gaps);
     addTable("Launches", m_launches);
+    addTable("Bandwidth", m_bandwidth);
     for (const auto& [topic, title] : {std::pair(Topic::Kernels, "Kernels"),
                                        {Topic::Copies, "Copies"},
                                        {Topic::Calls, "API"},
@@ -212,7 +215,8 @@ void TraceTab::updateParts()
 
     for (const auto& [topic, page] : m_tables)
         m_panel->setShown(page, isShown && (topic != Topic::Operators || hasOperators()));
-    for (QWidget* page : std::initializer_list<QWidget*>{m_findings, m_analysis, m_gaps, m_launches, m_comparison})
+    for (QWidget* page :
+         std::initializer_list<QWidget*>{m_findings, m_analysis, m_gaps, m_launches, m_bandwidth, m_comparison})
         m_panel->setShown(page, isShown);
     const bool showsInspector = isShown && m_layout.showsInspector;
     const bool showsPanel = m_panel->hasShownPages() && (m_layout.showsPanel || !isShown);
@@ -279,16 +283,20 @@ void TraceTab::setDivision(const TabLayout& layout)
         updateParts();
     const int inspector =
         std::min(layout.inspectorWidth > 0 ? layout.inspectorWidth : m_inspector->sizeHint().width(), width() / 2);
-    const int usual =
-        m_panel->current() == m_analysis ? std::min(height() * 3 / 5, 32 * fontMetrics().height()) : height() / 4;
+    const int usual = isPanelTall() ? std::min(height() * 3 / 5, 32 * fontMetrics().height()) : height() / 4;
     const int panel = std::min(panelHeight() > 0 ? panelHeight() : usual, height() * 3 / 4);
     m_columns->setSizes({width() - inspector - m_columns->handleWidth(), inspector});
     m_rows->setSizes({height() - panel - m_rows->handleWidth(), panel});
 }
 
+bool TraceTab::isPanelTall() const
+{
+    return m_panel->current() == m_analysis || m_panel->current() == m_bandwidth;
+}
+
 int& TraceTab::panelHeight()
 {
-    return m_panel->current() == m_analysis ? m_analysisHeight : m_layout.panelHeight;
+    return isPanelTall() ? m_tallHeight : m_layout.panelHeight;
 }
 
 void TraceTab::showEvent(QShowEvent* /*event*/)

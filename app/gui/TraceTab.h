@@ -72,6 +72,7 @@ public:
     AnalysisPanel& analysis() const { return *m_analysis; }
     FindingsPage& findings() const { return *m_findings; }
     TablePage& gaps() const { return *m_gaps; }
+    TablePage& bandwidth() const { return *m_bandwidth; }
     TablePage& launches() const { return *m_launches; }
     ComparePage& comparison() const { return *m_comparison; }
     EventsPage& tableOn(Topic topic) const { return *m_tables.at(topic); }
@@ -92,7 +93,8 @@ protected:
 
 private:
     void arrange();
-    /// The analysis needs more room than a table, so it has a height of its own.
+    /// Some pages need more room than a table, and share a height of their own.
+    bool isPanelTall() const;
     int& panelHeight();
     void showOpened();
     void updateParts();
@@ -100,7 +102,7 @@ private:
     ViewState m_state;
     LatestJob m_opening;
     TabLayout m_layout;
-    int m_analysisHeight = 0;
+    int m_tallHeight = 0;
     QString m_path;
     std::function<void()> m_onStatusButton;
 
@@ -117,6 +119,7 @@ private:
     AnalysisPanel* m_analysis;
     TablePage* m_gaps;
     TablePage* m_launches;
+    TablePage* m_bandwidth;
     ComparePage* m_comparison;
     Console* m_console = nullptr;
 };

@@ -4,6 +4,7 @@
 #include "core/analysis/EventTable.h"
 #include "core/analysis/Summary.h"
 #include "core/analysis/TotalsTables.h"
+#include "core/analysis/bandwidth/Copies.h"
 #include "core/export/Escaping.h"
 #include "core/export/IdleReports.h"
 #include "core/export/Json.h"
@@ -119,6 +120,11 @@ void writeTableOf(std::ostream& out, const Trace& trace, const ReportOptions& op
     writeTable(out, make(trace), options);
 }
 
+void writeBandwidth(std::ostream& out, const Trace& trace, const ReportOptions& options)
+{
+    writeTable(out, (options.by == "size" ? pointsTable : seriesTable)(copySeriesOf(trace)), options);
+}
+
 constexpr std::array reports{
     Report{"summary", "the run, its totals, and each GPU's busy and idle time", writeSummary},
     Report{"kernels", "time per kernel name", writeTableOf<tableOn<Topic::Kernels>>},
@@ -130,6 +136,7 @@ constexpr std::array reports{
     Report{"launches", "launch cost and latency, against kernel duration", writeLaunches, "kernel|measure|gpu"},
     Report{"analysis", "what limits each kernel that was analysed", writeAnalysis, "launch|page|figure"},
     Report{"metrics", "each metric of each launch that was measured", writeMetrics},
+    Report{"bandwidth", "latency and bandwidth of each kind of copy", writeBandwidth, "series|size"},
     Report{"trace", "every event, in order of time", writeTableOf<eventTable>},
 };
 

@@ -16,6 +16,7 @@
 #include <QMenu>
 #include <QMenuBar>
 #include <QMimeData>
+#include <QToolTip>
 
 namespace warpline::test {
 namespace {
@@ -362,6 +363,24 @@ TEST_F(Exploring, TheLayoutAndTheThemeAreRemembered)
     EXPECT_THAT(std::tuple(tab().pane().view().headerWidth(), tab().table(), state().appearance()),
                 FieldsAre(200, nullptr, Appearance{true, Coloring::ByStream}));
     key(Qt::Key_D, Qt::ControlModifier | Qt::ShiftModifier);
+}
+
+TEST_F(Exploring, APointOfTheBandwidthChartNamesItsCopyAndSelectsIt)
+{
+    Script script;
+    script.transfer(CopyDirection::HostToDevice, MemoryKind::Pinned, 1024, 0, 2);
+    const Event large = script.transfer(CopyDirection::HostToDevice, MemoryKind::Pinned, 1 << 20, 100, 200);
+    script.save(m_folder / "copies.wlt");
+    m_window->open({m_folder / "copies.wlt"});
+    ASSERT_TRUE(shows("copies.wlt"));
+    key(Qt::Key_B);
+    auto* chart = table().findChild<ChartView*>();
+    ASSERT_TRUE(soon([&] { return chart->positionOf(1) && chart->positionOf(1)->x() > chart->width() / 2.0; }));
+    QTest::mouseMove(chart, chart->positionOf(1)->toPoint());
+    EXPECT_TRUE(soon([] { return QToolTip::text() == "HtoD pinned: 1 MiB in 100.0 µs, 10.49 GB/s"; }));
+    QTest::mouseClick(chart, Qt::LeftButton, {}, chart->positionOf(1)->toPoint());
+    settle();
+    EXPECT_EQ(state().selection()->pick->event, large);
 }
 
 } // namespace

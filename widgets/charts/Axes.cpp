@@ -103,6 +103,25 @@ private:
     bool m_isFlops;
 };
 
+/// Powers of two, since copies mostly have such sizes.
+class SizeTicker : public QCPAxisTicker {
+protected:
+    QVector<double> createTickVector(double /*step*/, const QCPRange& range) override
+    {
+        const double octaves = std::log2(range.upper / range.lower) / tickCount();
+        constexpr std::array steps{1, 2, 5, 10, 20};
+        const int step = *std::find_if(steps.begin(), steps.end() - 1, [&](int each) { return each >= octaves; });
+        QVector<double> ticks;
+        for (int power = 0; power < 64; power += step)
+            ticks.append(std::exp2(power));
+        return ticks;
+    }
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override
+    {
+        return plainText(formatBytes(static_cast<std::uint64_t>(tick)));
+    }
+};
+
 class BarsItem : public QCPAbstractItem {
 public:
     BarsItem(QCustomPlot* plot, std::vector<QRectF> bars, QColor color)
@@ -137,6 +156,7 @@ private:
 QSharedPointer<QCPAxisTicker> tickerFor(Axes::Scale scale)
 {
     switch (scale) {
+    case Axes::Scale::LogBytes: return QSharedPointer<SizeTicker>::create();
     case Axes::Scale::LogNumber:
     case Axes::Scale::LogFlops: return QSharedPointer<PowerTicker>::create(scale == Axes::Scale::LogFlops);
     case Axes::Scale::Duration: return QSharedPointer<DurationTicker<QCPAxisTicker>>::create();
@@ -193,7 +213,7 @@ void Axes::setY(const QString& label, Scale scale, double to, double from)
 {
     QCPAxis& axis = *m_area->axis(QCPAxis::atLeft);
     setAxis(axis, label, scale);
-    axis.ticker()->setTickCount(3);
+    axis.ticker()->setTickCount(scale >= Scale::LogDuration ? std::clamp(m_canvas.size.height() / 70, 3, 8) : 3);
     axis.setRange(from, to);
     axis.setRangeReversed(from > to);
 }
@@ -248,12 +268,12 @@ void Axes::addBars(std::vector<QRectF> bars, const QColor& color)
     (new BarsItem(&m_canvas.plot, std::move(bars), color))->setClipAxisRect(m_area);
 }
 
-void Axes::addLine(const std::vector<QPointF>& points, QRgb color, double width)
+void Axes::addLine(const std::vector<QPointF>& points, QRgb color, double width, Qt::PenStyle style)
 {
     auto* curve = new QCPCurve(m_area->axis(QCPAxis::atBottom), m_area->axis(QCPAxis::atLeft));
     for (const QPointF point : points)
         curve->addData(point.x(), point.y());
-    curve->setPen(QPen(QColor(color), width));
+    curve->setPen(QPen(QColor(color), width, style));
 }
 
 void Axes::addArrow(QPointF from, QPointF to, QRgb color)
@@ -266,15 +286,35 @@ void Axes::addArrow(QPointF from, QPointF to, QRgb color)
     line->setHead({QCPLineEnding::esFlatArrow, 7, 8});
 }
 
-void Axes::addDot(QPointF point, QRgb color)
+QCPItemTracer& Axes::newDot(QPointF point, QRgb color, double size)
 {
     auto* dot = new QCPItemTracer(&m_canvas.plot);
     dot->setClipToAxisRect(false);
     place(*dot->position, point);
     dot->setStyle(QCPItemTracer::tsCircle);
-    dot->setSize(10);
+    dot->setSize(size);
     dot->setBrush(QColor(color));
-    dot->setPen(QPen(QColor(m_canvas.theme.background), 1.5));
+    dot->setPen(QPen(QColor(m_canvas.theme.background), size / 7));
+    return *dot;
+}
+
+void Axes::addDot(QPointF point, QRgb color)
+{
+    newDot(point, color, 10);
+}
+
+void Axes::addRing(QPointF point, QRgb color)
+{
+    QCPItemTracer& ring = newDot(point, color, 13);
+    ring.setBrush(Qt::NoBrush);
+    ring.setPen(QPen(QColor(color), 1.5));
+}
+
+void Axes::addPoint(QPointF point, QRgb color, const QString& tip, std::size_t number)
+{
+    QCPItemTracer& dot = newDot(point, color, 7);
+    dot.setProperty(pointTip, tip);
+    dot.setProperty(pointNumber, static_cast<qulonglong>(number));
 }
 
 void Axes::addText(QPointF point, const QString& text, Qt::Alignment side, QRgb color)
@@ -289,25 +329,33 @@ void Axes::addText(QPointF point, const QString& text, Qt::Alignment side, QRgb 
     item->setColor(QColor(color));
 }
 
-void Axes::addLegend(const std::vector<std::pair<QRgb, QString>>& entries)
+void Axes::addLegend(const std::vector<std::pair<QRgb, QString>>& entries, Side side)
 {
     auto* legend = new QCPLegend;
     QCPLayoutGrid& page = *m_canvas.plot.plotLayout();
-    // The empty cell below takes the height that the legend does not, which would otherwise limit the whole row's.
-    auto* column = new QCPLayoutGrid;
-    page.addElement(0, page.columnCount(), column);
-    column->setRowSpacing(0);
-    column->addElement(0, 0, legend);
-    column->addElement(1, 0, new QCPLayoutElement(&m_canvas.plot));
-    column->setRowStretchFactor(1, 0.001);
-    page.setColumnStretchFactor(page.columnCount() - 1, 0.001);
+    // An empty cell takes the room that the legend does not, which would otherwise limit that of the axes.
+    auto* cell = new QCPLayoutGrid;
+    const bool isBelow = side == Side::Below;
+    page.addElement(isBelow ? page.rowCount() : 0, isBelow ? 0 : page.columnCount(), cell);
+    cell->setRowSpacing(0);
+    cell->addElement(0, 0, legend);
+    cell->addElement(1, 0, new QCPLayoutElement(&m_canvas.plot));
+    cell->setRowStretchFactor(1, 0.001);
+    isBelow ? page.setRowStretchFactor(page.rowCount() - 1, 0.001)
+            : page.setColumnStretchFactor(page.columnCount() - 1, 0.001);
     legend->setBorderPen(Qt::NoPen);
     legend->setBrush(Qt::NoBrush);
     legend->setFont(m_canvas.font);
     legend->setTextColor(QColor(m_canvas.theme.text));
     legend->setRowSpacing(0);
     const int line = QFontMetrics(m_canvas.font).height();
-    const int rows = std::clamp((m_canvas.size.height() / line) - 3, 1, std::max(static_cast<int>(entries.size()), 1));
+    int widest = 1;
+    for (const auto& [color, text] : entries)
+        widest = std::max(widest, QFontMetrics(m_canvas.font).horizontalAdvance(text) + (2 * line));
+    const int count = std::max(static_cast<int>(entries.size()), 1);
+    const int columns = std::max(m_canvas.size.width() / widest, 1);
+    const int rows =
+        isBelow ? (count + columns - 1) / columns : std::clamp((m_canvas.size.height() / line) - 3, 1, count);
     legend->setWrap(rows);
     legend->setMaximumSize(QWIDGETSIZE_MAX, rows * line * 3 / 2);
     for (const auto& [color, text] : entries)

@@ -5,13 +5,16 @@
 class QCPAxis;
 class QCPAxisRect;
 class QCPItemPosition;
+class QCPItemTracer;
 
 namespace warpline {
 
 /// One pair of axes on a canvas, in the theme's colours, and what charts put on it.
 class Axes {
 public:
-    enum class Scale { Count, Percent, Duration, LogDuration, LogNumber, LogFlops };
+    enum class Scale { Count, Percent, Duration, LogDuration, LogNumber, LogFlops, LogBytes };
+
+    enum class Side : bool { Right, Below };
 
     /// It takes one cell of a grid.
     explicit Axes(const Canvas& canvas, int row = 0, int column = 0);
@@ -30,18 +33,22 @@ public:
     void addBar(QPointF corner, QPointF opposite, QRgb color);
     /// Many bars without outlines, drawn as one item. `color` may be translucent.
     void addBars(std::vector<QRectF> bars, const QColor& color);
-    void addLine(const std::vector<QPointF>& points, QRgb color, double width = 2);
+    void addLine(const std::vector<QPointF>& points, QRgb color, double width = 2, Qt::PenStyle style = Qt::SolidLine);
     void addArrow(QPointF from, QPointF to, QRgb color);
     void addDot(QPointF point, QRgb color);
+    void addRing(QPointF point, QRgb color);
+    /// A small dot that tells `tip` when the mouse is on it, and that ChartView reports by `number` when it is clicked.
+    void addPoint(QPointF point, QRgb color, const QString& tip, std::size_t number);
     /// `side` says which edge or corner of the text lies at `point`.
     void addText(QPointF point, const QString& text, Qt::Alignment side, QRgb color);
-    /// In a column of its own, on the right.
-    void addLegend(const std::vector<std::pair<QRgb, QString>>& entries);
+    /// In a cell of its own.
+    void addLegend(const std::vector<std::pair<QRgb, QString>>& entries, Side side = Side::Right);
     /// An upright line with a label at its top, on the side that has more room.
     void addMark(double x, const QString& label, QRgb color);
 
 private:
     void setAxis(QCPAxis& axis, const QString& label, Scale scale) const;
+    QCPItemTracer& newDot(QPointF point, QRgb color, double size);
     void place(QCPItemPosition& position, QPointF point) const;
 
     const Canvas& m_canvas;

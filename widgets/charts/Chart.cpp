@@ -1,5 +1,6 @@
 #include "widgets/charts/Chart.h"
 
+#include <QToolTip>
 #include <qcustomplot.h>
 
 namespace warpline {
@@ -52,9 +53,22 @@ void addTitle(const Canvas& canvas, const QString& text)
         }
     }
     body->setColumnStretchFactors(page.columnStretchFactors());
+    body->setRowStretchFactors(page.rowStretchFactors());
     page.simplify();
     page.addElement(0, 0, title);
     page.addElement(1, 0, body);
+    page.setRowStretchFactors({1, 1});
+}
+
+std::vector<const QCPItemTracer*> pointsOf(const QCustomPlot* plot)
+{
+    std::vector<const QCPItemTracer*> points;
+    for (int index = 0; plot && index < plot->itemCount(); ++index) {
+        if (const auto* dot = qobject_cast<const QCPItemTracer*>(plot->item(index));
+            dot && dot->property(pointTip).isValid())
+            points.push_back(dot);
+    }
+    return points;
 }
 
 } // namespace
@@ -62,6 +76,7 @@ void addTitle(const Canvas& canvas, const QString& text)
 ChartView::ChartView(Titled titled, QWidget* parent) : QWidget(parent), m_titled(titled)
 {
     (new QVBoxLayout(this))->setContentsMargins({});
+    setMouseTracking(true);
 }
 
 void ChartView::present(Chart chart, const Appearance& appearance)
@@ -70,6 +85,39 @@ void ChartView::present(Chart chart, const Appearance& appearance)
     m_appearance = appearance;
     setAccessibleName(m_chart.title);
     redraw();
+}
+
+std::optional<QPointF> ChartView::positionOf(std::size_t number) const
+{
+    for (const QCPItemTracer* point : pointsOf(m_plot)) {
+        if (point->property(pointNumber).toULongLong() == number)
+            return point->position->pixelPosition();
+    }
+    return std::nullopt;
+}
+
+const QObject* ChartView::pointNear(QPointF position) const
+{
+    const auto distanceOf = [&](const QCPItemTracer* point) {
+        return QLineF(point->position->pixelPosition(), position).length();
+    };
+    const std::vector<const QCPItemTracer*> points = pointsOf(m_plot);
+    const auto nearest = std::ranges::min_element(points, {}, distanceOf);
+    return nearest != points.end() && distanceOf(*nearest) < fontMetrics().height() ? *nearest : nullptr;
+}
+
+void ChartView::mouseMoveEvent(QMouseEvent* event)
+{
+    const QObject* point = pointNear(event->position());
+    setCursor(point ? Qt::PointingHandCursor : Qt::ArrowCursor);
+    QToolTip::showText(event->globalPosition().toPoint(), point ? point->property(pointTip).toString() : QString(),
+                       this);
+}
+
+void ChartView::mousePressEvent(QMouseEvent* event)
+{
+    if (const QObject* point = event->button() == Qt::LeftButton ? pointNear(event->position()) : nullptr)
+        Q_EMIT pointChosen(point->property(pointNumber).toULongLong());
 }
 
 void ChartView::resizeEvent(QResizeEvent* /*event*/)

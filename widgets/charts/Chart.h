@@ -24,7 +24,13 @@ struct Chart {
     std::function<void(const Canvas&)> draw;
 };
 
+/// The properties of a plot's item that make it a point to hover over and click.
+constexpr const char* pointTip = "tip";
+constexpr const char* pointNumber = "number";
+
 class ChartView : public QWidget {
+    Q_OBJECT
+
 public:
     enum class Titled : bool { No, Yes };
 
@@ -33,12 +39,21 @@ public:
     void present(Chart chart, const Appearance& appearance);
     const Chart& chart() const { return m_chart; }
 
+    /// Where the point with that number is drawn, if it is.
+    std::optional<QPointF> positionOf(std::size_t number) const;
+
+Q_SIGNALS:
+    void pointChosen(std::size_t number);
+
 protected:
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void showEvent(QShowEvent* event) override;
 
 private:
     void redraw();
+    const QObject* pointNear(QPointF position) const;
 
     Titled m_titled;
     Chart m_chart;

@@ -23,6 +23,7 @@ TablePage::TablePage(ViewState& state)
     m_status->setForegroundRole(QPalette::PlaceholderText);
     m_status->setMinimumWidth(fontMetrics().horizontalAdvance("0,000 rows"));
     m_chart->hide();
+    connect(m_chart, &ChartView::pointChosen, this, &TableView::rowChosen);
     connect(&state, &ViewState::appearanceChanged, this, &TablePage::showChart);
     auto* csv = new QToolButton;
     csv->setText("CSV…");

@@ -1,0 +1,143 @@
+#include "widgets/charts/BandwidthChart.h"
+
+#include "core/analysis/bandwidth/Copies.h"
+#include "core/model/Units.h"
+#include "widgets/Text.h"
+#include "widgets/charts/Axes.h"
+#include "widgets/timeline/Palette.h"
+
+#include <cmath>
+#include <map>
+
+namespace warpline {
+namespace {
+
+QString legendOf(const CopySeries& series)
+{
+    if (const SizePoint& largest = series.points.back(); !series.fit)
+        return plainText(series.title() + ": no fit; " + formatRate(largest.rate()) + " at " +
+                         formatBytes(largest.typical.amount));
+    return plainText(series.title() + ": " + formatDuration(series.fit->latency) + " + size / " +
+                     formatRate(series.fit->bytesPerSecond));
+}
+
+QString tipOn(const CopySeries& series, const SizePoint& point)
+{
+    const Event& copy = point.typical;
+    const std::string others = "The median of " + formatCount(point.count) + " near this size; most reach " +
+                               formatRate(point.slowRate) + " to " + formatRate(point.fastRate);
+    return plainText(series.title() + ": " + formatBytes(copy.amount) + " in " + formatDuration(copy.duration()) +
+                     ", " + formatRate(point.rate())) +
+           (point.count > 1 ? "\n" + plainText(others) : "");
+}
+
+class BandwidthPainter {
+public:
+    BandwidthPainter(const Canvas& canvas, const std::vector<CopySeries>& all, AgainstSize measure)
+        : m_canvas(canvas), m_all(all), m_measure(measure), m_axes(canvas)
+    {
+    }
+
+    void draw()
+    {
+        setRanges();
+        if (m_measure == AgainstSize::Bandwidth)
+            drawCeilings();
+        std::vector<std::pair<QRgb, QString>> legend;
+        legend.reserve(m_all.size());
+        for (const CopySeries& series : m_all) {
+            const QRgb color = palette::distinctColors()[legend.size() % palette::distinctColors().size()];
+            legend.emplace_back(color, legendOf(series));
+            drawSeries(series, color);
+        }
+        m_axes.addLegend(legend, m_canvas.size.width() < 5 * m_canvas.size.height() / 2 ? Axes::Side::Below
+                                                                                        : Axes::Side::Right);
+    }
+
+private:
+    /// Where a copy of that size and rate lies.
+    QPointF placeOf(double bytes, double bytesPerSecond) const
+    {
+        return {bytes, m_measure == AgainstSize::Bandwidth ? bytesPerSecond / 1e9 : bytes / bytesPerSecond * second};
+    }
+
+    void setRanges()
+    {
+        std::vector<QPointF> places;
+        for (const CopySeries& series : m_all) {
+            for (const SizePoint& point : series.points) {
+                for (const double rate :
+                     {point.slowRate, point.fastRate,
+                      m_measure == AgainstSize::Bandwidth && series.ceiling > 0 ? series.ceiling : point.rate()})
+                    places.push_back(placeOf(static_cast<double>(point.typical.amount), rate));
+            }
+        }
+        const auto [left, right] = std::ranges::minmax(places, {}, &QPointF::x);
+        const auto [bottom, top] = std::ranges::minmax(places, {}, &QPointF::y);
+        m_left = left.x() / 2;
+        m_right = right.x() * 2;
+        m_axes.setX("Size of the copy", Axes::Scale::LogBytes, m_left, m_right, m_canvas.size.width() * 9 / 10);
+        // At least a decade and a half, so that there are ticks, and room above for a ceiling's name.
+        const double above = top.y() * std::max(std::pow(top.y() / bottom.y(), 0.12), 2.0);
+        const double below = std::min(bottom.y() / 2, above / 30);
+        m_measure == AgainstSize::Bandwidth ? m_axes.setY("GB/s", Axes::Scale::LogNumber, above, below)
+                                            : m_axes.setY("Time", Axes::Scale::LogDuration, above, below);
+    }
+
+    void drawCeilings()
+    {
+        std::map<std::string, double> ceilings;
+        for (const CopySeries& series : m_all) {
+            if (!series.link.empty())
+                ceilings[series.link] = series.ceiling;
+        }
+        for (const auto& [link, rate] : ceilings) {
+            m_axes.addLine({placeOf(m_left, rate), placeOf(m_right, rate)}, m_canvas.theme.faintText, 1, Qt::DashLine);
+            m_axes.addText(placeOf(m_left, rate), plainText(link + ": " + formatRate(rate)),
+                           Qt::AlignLeft | Qt::AlignBottom, m_canvas.theme.faintText);
+        }
+    }
+
+    void drawSeries(const CopySeries& series, QRgb color)
+    {
+        constexpr int steps = 80;
+        if (const std::optional<TransferFit>& fit = series.fit) {
+            const auto from = static_cast<double>(series.points.front().typical.amount);
+            const auto to = static_cast<double>(series.points.back().typical.amount);
+            std::vector<QPointF> curve(steps + 1);
+            for (double step = 0; QPointF & place : curve) {
+                const double bytes = from * std::pow(to / from, step++ / steps);
+                place = placeOf(bytes, bytes / fit->nanosecondsFor(bytes) * second);
+            }
+            m_axes.addLine(curve, color, 1.5);
+            m_axes.addRing(placeOf(fit->halfPeakBytes(), fit->bytesPerSecond / 2), color);
+        }
+        for (const SizePoint& point : series.points) {
+            const auto bytes = static_cast<double>(point.typical.amount);
+            m_axes.addLine({placeOf(bytes, point.slowRate), placeOf(bytes, point.fastRate)}, color, 1);
+            m_axes.addPoint(placeOf(bytes, point.rate()), color, tipOn(series, point), m_points++);
+        }
+    }
+
+    const Canvas& m_canvas;
+    const std::vector<CopySeries>& m_all;
+    AgainstSize m_measure;
+    Axes m_axes;
+    double m_left = 1;
+    double m_right = 2;
+    std::size_t m_points = 0;
+};
+
+} // namespace
+
+Chart bandwidthChart(std::vector<CopySeries> all, AgainstSize measure)
+{
+    const bool hasFit = std::ranges::any_of(all, [](const CopySeries& series) { return series.fit.has_value(); });
+    return {
+        QString(measure == AgainstSize::Bandwidth ? "Bandwidth" : "Time") + " of copies against their size" +
+            (hasFit ? "; rings mark half of the peak" : ""),
+        {640, 480},
+        [series = std::move(all), measure](const Canvas& canvas) { BandwidthPainter(canvas, series, measure).draw(); }};
+}
+
+} // namespace warpline

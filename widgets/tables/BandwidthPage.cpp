@@ -1,0 +1,75 @@
+#include "widgets/tables/BandwidthPage.h"
+
+#include "core/analysis/bandwidth/Copies.h"
+#include "core/export/TableWriter.h"
+#include "widgets/Navigation.h"
+#include "widgets/OpenedTrace.h"
+#include "widgets/ViewState.h"
+#include "widgets/charts/BandwidthChart.h"
+
+#include <QComboBox>
+
+namespace warpline {
+
+BandwidthPage::BandwidthPage(ViewState& state) : TablePage(state), m_way(new QComboBox)
+{
+    m_way->addItems({"GB/s against size", "Time against size", "Fits", "By size"});
+    m_way->setAccessibleName("How bandwidth is shown");
+    addControl(m_way);
+    addControl(new QWidget, 1);
+    connect(m_way, &QComboBox::currentIndexChanged, this, &BandwidthPage::refresh);
+    connect(&state, &ViewState::openedChanged, this, [this](bool isSameRun) { isSameRun ? catchUp() : refresh(); });
+    connect(this, &TableView::rowChosen, this, [this](std::size_t row) {
+        if (listing().events && listing().opened == m_state.opened())
+            zoomTo(m_state, listing().events->at(row));
+    });
+}
+
+void BandwidthPage::showNextWay()
+{
+    m_way->setCurrentIndex((m_way->currentIndex() + 1) % m_way->count());
+}
+
+BandwidthPage::Way BandwidthPage::way() const
+{
+    return static_cast<Way>(m_way->currentIndex());
+}
+
+TablePage::Make BandwidthPage::maker() const
+{
+    if (!m_state.opened() || m_state.opened()->summary.copies == 0)
+        return {};
+    return [opened = m_state.opened(), chosen = way(), by = order()](const Progress& progress) {
+        std::vector<CopySeries> all = copySeriesOf(*opened->trace, progress);
+        std::vector<Event> copies;
+        for (const CopySeries& series : all)
+            std::ranges::transform(series.points, std::back_inserter(copies), &SizePoint::typical);
+        Listing listing;
+        if (chosen == Way::Fits || chosen == Way::BySize) {
+            listing =
+                chosen == Way::Fits ? Listing::of(seriesTable(all), by) : Listing::of(pointsTable(all), by, copies);
+        } else if (!all.empty()) {
+            listing.events = std::make_shared<const std::vector<Event>>(std::move(copies));
+            listing.chart = std::make_shared<const Chart>(bandwidthChart(
+                std::move(all), chosen == Way::Duration ? AgainstSize::Duration : AgainstSize::Bandwidth));
+        }
+        listing.opened = opened;
+        return listing;
+    };
+}
+
+TablePage::Write BandwidthPage::csvWriter() const
+{
+    return [trace = m_state.opened()->trace, chosen = way(), by = order()](std::ostream& out,
+                                                                           const Progress& progress) {
+        writeTable(out, sorted((chosen == Way::Fits ? seriesTable : pointsTable)(copySeriesOf(*trace, progress)), by),
+                   {Format::Csv});
+    };
+}
+
+QString BandwidthPage::whenEmpty() const
+{
+    return "This trace has no copies with a size.";
+}
+
+} // namespace warpline
