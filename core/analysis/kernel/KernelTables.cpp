@@ -61,6 +61,7 @@ std::vector<std::pair<const Metric*, std::optional<double>>> readingsOf(const Tr
                                                                         const Measurement& measurement)
 {
     std::vector<std::pair<const Metric*, std::optional<double>>> readings;
+    readings.reserve(measurement.readings.size());
     for (const Reading& reading : measurement.readings)
         readings.emplace_back(&trace.catalog().metrics[reading.metric],
                               std::isfinite(reading.value) ? std::optional(reading.value) : std::nullopt);
