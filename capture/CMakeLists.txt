@@ -1,10 +1,13 @@
 add_library(warpline_capture_settings STATIC CaptureSettings.cpp OpenCupti.cpp ReplayPlan.cpp)
 target_link_libraries(warpline_capture_settings PUBLIC warpline_core PRIVATE ${CMAKE_DL_LIBS})
 
+add_library(warpline_own_fmt OBJECT OwnFmt.cpp)
+target_link_libraries(warpline_own_fmt PRIVATE fmt::fmt)
+
 # warpline_injected(NAME EXPORTS SOURCE...) builds a library for a stranger's process: it brings its own C++ runtime,
 # shows only the symbols that the file EXPORTS lists, and is never unloaded.
 function(warpline_injected name exports)
-    add_library(${name} MODULE ${ARGN})
+    add_library(${name} MODULE ${ARGN} $<TARGET_OBJECTS:warpline_own_fmt>)
     target_link_libraries(${name} PRIVATE warpline_capture_settings ${CMAKE_DL_LIBS})
     target_link_options(${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${exports} LINKER:-z,nodelete)
     if(NOT WARPLINE_SANITIZERS)

@@ -13,8 +13,8 @@ std::vector<std::string> CaptureSettings::toEnvironment() const
     for (const SwitchInfo& each : allSwitches)
         words += switches.*each.member ? std::string(each.key) + "," : "";
     return {"WARPLINE_COLLECTOR_FOLDER=" + journalFolder, "WARPLINE_COLLECTOR_CUPTI=" + cuptiPath,
-            "WARPLINE_COLLECTOR_SWITCHES=" + words,
-            "WARPLINE_COLLECTOR_GATE=" + std::to_string(static_cast<int>(gate))};
+            "WARPLINE_COLLECTOR_SWITCHES=" + words, "WARPLINE_COLLECTOR_GATE=" + std::to_string(static_cast<int>(gate)),
+            "WARPLINE_COLLECTOR_INTERVAL=" + std::to_string(sampleInterval)};
 }
 
 std::optional<CaptureSettings> CaptureSettings::fromEnvironment()
@@ -27,8 +27,12 @@ std::optional<CaptureSettings> CaptureSettings::fromEnvironment()
     for (const SwitchInfo& each : allSwitches)
         settings.switches.*each.member = words.find(each.key) != std::string::npos;
     settings.gate = static_cast<Gate>(std::atoi(environmentValue("WARPLINE_COLLECTOR_GATE").c_str()));
-    const std::string pid = environmentValue(targetPidVariable);
-    std::from_chars(pid.data(), pid.data() + pid.size(), settings.targetPid);
+    const auto read = [](const char* name, auto& number) {
+        const std::string text = environmentValue(name);
+        std::from_chars(text.data(), text.data() + text.size(), number);
+    };
+    read("WARPLINE_COLLECTOR_INTERVAL", settings.sampleInterval);
+    read(targetPidVariable, settings.targetPid);
     return settings;
 }
 

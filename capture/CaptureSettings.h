@@ -11,11 +11,15 @@
 
 namespace warpline {
 
+/// Decoding a sample of a large GPU takes about half of this.
+constexpr Time usualSampleInterval = 100 * microsecond;
+
 struct CaptureSettings {
     std::string journalFolder;
     std::string cuptiPath; ///< For a target that has not loaded CUPTI itself. Empty if none was found.
     CaptureSwitches switches;
     Gate gate = Gate::None;
+    Time sampleInterval = usualSampleInterval;
     int targetPid = 0; ///< Tells the target from its children. It is known only once the target is forked.
 
     static constexpr const char* targetPidVariable = "WARPLINE_COLLECTOR_TARGET";

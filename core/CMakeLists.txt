@@ -13,8 +13,14 @@ add_library(warpline_core STATIC
     analysis/ShortNames.cpp
     analysis/Summary.cpp
     analysis/TotalsTables.cpp
-    analysis/bandwidth/Copies.cpp
+    analysis/bandwidth/Curves.cpp
     analysis/bandwidth/Fit.cpp
+    analysis/bandwidth/Series.cpp
+    analysis/bandwidth/Sharing.cpp
+    analysis/bandwidth/SweepRuns.cpp
+    analysis/bandwidth/SweepTables.cpp
+    analysis/bandwidth/Traffic.cpp
+    analysis/bandwidth/Verdict.cpp
     analysis/findings/AllocationInLoop.cpp
     analysis/findings/BlockingCalls.cpp
     analysis/findings/DefaultStream.cpp
@@ -55,6 +61,7 @@ add_library(warpline_core STATIC
     export/KernelReports.cpp
     export/Report.cpp
     export/Sqlite.cpp
+    export/SweepReport.cpp
     export/TableWriter.cpp
     export/nvprof/NvprofMetricTable.cpp
     export/nvprof/NvprofReport.cpp
@@ -78,6 +85,11 @@ add_library(warpline_core STATIC
     import/OpenTrace.cpp
     import/Salvage.cpp
     import/Translator.cpp
+    import/table/Delimited.cpp
+    import/table/Headers.cpp
+    import/table/Numbers.cpp
+    import/table/SizeTable.cpp
+    model/ByteFormulas.cpp
     model/CallRole.cpp
     model/CallStack.cpp
     model/Catalog.cpp
@@ -86,6 +98,8 @@ add_library(warpline_core STATIC
     model/Installation.cpp
     model/Names.cpp
     model/PlotRequest.cpp
+    model/Sizes.cpp
+    model/Sweep.cpp
     model/Time.cpp
     model/Track.cpp
     model/Units.cpp

@@ -26,7 +26,7 @@ endfunction()
 warpline_tests(core
     SOURCES core/FilesTest.cpp core/ImportTest.cpp core/RandomTraces.cpp core/ReportTest.cpp core/StoreTest.cpp
         core/FindingsTest.cpp core/GapsTest.cpp core/KernelTest.cpp core/SearchTest.cpp core/SeveralTracesTest.cpp
-        core/BandwidthTest.cpp core/TextTest.cpp
+        core/BandwidthTest.cpp core/SizeTableTest.cpp core/SweepTest.cpp core/TrafficTest.cpp core/TextTest.cpp
     LIBRARIES rapidcheck)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp)
@@ -42,7 +42,7 @@ set_target_properties(store-benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARP
 if(WARPLINE_HAVE_QT)
     find_package(Qt6 REQUIRED COMPONENTS Test)
     warpline_tests(window
-        SOURCES app/AnalysisWindowTest.cpp app/ExploringTest.cpp app/WindowTest.cpp core/RandomTraces.cpp
+        SOURCES app/AnalysisWindowTest.cpp app/ExploringTest.cpp app/SweepWindowTest.cpp app/WindowTest.cpp core/RandomTraces.cpp
             widgets/PanelsTest.cpp widgets/PixelsTest.cpp widgets/QtMain.cpp widgets/TimelineTest.cpp
         LIBRARIES warpline_window Qt6::Test rapidcheck)
     add_dependencies(window-tests warpline-gui)
@@ -60,11 +60,12 @@ if(WARPLINE_HAVE_CUPTI)
 endif()
 
 if(WARPLINE_HAVE_COUNTERS)
-    target_sources(capture-tests PRIVATE capture/AnalyzingTest.cpp capture/MetricNamesTest.cpp)
+    target_sources(capture-tests PRIVATE capture/AnalyzingTest.cpp capture/MetricNamesTest.cpp capture/SamplingTest.cpp
+        capture/SweepingTest.cpp)
 endif()
 
 if(WARPLINE_HAVE_NVCC)
-    foreach(program annotated child copies endings gated graph limits occupancy remedies threads timing)
+    foreach(program annotated child copies endings gated graph limits occupancy remedies sizes threads timing traffic)
         warpline_cuda_program(${program} programs/${program}.cu ${test_files})
     endforeach()
     warpline_cuda_program(threads-per-thread programs/threads.cu ${test_files} --default-stream=per-thread)

@@ -13,6 +13,7 @@ add_library(warpline_widgets STATIC
     charts/IdleCharts.cpp
     charts/KernelCharts.cpp
     charts/MemoryDiagram.cpp
+    charts/SweepChart.cpp
     panels/AnalysisPanel.cpp
     panels/AnalyzeDialog.cpp
     panels/Banner.cpp
@@ -26,6 +27,7 @@ add_library(warpline_widgets STATIC
     panels/ProfileSettings.cpp
     panels/SearchBar.cpp
     panels/StatusPage.cpp
+    panels/SweepPane.cpp
     panels/TerminalText.cpp
     panels/WelcomePage.cpp
     tables/BandwidthPage.cpp
@@ -34,6 +36,7 @@ add_library(warpline_widgets STATIC
     tables/GapsPage.cpp
     tables/LaunchesPage.cpp
     tables/Listing.cpp
+    tables/SweepPage.cpp
     tables/TablePage.cpp
     tables/TableView.cpp
     timeline/Bars.cpp

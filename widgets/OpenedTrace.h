@@ -16,6 +16,8 @@ struct OpenedTrace {
     explicit OpenedTrace(std::shared_ptr<const Trace> opened, Stage stage = Stage::Finished,
                          const OpenedTrace* earlier = nullptr);
 
+    /// It then has no timeline.
+    bool isSweep() const { return !trace->catalog().sweeps.empty(); }
     /// All events, with a margin.
     TimeRange wholeView() const;
     /// The GPU's work, with a margin; all events if there is none. CUDA's start-up often takes far longer.

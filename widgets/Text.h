@@ -28,6 +28,17 @@ inline QString asSentence(QString message)
     return message.endsWith('.') ? message : message + '.';
 }
 
+/// For a tool tip, which would take a name with `<` in it for markup. Empty lines are left out.
+inline QString plainTip(std::initializer_list<std::string> lines)
+{
+    QStringList shown;
+    for (const std::string& line : lines) {
+        if (!line.empty())
+            shown.append(plainText(line).toHtmlEscaped());
+    }
+    return "<p style='white-space:pre'>" + shown.join('\n') + "</p>";
+}
+
 inline std::vector<std::string> toWords(const QStringList& list)
 {
     std::vector<std::string> words;

@@ -24,6 +24,7 @@ constexpr const char* mainExamples = R"(Examples:
   warpline run.wlt                            open a trace
   warpline report kernels run.wlt             time per kernel
   warpline analyze -o run.wlt -- ./app        find what limits the kernels
+  warpline sweep --sizes 1K:1G -- ./app {}    find the size at which memory becomes the limit
   warpline plot timeline run.wlt -o run.png   draw the timeline without a display
 
 `warpline COMMAND --help` tells more.)";
@@ -39,7 +40,8 @@ constexpr const char* plotExamples = R"(Examples:
   warpline plot timeline run.wlt -o run.png --width 2400
   warpline plot timeline run.wlt -o step.pdf --from 1.2s --to 1.25s --rows GPU
   warpline plot durations run.wlt -o gemm.svg --kernel gemm
-  warpline plot kernel run.wlt -o memory.png --kernel gemm --page memory)";
+  warpline plot kernel run.wlt -o memory.png --kernel gemm --page memory
+  warpline plot bandwidth old.wlt new.wlt table.csv -o sweeps.pdf)";
 
 void addLaunchId(CLI::App& command, std::optional<std::uint64_t>& launch, const std::string& help)
 {
@@ -81,11 +83,12 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     command
         .add_option("--by", request.output.by,
                     "gaps: a row for each gap, place or cause; launches: kernel, measure or gpu; analysis: launch, "
-                    "page or figure; bandwidth: series or size")
+                    "page or figure; bandwidth: series or size; sweep: point, size or kernel")
         ->option_text("WHAT");
     addTime(command, "--min-gap", request.output.shortestGap, "gaps: list none shorter; the totals by cause have all");
     command.add_flag("--explain", request.output.explains, "gaps: add each one's sentence and the split of its time");
     addLaunchId(command, request.output.launch, "analysis, metrics: only the kernel with this id");
+    addSweepHints(command, request.hints);
     command.callback([&command, &request] { checkReportOptions(command, request); });
     return command;
 }
@@ -121,6 +124,7 @@ CLI::App& addConvert(CLI::App& app, ConvertRequest& request)
         ->required()
         ->check(checkSuffix);
     addForce(command, request.overwrite);
+    addSweepHints(command, request.hints);
     return command;
 }
 
@@ -131,7 +135,7 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
     command
         .add_option("CHART", request.chart,
                     "timeline, gaps, launches, durations (of one kernel), kernel (its analysis), or bandwidth or time "
-                    "(of copies, by size)")
+                    "(by size, of copies and kernels or of sweeps)")
         ->required()
         ->check(oneOf({"timeline", "gaps", "launches", "durations", "kernel", "bandwidth", "time"}));
     command.add_option("FILE", request.files, "Traces; several are merged")->required();
@@ -161,7 +165,9 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
     command.add_option("--color-by", request.colorBy, "timeline: kernel, stream or process")
         ->option_text("WHAT")
         ->check(CLI::IsMember({"kernel", "stream", "process"}));
-    command.add_option("--kernel", request.kernel, "durations, kernel: the costliest with this in its name")
+    command
+        .add_option("--kernel", request.kernel,
+                    "durations, kernel: the costliest with this in its name; bandwidth, time: all such")
         ->option_text("TEXT");
     addLaunchId(command, request.launch, "kernel: the launch with this id");
     command.get_option("--launch")->excludes("--kernel");
@@ -172,12 +178,13 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
         .add_option("--page", request.page, fmt::format("kernel: {}; the first unless given", fmt::join(pages, ", ")))
         ->option_text("PAGE")
         ->check(CLI::IsMember(pages));
+    addSweepHints(command, request.hints);
     command.callback([&command, &request] {
         for (const auto& [option, charts] : {std::pair<const char*, std::string>("--from", "timeline"),
                                              {"--to", "timeline"},
                                              {"--rows", "timeline"},
                                              {"--color-by", "timeline"},
-                                             {"--kernel", "durations kernel"},
+                                             {"--kernel", "durations kernel bandwidth time"},
                                              {"--launch", "kernel"},
                                              {"--page", "kernel"}}) {
             if (command.count(option) > 0 && std::ranges::count(splitList(charts, ' '), request.chart) == 0)
@@ -262,6 +269,9 @@ Request parseArguments(std::vector<std::string> arguments)
     AnalyzeRequest analyze;
     analyze.record.options.target.command = target;
     const CLI::App& analyzeCommand = addAnalyze(app, analyze);
+    SweepRequest sweep;
+    sweep.record.options.target.command = target;
+    const CLI::App& sweepCommand = addSweep(app, sweep);
     ReportRequest report;
     const CLI::App& reportCommand = addReport(app, report);
     DiffRequest diff;
@@ -283,6 +293,11 @@ Request parseArguments(std::vector<std::string> arguments)
         if (recordCommand || analyzeCommand) {
             checkTarget(*app.get_subcommands().front(), target);
             return recordCommand ? Request(record) : Request(analyze);
+        }
+        if (sweepCommand) {
+            checkTarget(sweepCommand, target);
+            checkSizeMark(sweep.record.options.target);
+            return sweep;
         }
         if (hasDashes && (!viewCommand || target.empty() || !view.files.empty()))
             throw CLI::ValidationError("to profile a program, write: warpline [record] -- PROGRAM [ARG...]");

@@ -12,8 +12,8 @@ struct Answered {
 };
 
 using Request =
-    std::variant<Answered, RecordRequest, AnalyzeRequest, MetricsRequest, ReportRequest, DiffRequest, ConvertRequest,
-                 PlotRequest, ViewRequest, DoctorRequest, LaunchProbeRequest, NvprofRequest>;
+    std::variant<Answered, RecordRequest, AnalyzeRequest, SweepRequest, MetricsRequest, ReportRequest, DiffRequest,
+                 ConvertRequest, PlotRequest, ViewRequest, DoctorRequest, LaunchProbeRequest, NvprofRequest>;
 
 /// `arguments` is without the program's name.
 Request parseArguments(std::vector<std::string> arguments);

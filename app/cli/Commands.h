@@ -3,6 +3,7 @@
 // What each command was asked to do, and the functions that do it. Each returns the exit status or throws an Error.
 
 #include "capture/launcher/Analyzing.h"
+#include "capture/launcher/Sweeping.h"
 #include "core/analysis/kernel/Choosing.h"
 #include "core/export/Report.h"
 #include "core/export/nvprof/NvprofReport.h"
@@ -31,6 +32,11 @@ struct AnalyzeRequest {
     AnalysisOptions analysis;
 };
 
+struct SweepRequest {
+    RecordRequest record;
+    SweepOptions options; ///< Without its `run`.
+};
+
 struct MetricsRequest {
     std::string chip;
     std::vector<std::string> words;
@@ -41,6 +47,7 @@ struct ReportRequest {
     std::string table;
     std::vector<std::string> files;
     ReportOptions output;
+    SweepHints hints;
 };
 
 struct DiffRequest {
@@ -53,6 +60,7 @@ struct ConvertRequest {
     std::vector<std::string> files;
     std::string output;
     Overwrite overwrite = Overwrite::No;
+    SweepHints hints;
 };
 
 struct ViewRequest {
@@ -107,6 +115,7 @@ int leaveLike(const TargetEnd& end);
 int run(const NvprofRequest& request);
 int run(const RecordRequest& request);
 int run(const AnalyzeRequest& request);
+int run(const SweepRequest& request);
 int run(const MetricsRequest& request);
 int run(const ReportRequest& request);
 int run(const DiffRequest& request);

@@ -15,8 +15,9 @@ int run(const ConvertRequest& request)
             throw Error(request.output + " is one of the files to convert; choose another name");
     }
     OutputFile::check(request.output, request.overwrite);
-    const std::shared_ptr<const Trace> trace = openTraces(request.files, {}, Checking::First);
-    saveTraceAs(*trace, request.files.size() == 1 ? request.files.front() : "", request.output, request.overwrite);
+    const std::shared_ptr<const Trace> trace = openTraces(request.files, {}, Checking::First, request.hints);
+    saveTraceAs(*trace, request.files.size() == 1 && request.hints == SweepHints() ? request.files.front() : "",
+                request.output, request.overwrite);
     for (const std::string& warning : summarize(*trace).warnings)
         say(warning);
     say("wrote " + request.output);

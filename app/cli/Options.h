@@ -109,6 +109,11 @@ void addTime(CLI::App& command, const std::string& name, auto& time, const std::
 // The commands that run a program are in RunArguments.cpp.
 CLI::App& addRecord(CLI::App& app, RecordRequest& request);
 CLI::App& addAnalyze(CLI::App& app, AnalyzeRequest& request);
+CLI::App& addSweep(CLI::App& app, SweepRequest& request);
+/// For a command that opens sweeps and tables.
+void addSweepHints(CLI::App& command, SweepHints& hints);
+/// Throws unless the size has a place in the command.
+void checkSizeMark(const TargetSpec& target);
 /// Throws unless the program came after two dashes, and nothing unknown before them.
 void checkTarget(const CLI::App& command, const std::vector<std::string>& target);
 

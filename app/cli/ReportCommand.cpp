@@ -11,7 +11,7 @@ namespace warpline {
 
 int run(const ReportRequest& request)
 {
-    const std::shared_ptr<const Trace> trace = openTraces(request.files);
+    const std::shared_ptr<const Trace> trace = openTraces(request.files, {}, Checking::AsNeeded, request.hints);
     ReportOptions output = request.output;
     output.width = terminalWidth();
     output.shorten = shortenerFor(*trace);

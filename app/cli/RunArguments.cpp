@@ -1,7 +1,9 @@
-// The options of `record` and `analyze`.
+// The options of `record`, `analyze` and `sweep`.
 
 #include "app/cli/Options.h"
+#include "core/import/table/Numbers.h"
 #include "core/model/CommandLine.h"
+#include "core/model/Sizes.h"
 
 namespace warpline {
 namespace {
@@ -27,7 +29,39 @@ Examples:
 
 Exits as `record` does, and with 125 if the counters cannot be read.)";
 
-void addRunOptions(CLI::App& command, RecordRequest& request)
+constexpr const char* sweepExamples =
+    R"(It runs the program at each size, with the size in place of {} in any argument or in a value of -e. K, M and G
+are powers of 1024. Without --bytes, one more run at each size counts the bytes. What the program prints is
+shown only if it fails.
+
+Examples:
+  warpline sweep --sizes 1K:256M:x4 --repeat 5 -- ./sim {}
+  warpline sweep --sizes 100,200,500 --bytes 'add=12*n' -e 'N={}' -o add.wlt -- python3 sim.py
+  warpline plot bandwidth add.wlt -o add.pdf
+
+Exits with 0 if any size ran well, and with 1 if none did or it was stopped.)";
+
+/// Turns the Error of `parse` into a complaint about the option.
+void validate(const std::string& option, const std::function<void()>& parse)
+{
+    try {
+        parse();
+    } catch (const Error& error) {
+        throw CLI::ValidationError(option + ": " + error.what());
+    }
+}
+
+void addFormulas(CLI::App& command, const std::function<void(const std::vector<std::string>&)>& use)
+{
+    command
+        .add_option_function<std::vector<std::string>>(
+            "--bytes", [use](const std::vector<std::string>& texts) { validate("--bytes", [&] { use(texts); }); },
+            "Bytes a launch at the size n, such as 12*n or KERNEL=12*n; may be repeated")
+        ->option_text("FORMULA")
+        ->allow_extra_args(false);
+}
+
+void addTargetOptions(CLI::App& command, RecordRequest& request)
 {
     RecordOptions& options = request.options;
     command
@@ -51,14 +85,27 @@ void addRunOptions(CLI::App& command, RecordRequest& request)
     addNumber(
         command, "--gpu", 0U, 1023U, [&options](unsigned gpu) { options.gpu = gpu; },
         "Show it only this GPU, counted within CUDA_VISIBLE_DEVICES");
+    addNumber(
+        command, "--progress-fd", 1, 1 << 20, [&request](int number) { request.progressDescriptor = number; },
+        "Report progress as JSON lines on this file descriptor");
+}
 
+void addRunOptions(CLI::App& command, RecordRequest& request)
+{
+    RecordOptions& options = request.options;
+    addTargetOptions(command, request);
     for (const SwitchInfo& each : allSwitches) {
         const auto turn = [&options, &each] { options.switches.*each.member = !(CaptureSwitches().*each.member); };
         command.add_flag_callback(std::string(each.flag), turn, std::string(each.help));
     }
-    addNumber(
-        command, "--progress-fd", 1, 1 << 20, [&request](int number) { request.progressDescriptor = number; },
-        "Report progress as JSON lines on this file descriptor");
+    const auto setInterval = [&options](const std::string& text) {
+        options.sampleInterval = parseTime(text).value_or(0);
+        options.switches.samples = true;
+        if (options.sampleInterval < 10 * microsecond || options.sampleInterval > 10 * millisecond)
+            throw CLI::ValidationError(fmt::format("--sample-interval takes a time from 10us to 10ms, not '{}'", text));
+    };
+    command.add_option_function<std::string>("--sample-interval", setInterval, "Sample this often; 100us unless given")
+        ->option_text("TIME");
 }
 
 void addChoiceOptions(CLI::App& command, AnalyzeRequest& request)
@@ -133,6 +180,57 @@ CLI::App& addAnalyze(CLI::App& app, AnalyzeRequest& request)
     command.add_flag("--end-early", options.endsEarly, "Kill each of these runs after its last chosen launch");
     addRunOptions(command, request.record);
     return *command.prefix_command();
+}
+
+CLI::App& addSweep(CLI::App& app, SweepRequest& request)
+{
+    CLI::App& command = addCommand(app, "sweep", "Run a program at many sizes, and find where memory becomes the limit",
+                                   "warpline sweep --sizes SIZES [OPTION...] -- PROGRAM [ARG...] {}", sweepExamples);
+    SweepOptions& options = request.options;
+    const auto setSizes = [&options](const std::string& text) {
+        validate("--sizes", [&] { options.sizes = parseSizes(text); });
+    };
+    command.add_option_function<std::string>("--sizes", setSizes, "A range such as 1K:256M:x4 or 1M:8M:+1M, or a list")
+        ->option_text("SIZES")
+        ->required();
+    addNumber(
+        command, "--repeat", 1U, 1000U, [&options](unsigned runs) { options.repeats = runs; },
+        "Timed runs at each size; 3 unless given");
+    addFormulas(command, [&options](const std::vector<std::string>& texts) { options.formulas = ByteFormulas(texts); });
+    command.add_option("--title", options.title, "Tells it from other sweeps in a chart; the file's name unless given")
+        ->option_text("TEXT");
+    addTargetOptions(command, request.record);
+    command.get_option("--time-limit")->description("Stop a run after this long, and go on with the next size");
+    return *command.prefix_command();
+}
+
+void addSweepHints(CLI::App& command, SweepHints& hints)
+{
+    command.option_defaults()->group("For sweeps, and tables of sizes and times");
+    addFormulas(command, [&hints](const std::vector<std::string>& texts) {
+        const ByteFormulas checked(texts);
+        hints.bytes = texts;
+    });
+    addNumber(
+        command, "--peak", 0.001, 1e6, [&hints](double peak) { hints.peakBytesPerSecond = peak * 1e9; },
+        "The peak of the device's memory")
+        ->option_text("GB/S");
+    command.add_option("--size-column", hints.sizeColumn, "By its header, or its number from 1")->option_text("COLUMN");
+    command.add_option("--time-column", hints.timeColumns, "The same, or three as BEST,MEAN,WORST")
+        ->option_text("COLUMN");
+    command.add_option("--bytes-column", hints.bytesColumn, "The same, for the bytes moved")->option_text("COLUMN");
+    command.add_option("--time-unit", hints.timeUnit, "ns, us, ms or s")
+        ->option_text("UNIT")
+        ->check([](const std::string& unit) { return nanosecondsPer(lowered(unit)) ? "" : "write ns, us, ms or s"; });
+    command.add_option("--decimal", hints.decimalMark, "point or comma")
+        ->option_text("MARK")
+        ->check(CLI::IsMember({"point", "comma"}));
+}
+
+void checkSizeMark(const TargetSpec& target)
+{
+    if (!hasSizeMark(target.command) && !hasSizeMark(target.environment))
+        throw CLI::ValidationError("put {} where the size goes, as in ./sim {} or -e 'N={}'");
 }
 
 void checkTarget(const CLI::App& command, const std::vector<std::string>& target)

@@ -9,21 +9,13 @@
 #include "widgets/Text.h"
 #include "widgets/panels/ProfileSettings.h"
 
-#include <QDir>
+#include <QFileInfo>
 
 namespace warpline {
 namespace {
 
 /// From the end of one refresh to the start of the next.
 constexpr int refreshMilliseconds = 400;
-
-std::string newTracePath(const ProfileSettings& profile)
-{
-    if (!QDir().mkpath(QString::fromStdString(profile.traceFolder)))
-        throw Error("cannot create the folder " + profile.traceFolder +
-                    " for traces; choose another under \"Save traces in\"");
-    return nextNumberedTrace(profile.traceFolder, traceStemFor(profile.command));
-}
 
 } // namespace
 
@@ -111,8 +103,7 @@ void LiveRun::end(const QString& error)
     if (error.isEmpty())
         m_tab.open({m_output});
     else
-        m_tab.showStatus("The run failed", asSentence(error), "Change the settings…",
-                         [&tab = m_tab] { Q_EMIT tab.profileWanted(); });
+        showFailure(error);
     deleteLater();
     Q_EMIT finished();
 }

@@ -2,6 +2,7 @@
 
 #include "app/gui/AnalyzeRun.h"
 #include "app/gui/LiveRun.h"
+#include "app/gui/SweepRun.h"
 #include "core/analysis/kernel/Choosing.h"
 #include "core/model/Installation.h"
 #include "core/store/Attaching.h"
@@ -9,6 +10,7 @@
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
 #include "widgets/panels/ProfileDialog.h"
+#include "widgets/panels/SweepPane.h"
 #include "widgets/panels/WelcomePage.h"
 #include "widgets/timeline/TimelinePane.h"
 #include "widgets/timeline/TimelineView.h"
@@ -111,6 +113,11 @@ bool MainWindow::showsTimeline() const
     return currentTab() && currentTab()->showsTimeline();
 }
 
+bool MainWindow::showsResults() const
+{
+    return currentTab() && currentTab()->showsResults();
+}
+
 std::vector<TraceTab*> MainWindow::tabs() const
 {
     std::vector<TraceTab*> all(static_cast<std::size_t>(m_tabs->count()));
@@ -124,7 +131,7 @@ TraceTab& MainWindow::addTab()
     const auto others = [this] {
         std::vector<ComparePage::Candidate> candidates;
         for (const TraceTab* other : tabs()) {
-            if (other != currentTab() && other->finished())
+            if (other != currentTab() && other->showsTimeline() && other->finished())
                 candidates.push_back({titleOf(*other), other->finished()->trace});
         }
         return candidates;
@@ -154,7 +161,15 @@ void MainWindow::connectTab(TraceTab& tab)
     connect(&view, &TimelineView::rowsChanged, this, updateMenus);
     connect(&tab, &TraceTab::changed, this, &MainWindow::showCurrent);
     connect(&tab, &TraceTab::closeWanted, this, [this, &tab] { closeTab(&tab); });
-    connect(&tab, &TraceTab::profileWanted, this, &MainWindow::askWhatToProfile);
+    connect(&tab, &TraceTab::profileWanted, this, [this] { askWhatToRun(false); });
+    connect(&tab, &TraceTab::settingsWanted, this, [this] { askWhatToRun(m_lastRun && m_lastRun->sweep); });
+    connect(&tab.sweep(), &SweepPane::overlayWanted, this, [this, &tab] {
+        m_files.askToOpen("Overlay sweeps or tables", usualFolder(), true,
+                          [target = QPointer(&tab)](const QStringList& paths) {
+                              if (target)
+                                  target->overlay(toWords(paths));
+                          });
+    });
     connect(&tab, &TraceTab::analyzeWanted, this, &MainWindow::askToAnalyze);
     connect(&tab, &TraceTab::csvWanted, this, [this, &tab] {
         if (!m_files.isWriting())
@@ -165,7 +180,7 @@ void MainWindow::connectTab(TraceTab& tab)
         const std::string ending = describeEnding(tab.state().opened()->trace->catalog().run);
         if (&tab == currentTab())
             statusBar()->showMessage(ending.empty() ? "" : plainText("The program " + ending));
-        if (tab.showsTimeline())
+        if (tab.showsResults())
             remember(tab.path());
     });
     connect(&tab.comparison(), &ComparePage::fileWanted, this, [this, &tab] {
@@ -197,9 +212,9 @@ void MainWindow::showCurrent()
         m_tabs->setTabToolTip(m_tabs->indexOf(tab), "<p>" + tab->path().toHtmlEscaped() + "</p>");
     }
     m_pages->setCurrentWidget(current ? static_cast<QWidget*>(m_tabs) : m_welcome);
-    m_pathLabel->setText(showsTimeline() ? current->path() : "");
-    setWindowTitle(showsTimeline() ? titleOf(*current) + (current->finished() ? "" : " (recording)") + " – Warpline"
-                                   : "Warpline");
+    m_pathLabel->setText(showsResults() ? current->path() : "");
+    setWindowTitle(showsResults() ? titleOf(*current) + (current->finished() ? "" : " (recording)") + " – Warpline"
+                                  : "Warpline");
     m_menus.update();
 }
 
@@ -221,11 +236,13 @@ void MainWindow::profile(const std::vector<std::string>& command)
     startRun({.command = command, .traceFolder = m_settings.profile().traceFolder});
 }
 
-void MainWindow::askWhatToProfile()
+void MainWindow::askWhatToRun(bool isSweep)
 {
     if (m_run)
         return;
-    auto* dialog = new ProfileDialog(m_lastRun.value_or(m_settings.profile()), this);
+    const ProfileSettings remembered = isSweep ? m_settings.sweep() : m_settings.profile();
+    auto* dialog =
+        new ProfileDialog(m_lastRun && m_lastRun->sweep.has_value() == isSweep ? *m_lastRun : remembered, this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(&m_machine, &MachineCheck::checked, dialog, &ProfileDialog::setMachine);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
@@ -244,9 +261,11 @@ void MainWindow::startRun(const ProfileSettings& profile)
     // A run that gave no timeline has nothing to come back to.
     if (TraceTab* tab = currentTab(); tab && tab->isDeadEnd())
         closeTab(tab);
-    auto* run = new LiveRun(addTab());
-    follow(run);
-    run->start(*m_lastRun);
+    const auto begin = [this](auto* run) {
+        follow(run);
+        run->start(*m_lastRun);
+    };
+    m_lastRun->sweep ? begin(new SweepRun(addTab())) : begin(new LiveRun(addTab()));
 }
 
 bool MainWindow::canAnalyze() const
@@ -311,7 +330,7 @@ void MainWindow::setAppearance(const Appearance& appearance)
 
 void MainWindow::remember(const QString& path)
 {
-    if (QFileInfo::exists(path) && path.toStdString() != pathOf(Part::DemoTrace)) {
+    if (QFileInfo::exists(path) && !isShippedSample(path.toStdString())) {
         m_settings.addRecentFile(path);
         showRecentFiles();
     }

@@ -51,7 +51,7 @@ private:
     void showCurrent();
     void showError(const QString& message);
 
-    void askWhatToProfile();
+    void askWhatToRun(bool isSweep);
     void startRun(const ProfileSettings& profile);
     bool canAnalyze() const;
     void askToAnalyze();
@@ -61,6 +61,7 @@ private:
     void showRecentFiles();
     QString usualFolder() const;
     bool showsTimeline() const;
+    bool showsResults() const;
 
     Settings m_settings;
     Appearance m_appearance;

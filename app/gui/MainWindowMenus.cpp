@@ -17,7 +17,7 @@ namespace warpline {
 
 void MainWindow::addFileMenu()
 {
-    const auto canExport = [this] { return showsTimeline() && !m_files.isWriting(); };
+    const auto canExport = [this] { return showsResults() && !m_files.isWriting(); };
     QMenu* menu = m_menus.begin("&File");
     QAction* openFiles = m_menus.add("&Open…", "Ctrl+O", {}, [this] {
         m_files.askToOpen("Open a trace, or several as one", usualFolder(), true,
@@ -44,12 +44,15 @@ void MainWindow::addFileMenu()
 void MainWindow::addRunMenu()
 {
     m_menus.begin("&Run");
-    QAction* ask = m_menus.add("&Profile…", "Ctrl+N", [this] { return !m_run; }, [this] { askWhatToProfile(); });
+    QAction* ask = m_menus.add("&Profile…", "Ctrl+N", [this] { return !m_run; }, [this] { askWhatToRun(false); });
+    QAction* sweep =
+        m_menus.add("S&weep over sizes…", "Ctrl+Shift+N", [this] { return !m_run; }, [this] { askWhatToRun(true); });
     QAction* again = m_menus.add(
         "Run &again", "Ctrl+R F5", [this] { return !m_run && m_lastRun; }, [this] { startRun(*m_lastRun); });
     QAction* stop = m_menus.add("&Stop", "Ctrl+.", [this] { return m_run != nullptr; }, [this] { m_run->stop(); });
     m_analyze = m_menus.add("Ana&lyze this kernel…", "F6", [this] { return canAnalyze(); }, [this] { askToAnalyze(); });
-    m_menus.addTools({{ask, {}}, {again, {}}, {m_analyze, "Analyze…"}, {stop, {}}});
+    m_menus.addTools({{ask, {}}, {sweep, "Sweep…"}, {again, {}}, {m_analyze, "Analyze…"}, {stop, {}}});
+    connect(m_welcome, &WelcomePage::sweepChosen, sweep, &QAction::trigger);
     connect(m_welcome, &WelcomePage::profileChosen, ask, &QAction::trigger);
 }
 
@@ -114,16 +117,18 @@ void MainWindow::addTableMenu()
         currentTab()->comparison().askForBaseline();
     });
     m_menus.addSeparator();
-    m_menus.add("&One by one, or another way", "O", hasTimeline, [this] {
-        if (TablePage* page = currentTab()->table())
-            page->showNextWay();
-    });
+    m_menus.add(
+        "&One by one, or another way", "O", [this] { return showsResults(); },
+        [this] {
+            if (TablePage* page = currentTab()->table())
+                page->showNextWay();
+        });
     m_menus.add("In &range, or all", "R", hasTimeline, [this] {
         if (auto* page = dynamic_cast<EventsPage*>(currentTab()->table()))
             page->toggleRange();
     });
     m_menus.add(
-        "E&xport as CSV…", "Ctrl+Shift+E", [this] { return showsTimeline() && !m_files.isWriting(); },
+        "E&xport as CSV…", "Ctrl+Shift+E", [this] { return showsResults() && !m_files.isWriting(); },
         [this] { m_files.askToExportTable(*currentTab()); });
 }
 
@@ -131,6 +136,7 @@ void MainWindow::addHelpMenu()
 {
     m_menus.begin("&Help");
     QAction* demo = m_menus.add("&Look at the demo", "F1", {}, [this] { open({pathOf(Part::DemoTrace)}); });
+    m_menus.add("Look at a sample &sweep", "Alt+F1", {}, [this] { open({pathOf(Part::DemoSweep)}); });
     m_menus.add(
         "&Profile the demo on this machine", "Shift+F1",
         [this, isThere = isInstalled(Part::DemoProgram)] { return !m_run && isThere; },

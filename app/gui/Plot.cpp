@@ -1,7 +1,7 @@
 #include "app/gui/Plot.h"
 
 #include "core/analysis/EventList.h"
-#include "core/analysis/bandwidth/Copies.h"
+#include "core/analysis/bandwidth/Series.h"
 #include "core/analysis/kernel/Pages.h"
 #include "core/export/KernelReports.h"
 #include "core/import/OpenTrace.h"
@@ -9,10 +9,10 @@
 #include "core/model/Units.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
-#include "widgets/charts/BandwidthChart.h"
 #include "widgets/charts/HistogramChart.h"
 #include "widgets/charts/IdleCharts.h"
 #include "widgets/charts/KernelCharts.h"
+#include "widgets/charts/SweepChart.h"
 #include "widgets/timeline/TimelinePicture.h"
 
 #include <iostream>
@@ -50,7 +50,7 @@ Picture timelineOf(const std::shared_ptr<const OpenedTrace>& opened, const PlotR
                       font,
                       0,
                       {request.width.value_or(1600), request.height.value_or(0)},
-                      request.scale});
+                      request.scale.value_or(1)});
 }
 
 /// The costliest kernel that `--kernel` fits and that `isFit` too, if any does.
@@ -107,11 +107,33 @@ Chart analysisIn(const OpenedTrace& opened, const PlotRequest& request)
     return pageChart(page, plainText(name));
 }
 
-Chart copiesIn(const Trace& trace, AgainstSize measure)
+[[noreturn]] void refuseKernel(const PlotRequest& request)
 {
-    std::vector<CopySeries> series = copySeriesOf(trace);
+    throw Error("no kernel with bytes or times by size has '" + request.kernel + "' in its name");
+}
+
+Chart sizesIn(const Trace& trace, const PlotRequest& request)
+{
+    const AgainstSize measure = request.chart == "time" ? AgainstSize::Duration : AgainstSize::Bandwidth;
+    const auto isUnwanted = [&](const std::string& name) { return name.find(request.kernel) == std::string::npos; };
+    if (const std::vector<Sweep>& sweeps = trace.catalog().sweeps; !sweeps.empty()) {
+        std::vector<Curve> curves = curvesOf(sweeps);
+        std::erase_if(curves, [&](const Curve& curve) { return isUnwanted(curve.name); });
+        if (curves.empty() && !request.kernel.empty())
+            refuseKernel(request);
+        if (measure == AgainstSize::Bandwidth && std::ranges::count(curves, "", &Curve::origin) == std::ssize(curves))
+            throw Error(
+                curves.empty()
+                    ? "no kernel ran in this sweep; `warpline plot time` draws the whole program's time"
+                    : "the bytes are not known; give a formula such as --bytes '12*n', or use `warpline plot time`");
+        return sweepChart(sweeps, chartedCurves(std::move(curves), sweeps.size()), measure);
+    }
+    std::vector<SizeSeries> series = sizeSeriesOf(trace);
+    std::erase_if(series, [&](const SizeSeries& each) { return isUnwanted(each.kernel); });
+    if (series.empty() && !request.kernel.empty())
+        refuseKernel(request);
     if (series.empty())
-        throw Error("the trace has no copies with a size");
+        throw Error("the trace has no copies with a size; `warpline record --sample` adds kernels to this chart");
     return bandwidthChart(std::move(series), measure);
 }
 
@@ -123,7 +145,7 @@ Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
     if (request.chart == "kernel")
         return analysisIn(opened, request);
     if (request.chart == "bandwidth" || request.chart == "time")
-        return copiesIn(*opened.trace, request.chart == "time" ? AgainstSize::Duration : AgainstSize::Bandwidth);
+        return sizesIn(*opened.trace, request);
     if (request.chart == "gaps" ? opened.summary.gpus.empty() : idle.kernels.empty())
         throw Error(request.chart == "gaps" ? "no GPU did any work in this trace"
                                             : "no kernel has a launch call of its own in this trace");
@@ -140,7 +162,7 @@ Picture pictureFor(const std::shared_ptr<const OpenedTrace>& opened, const PlotR
     return pictureOf(
         chart, appearanceOf(request), font,
         {request.width.value_or(chart.usualSize.width()), request.height.value_or(chart.usualSize.height())},
-        request.scale);
+        request.scale.value_or(request.width || request.height ? 1 : chart.usualScale));
 }
 
 } // namespace
@@ -150,10 +172,13 @@ void plot(const std::vector<std::string>& words)
     const PlotRequest request = PlotRequest::fromWords(words);
     const Overwrite overwrite = request.replaces ? Overwrite::Yes : Overwrite::No;
     OutputFile::check(request.output, overwrite);
-    const auto opened = std::make_shared<const OpenedTrace>(openTraces(request.files));
+    const auto opened =
+        std::make_shared<const OpenedTrace>(openTraces(request.files, {}, Checking::AsNeeded, request.hints));
     for (const std::string& warning : opened->summary.warnings)
         std::cerr << "warpline: " << printable(warning) << '\n';
-    if (opened->rows.empty())
+    if (opened->isSweep() && request.chart != "bandwidth" && request.chart != "time")
+        throw Error("a sweep has only the charts bandwidth and time");
+    if (opened->rows.empty() && !opened->isSweep())
         throw Error("the trace has no events to draw");
 
     saveBytes(encode(pictureFor(opened, request), pictureFormatOf(request.output)), request.output, overwrite);

@@ -6,6 +6,7 @@ namespace warpline {
 
 class RecordProcess;
 class TraceTab;
+struct ProfileSettings;
 
 /// A program that runs for a tab. It belongs to the tab, and deletes itself after finished().
 class ProgramRun : public QObject {
@@ -25,6 +26,11 @@ Q_SIGNALS:
 protected:
     /// Shows the tab's console, and joins it to the process.
     void showConsole(RecordProcess& process, const std::vector<std::string>& command, bool takesInput);
+
+    /// A name for the run's file, in a folder that is there. Throws if that cannot be made.
+    static std::string newTracePath(const ProfileSettings& profile);
+    /// In place of its results.
+    void showFailure(const QString& error);
 
     TraceTab& m_tab;
 };

@@ -175,6 +175,8 @@ void RecordProcess::handle(const QByteArray& line)
         Q_EMIT warned(message["text"].toString());
     } else if (event == "rerun") {
         Q_EMIT rerunning(message["run"].toInt(), message["runs"].toInt(), message["text"].toString());
+    } else if (event == "swept") {
+        Q_EMIT swept();
     } else if (event == "finished") {
         m_trace = message["trace"].toString().toStdString();
     }

@@ -9,7 +9,7 @@
 
 namespace warpline {
 
-/// One run of `warpline record` or `warpline analyze`, followed through its progress lines.
+/// One run of `warpline record`, `analyze` or `sweep`, followed through its progress lines.
 ///
 /// It runs on a pseudo-terminal: C and Python both hold their output back when it goes to a pipe.
 class RecordProcess : public QObject {
@@ -30,6 +30,8 @@ Q_SIGNALS:
     void progressed(quint64 events);
     void saving(double fraction);
     void rerunning(int run, int runs, const QString& doing);
+    /// The sweep's file has been written anew.
+    void swept();
     void warned(const QString& text);
     /// `error` is empty if all went well.
     void finished(const QString& error);

@@ -30,34 +30,57 @@ QString Settings::usualPath()
     return QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/warpline/warpline.ini";
 }
 
-ProfileSettings Settings::profile() const
+ProfileSettings Settings::targetIn(const QString& group) const
 {
-    const auto text = [&](const char* key) { return m_store.value(key).toString().toStdString(); };
-    ProfileSettings profile{.command = toWords(m_store.value("profile/command").toStringList()),
-                            .folder = text("profile/folder"),
-                            .environment = toWords(m_store.value("profile/environment").toStringList()),
-                            .input = text("profile/input"),
-                            .timeLimit = m_store.value("profile/time-limit").toDouble(),
+    const auto text = [&](const QString& key) { return m_store.value(key).toString().toStdString(); };
+    ProfileSettings profile{.command = toWords(m_store.value(group + "/command").toStringList()),
+                            .folder = text(group + "/folder"),
+                            .environment = toWords(m_store.value(group + "/environment").toStringList()),
+                            .input = text(group + "/input"),
+                            .timeLimit = m_store.value(group + "/time-limit").toDouble(),
                             .traceFolder = text("profile/trace-folder")};
     bool isNumber = false;
-    if (const unsigned gpu = m_store.value("profile/gpu").toUInt(&isNumber); isNumber)
+    if (const unsigned gpu = m_store.value(group + "/gpu").toUInt(&isNumber); isNumber)
         profile.gpu = gpu;
-    for (const SwitchInfo& each : allSwitches)
-        profile.switches.*each.member = m_store.value(keyOf(each), profile.switches.*each.member).toBool();
     if (profile.traceFolder.empty())
         profile.traceFolder = QDir::home().filePath("warpline-traces").toStdString();
     return profile;
 }
 
+ProfileSettings Settings::profile() const
+{
+    ProfileSettings profile = targetIn("profile");
+    for (const SwitchInfo& each : allSwitches)
+        profile.switches.*each.member = m_store.value(keyOf(each), profile.switches.*each.member).toBool();
+    return profile;
+}
+
+ProfileSettings Settings::sweep() const
+{
+    ProfileSettings profile = targetIn(m_store.contains("sweep/command") ? "sweep" : "profile");
+    SweepSettings& sweep = profile.sweep.emplace();
+    sweep = {m_store.value("sweep/sizes", QString::fromStdString(sweep.sizes)).toString().toStdString(),
+             m_store.value("sweep/repeats", sweep.repeats).toInt(),
+             m_store.value("sweep/bytes").toString().toStdString()};
+    return profile;
+}
+
 void Settings::setProfile(const ProfileSettings& profile)
 {
-    m_store.setValue("profile/command", toQt(profile.command));
-    m_store.setValue("profile/folder", QString::fromStdString(profile.folder));
-    m_store.setValue("profile/environment", toQt(profile.environment));
-    m_store.setValue("profile/input", QString::fromStdString(profile.input));
-    m_store.setValue("profile/time-limit", profile.timeLimit);
-    m_store.setValue("profile/gpu", profile.gpu ? QString::number(*profile.gpu) : "all");
+    const QString group = profile.sweep ? "sweep" : "profile";
+    m_store.setValue(group + "/command", toQt(profile.command));
+    m_store.setValue(group + "/folder", QString::fromStdString(profile.folder));
+    m_store.setValue(group + "/environment", toQt(profile.environment));
+    m_store.setValue(group + "/input", QString::fromStdString(profile.input));
+    m_store.setValue(group + "/time-limit", profile.timeLimit);
+    m_store.setValue(group + "/gpu", profile.gpu ? QString::number(*profile.gpu) : "all");
     m_store.setValue("profile/trace-folder", QString::fromStdString(profile.traceFolder));
+    if (profile.sweep) {
+        m_store.setValue("sweep/sizes", QString::fromStdString(profile.sweep->sizes));
+        m_store.setValue("sweep/repeats", profile.sweep->repeats);
+        m_store.setValue("sweep/bytes", QString::fromStdString(profile.sweep->formulas));
+        return;
+    }
     for (const SwitchInfo& each : allSwitches)
         m_store.setValue(keyOf(each), profile.switches.*each.member);
 }

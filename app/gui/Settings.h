@@ -16,6 +16,9 @@ public:
 
     /// What is missing or makes no sense has its default.
     ProfileSettings profile() const;
+    /// The same for a sweep, whose program and arguments are remembered apart.
+    ProfileSettings sweep() const;
+    /// Takes either.
     void setProfile(const ProfileSettings& profile);
 
     /// The newest first.
@@ -35,6 +38,7 @@ public:
     QString save();
 
 private:
+    ProfileSettings targetIn(const QString& group) const;
     QSettings m_store;
 };
 

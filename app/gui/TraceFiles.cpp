@@ -10,6 +10,7 @@
 #include "widgets/panels/AnalysisPanel.h"
 #include "widgets/panels/ExportDialog.h"
 #include "widgets/panels/Inspector.h"
+#include "widgets/panels/SweepPane.h"
 #include "widgets/timeline/TimelinePane.h"
 #include "widgets/timeline/TimelineView.h"
 
@@ -35,8 +36,9 @@ QFileDialog* newFileDialog(QWidget& window, const QString& title, const QString&
 QString suggestedName(const QString& trace)
 {
     const QFileInfo file(trace);
-    const QString name = file.fileName().section(QRegularExpression(R"(\.(wl|json|nvvp|sql)| and \d+ more$)"), 0, 0);
-    return trace.toStdString() == pathOf(Part::DemoTrace) ? QDir::current().filePath(name) : file.dir().filePath(name);
+    const QString name =
+        file.fileName().section(QRegularExpression(R"(\.(wl|json|nvvp|sql|[ct]sv)| and \d+ more$)"), 0, 0);
+    return isShippedSample(trace.toStdString()) ? QDir::current().filePath(name) : file.dir().filePath(name);
 }
 
 ExportSubject stretchOf(const TraceTab& tab, const QString& title, TimeRange range)
@@ -57,7 +59,29 @@ ExportSubject subjectOf(TraceTab& tab, const QString& title, const Chart& chart)
     return {title, chart.usualSize,
             [chart, appearance = tab.state().appearance(), font = tab.font()](QSize size, double scale) {
                 return [picture = pictureOf(chart, appearance, font, size, scale)] { return picture; };
-            }};
+            },
+            chart.usualScale};
+}
+
+/// The most likely one first.
+std::vector<ExportSubject> subjectsIn(TraceTab& tab)
+{
+    if (tab.showsSweep())
+        return {subjectOf(tab, "Bandwidth against size", tab.sweep().view(AgainstSize::Bandwidth).chart()),
+                subjectOf(tab, "Time against size", tab.sweep().view(AgainstSize::Duration).chart())};
+    const ViewState& state = tab.state();
+    std::vector subjects{stretchOf(tab, "The view, %1", state.range())};
+    if (state.marked() && state.marked()->duration() > 0)
+        subjects.push_back(stretchOf(tab, "The measured stretch, %1", *state.marked()));
+    subjects.push_back(stretchOf(tab, "All GPU work with a margin, %1", state.opened()->workView()));
+    if (const Chart* chart = tab.inspector().chart())
+        subjects.push_back(subjectOf(tab, "The kernel's histogram", *chart));
+    if (tab.table() && tab.table()->listing().chart)
+        subjects.insert(subjects.begin(), subjectOf(tab, "The chart of " + tab.table()->objectName().toLower(),
+                                                    *tab.table()->listing().chart));
+    if (const Chart* chart = tab.analysis().chart())
+        subjects.insert(subjects.begin(), subjectOf(tab, "The chart of the analysis", *chart));
+    return subjects;
 }
 
 } // namespace
@@ -80,9 +104,9 @@ void TraceFiles::cancelWriting()
 void TraceFiles::askToOpen(const QString& title, const QString& folder, bool takesSeveral,
                            const std::function<void(const QStringList&)>& use)
 {
-    QFileDialog* dialog = newFileDialog(
-        m_window, title, folder,
-        "Traces (*.wlt *.wlj *.nvvp *.nvprof *.prof *.sql *.sqlite *.json *.gz *.nsys-rep);;All files (*)");
+    QFileDialog* dialog = newFileDialog(m_window, title, folder,
+                                        "Traces and tables (*.wlt *.wlj *.nvvp *.nvprof *.prof *.sql *.sqlite *.json "
+                                        "*.gz *.nsys-rep *.csv *.tsv);;All files (*)");
     dialog->setFileMode(takesSeveral ? QFileDialog::ExistingFiles : QFileDialog::ExistingFile);
     connect(dialog, &QFileDialog::filesSelected, this, use);
     dialog->open();
@@ -119,19 +143,7 @@ void TraceFiles::askToExportTable(TraceTab& tab)
 
 void TraceFiles::askToExportPicture(TraceTab& tab)
 {
-    const ViewState& state = tab.state();
-    std::vector subjects{stretchOf(tab, "The view, %1", state.range())};
-    if (state.marked() && state.marked()->duration() > 0)
-        subjects.push_back(stretchOf(tab, "The measured stretch, %1", *state.marked()));
-    subjects.push_back(stretchOf(tab, "All GPU work with a margin, %1", state.opened()->workView()));
-    if (const Chart* chart = tab.inspector().chart())
-        subjects.push_back(subjectOf(tab, "The kernel's histogram", *chart));
-    if (tab.table() && tab.table()->listing().chart)
-        subjects.insert(subjects.begin(), subjectOf(tab, "The chart of " + tab.table()->objectName().toLower(),
-                                                    *tab.table()->listing().chart));
-    if (const Chart* chart = tab.analysis().chart())
-        subjects.insert(subjects.begin(), subjectOf(tab, "The chart of the analysis", *chart));
-    auto* dialog = new ExportDialog(std::move(subjects), &m_window);
+    auto* dialog = new ExportDialog(subjectsIn(tab), &m_window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, &tab, [this, &tab, dialog] { exportPicture(tab, dialog->choice()); });
     dialog->open();
@@ -139,7 +151,9 @@ void TraceFiles::askToExportPicture(TraceTab& tab)
 
 void TraceFiles::copyPicture(TraceTab& tab)
 {
-    exportPicture(tab, {stretchOf(tab, "%1", tab.state().range()), tab.pane().view().scale(), true});
+    exportPicture(tab, tab.showsSweep()
+                           ? ExportChoice{subjectsIn(tab).front(), printScale, true}
+                           : ExportChoice{stretchOf(tab, "%1", tab.state().range()), tab.pane().view().scale(), true});
 }
 
 void TraceFiles::exportPicture(TraceTab& tab, const ExportChoice& choice)

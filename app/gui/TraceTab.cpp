@@ -11,10 +11,12 @@
 #include "widgets/panels/Inspector.h"
 #include "widgets/panels/PanelTabs.h"
 #include "widgets/panels/StatusPage.h"
+#include "widgets/panels/SweepPane.h"
 #include "widgets/tables/BandwidthPage.h"
 #include "widgets/tables/EventsPage.h"
 #include "widgets/tables/GapsPage.h"
 #include "widgets/tables/LaunchesPage.h"
+#include "widgets/tables/SweepPage.h"
 #include "widgets/timeline/TimelinePane.h"
 #include "widgets/timeline/TimelineView.h"
 
@@ -33,6 +35,7 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
       m_pages(new QStackedWidget),
       m_status(new StatusPage),
       m_pane(new TimelinePane(m_state)),
+      m_sweep(new SweepPane(m_state)),
       m_inspector(new Inspector(m_state)),
       m_panel(new PanelTabs),
       m_findings(new FindingsPage(m_state)),
@@ -40,6 +43,7 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
       m_gaps(new GapsPage(m_state)),
       m_launches(new LaunchesPage(m_state)),
       m_bandwidth(new BandwidthPage(m_state)),
+      m_sweepFigures(new SweepPage(m_state)),
       m_comparison(new ComparePage(m_state, std::move(others)))
 {
     arrange();
@@ -66,6 +70,7 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
         if (m_panel->height() > before)
             QMetaObject::invokeMethod(this, reveal, Qt::QueuedConnection);
     });
+    connect(m_sweep, &SweepPane::pointChosen, m_sweepFigures, &SweepPage::showPoint);
     connect(m_analysis, &AnalysisPanel::analyzeWanted, this, &TraceTab::analyzeWanted);
     connect(m_inspector, &Inspector::analyzeWanted, this, &TraceTab::analyzeWanted);
     connect(m_inspector, &Inspector::analysisWanted, this, [this] { showPanel(m_analysis); });
@@ -84,6 +89,7 @@ void TraceTab::arrange()
 {
     m_pages->addWidget(m_status);
     m_pages->addWidget(m_pane);
+    m_pages->addWidget(m_sweep);
     const auto addTable = [this](const QString& title, TablePage* page) {
         page->setObjectName(title);
         m_panel->add(title, page, page->controls());
@@ -103,6 +109,7 @@ void TraceTab::arrange()
         addTable(title, m_tables[topic] = new EventsPage(m_state, topic));
     }
     addTable("Compare", m_comparison);
+    addTable("Sweep", m_sweepFigures);
 
     for (const auto& [splitter, first, last] :
          {std::tuple<QSplitter*, QWidget*, QWidget*>(m_rows, m_pages, m_panel), {m_columns, m_rows, m_inspector}}) {
@@ -121,6 +128,7 @@ void TraceTab::arrange()
 
 void TraceTab::open(const std::vector<std::string>& paths)
 {
+    m_paths = paths;
     m_path = QFileInfo(QString::fromStdString(paths.front())).absoluteFilePath() +
              (paths.size() > 1 ? QString(" and %1 more").arg(paths.size() - 1) : "");
     if (!m_state.opened())
@@ -134,6 +142,23 @@ void TraceTab::open(const std::vector<std::string>& paths)
             showOpened();
             Q_EMIT opened();
         });
+}
+
+void TraceTab::overlay(const std::vector<std::string>& paths)
+{
+    std::vector<std::string> all = m_paths;
+    all.insert(all.end(), paths.begin(), paths.end());
+    // A file that cannot be added must not take the others with it.
+    m_opening.run(
+        [all](const LatestJob::Checkpoint& checkpoint) {
+            try {
+                openTraces(all, checkpoint);
+                return QString();
+            } catch (const Error& error) {
+                return plainText(error.what());
+            }
+        },
+        [this, all](const QString& error) { error.isEmpty() ? open(all) : showError(error); });
 }
 
 void TraceTab::reopenAt(const std::string& path, std::uint64_t launch, const QStringList& messages)
@@ -163,7 +188,7 @@ void TraceTab::reopenAt(const std::string& path, std::uint64_t launch, const QSt
 
 void TraceTab::showLive(std::shared_ptr<const OpenedTrace> opened)
 {
-    if (!opened->rows.empty()) {
+    if (!opened->rows.empty() || opened->isSweep()) {
         m_state.setOpened(std::move(opened));
         showOpened();
     }
@@ -175,6 +200,10 @@ void TraceTab::showOpened()
     QStringList warnings;
     for (const std::string& warning : opened.isLive ? opened.trace->catalog().warnings : opened.summary.warnings)
         warnings.append(plainText(warning));
+    if (opened.isSweep()) {
+        showSweep(warnings);
+        return;
+    }
     if (opened.rows.empty()) {
         showStatus("There is nothing on this timeline", warnings.join("\n\n"), "Profile a program…",
                    [this] { Q_EMIT profileWanted(); });
@@ -193,6 +222,15 @@ void TraceTab::showOpened()
     const bool isTyping = focused && focused->inherits("QLineEdit") && focused->isVisible();
     if ((isFirst || !opened.isLive) && !isTyping)
         m_pane->setFocus();
+}
+
+void TraceTab::showSweep(const QStringList& warnings)
+{
+    m_banner->setMessages(warnings);
+    m_pages->setCurrentWidget(m_sweep);
+    updateParts();
+    if (!m_state.opened()->isLive)
+        m_panel->setCurrent(m_sweepFigures);
 }
 
 void TraceTab::showStatus(const QString& title, const QString& detail, const QString& button,
@@ -218,8 +256,9 @@ void TraceTab::updateParts()
     for (QWidget* page :
          std::initializer_list<QWidget*>{m_findings, m_analysis, m_gaps, m_launches, m_bandwidth, m_comparison})
         m_panel->setShown(page, isShown);
+    m_panel->setShown(m_sweepFigures, showsSweep());
     const bool showsInspector = isShown && m_layout.showsInspector;
-    const bool showsPanel = m_panel->hasShownPages() && (m_layout.showsPanel || !isShown);
+    const bool showsPanel = m_panel->hasShownPages() && (m_layout.showsPanel || !showsResults());
     if (m_inspector->isHidden() == showsInspector || m_panel->isHidden() == showsPanel) {
         m_inspector->setVisible(showsInspector);
         m_panel->setVisible(showsPanel);
@@ -236,6 +275,7 @@ void TraceTab::showError(const QString& message)
 void TraceTab::setProgress(double fraction)
 {
     m_status->setProgress(fraction);
+    m_sweep->setProgress(fraction);
 }
 
 Console& TraceTab::showConsole()
@@ -264,9 +304,14 @@ bool TraceTab::showsTimeline() const
     return m_pages->currentWidget() == m_pane;
 }
 
+bool TraceTab::showsSweep() const
+{
+    return m_pages->currentWidget() == m_sweep;
+}
+
 std::shared_ptr<const OpenedTrace> TraceTab::finished() const
 {
-    return showsTimeline() && !m_state.opened()->isLive ? m_state.opened() : nullptr;
+    return showsResults() && !m_state.opened()->isLive ? m_state.opened() : nullptr;
 }
 
 TabLayout TraceTab::division() const
@@ -306,7 +351,7 @@ void TraceTab::showEvent(QShowEvent* /*event*/)
 
 TablePage* TraceTab::table() const
 {
-    if (!showsTimeline() || !m_panel->isVisible())
+    if (!showsResults() || !m_panel->isVisible())
         return nullptr;
     return m_panel->current() == m_analysis ? &m_analysis->figures() : qobject_cast<TablePage*>(m_panel->current());
 }

@@ -18,6 +18,8 @@ class FindingsPage;
 class Inspector;
 class PanelTabs;
 class StatusPage;
+class SweepPage;
+class SweepPane;
 class TimelinePane;
 
 /// How a tab is divided, in Qt's pixels; 0 for the usual.
@@ -41,6 +43,8 @@ public:
 
     /// Several files are merged. A live trace stays on show until they are open.
     void open(const std::vector<std::string>& paths);
+    /// Opens those that it has again, with more.
+    void overlay(const std::vector<std::string>& paths);
     /// Opens the trace again once a launch has been analysed, keeps the view, and shows that launch with `messages`.
     void reopenAt(const std::string& path, std::uint64_t launch, const QStringList& messages);
     /// For a run that is still going.
@@ -57,9 +61,11 @@ public:
     const QString& path() const { return m_path; }
     void setPath(const QString& path);
     bool showsTimeline() const;
+    bool showsSweep() const;
+    bool showsResults() const { return showsTimeline() || showsSweep(); }
     bool hasOperators() const;
-    /// It has no timeline, and none is on its way.
-    bool isDeadEnd() const { return !showsTimeline() && m_opening.isIdle(); }
+    /// It has no results, and none are on their way.
+    bool isDeadEnd() const { return !showsResults() && m_opening.isIdle(); }
     /// Null unless a finished trace is on show.
     std::shared_ptr<const OpenedTrace> finished() const;
 
@@ -68,6 +74,7 @@ public:
 
     ViewState& state() { return m_state; }
     TimelinePane& pane() const { return *m_pane; }
+    SweepPane& sweep() const { return *m_sweep; }
     Inspector& inspector() const { return *m_inspector; }
     AnalysisPanel& analysis() const { return *m_analysis; }
     FindingsPage& findings() const { return *m_findings; }
@@ -85,6 +92,8 @@ Q_SIGNALS:
     void reopened();
     void closeWanted();
     void profileWanted();
+    /// Of the run that failed.
+    void settingsWanted();
     void csvWanted();
     void analyzeWanted();
 
@@ -97,6 +106,7 @@ private:
     bool isPanelTall() const;
     int& panelHeight();
     void showOpened();
+    void showSweep(const QStringList& warnings);
     void updateParts();
 
     ViewState m_state;
@@ -104,6 +114,7 @@ private:
     TabLayout m_layout;
     int m_tallHeight = 0;
     QString m_path;
+    std::vector<std::string> m_paths;
     std::function<void()> m_onStatusButton;
 
     QSplitter* m_columns;
@@ -112,6 +123,7 @@ private:
     QStackedWidget* m_pages;
     StatusPage* m_status;
     TimelinePane* m_pane;
+    SweepPane* m_sweep;
     Inspector* m_inspector;
     PanelTabs* m_panel;
     std::map<Topic, EventsPage*> m_tables;
@@ -120,6 +132,7 @@ private:
     TablePage* m_gaps;
     TablePage* m_launches;
     TablePage* m_bandwidth;
+    SweepPage* m_sweepFigures;
     ComparePage* m_comparison;
     Console* m_console = nullptr;
 };

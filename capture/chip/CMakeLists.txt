@@ -1,5 +1,5 @@
 if(WARPLINE_HAVE_COUNTERS)
-    add_library(warpline_chip STATIC Chip.cpp CounterLibrary.cpp)
+    add_library(warpline_chip STATIC Chip.cpp CounterLibrary.cpp Refusals.cpp SampledCounters.cpp)
     target_link_libraries(warpline_chip PRIVATE warpline_cuda_headers ${CMAKE_DL_LIBS})
 else()
     add_library(warpline_chip STATIC NoChip.cpp)

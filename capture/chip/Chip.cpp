@@ -33,8 +33,8 @@ MetricUnit unitFrom(std::string_view suffix, std::string_view dimension)
 } // namespace
 
 struct Chip::Host {
-    Host(const std::string& cuptiPath, std::string chip, Image image)
-        : cupti(cuptiPath), name(std::move(chip)), availability(std::move(image))
+    Host(const std::string& cuptiPath, std::string chip, Image image, Use purpose)
+        : cupti(cuptiPath), name(std::move(chip)), availability(std::move(image)), use(purpose)
     {
         open();
     }
@@ -45,7 +45,7 @@ struct Chip::Host {
     void open()
     {
         CUpti_Profiler_Host_Initialize_Params start{CUpti_Profiler_Host_Initialize_Params_STRUCT_SIZE};
-        start.profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER;
+        start.profilerType = use == Use::Samples ? CUPTI_PROFILER_TYPE_PM_SAMPLING : CUPTI_PROFILER_TYPE_RANGE_PROFILER;
         start.pChipName = name.c_str();
         start.pCounterAvailabilityImage = availability.empty() ? nullptr : availability.data();
         const CUptiResult result = WARPLINE_TRY_CUPTI(cupti, cuptiProfilerHostInitialize, &start);
@@ -71,15 +71,28 @@ struct Chip::Host {
         return false;
     }
 
+    Image configuration() const
+    {
+        CUpti_Profiler_Host_GetConfigImageSize_Params size{CUpti_Profiler_Host_GetConfigImageSize_Params_STRUCT_SIZE,
+                                                           nullptr, object.get()};
+        WARPLINE_CUPTI(cupti, cuptiProfilerHostGetConfigImageSize, &size);
+        Image image(size.configImageSize);
+        CUpti_Profiler_Host_GetConfigImage_Params get{CUpti_Profiler_Host_GetConfigImage_Params_STRUCT_SIZE, nullptr,
+                                                      object.get(), image.size(), image.data()};
+        WARPLINE_CUPTI(cupti, cuptiProfilerHostGetConfigImage, &get);
+        return image;
+    }
+
     CounterLibrary cupti;
     std::string name;
     Image availability;
+    Use use;
     std::shared_ptr<CUpti_Profiler_Host_Object> object;
     std::map<std::string, CUpti_MetricType> types;
 };
 
-Chip::Chip(const std::string& cuptiPath, const std::string& name, Image availability)
-    : m_host(std::make_unique<Host>(cuptiPath, name, std::move(availability)))
+Chip::Chip(const std::string& cuptiPath, const std::string& name, Image availability, Use use)
+    : m_host(std::make_unique<Host>(cuptiPath, name, std::move(availability), use))
 {
     for (const CUpti_MetricType type :
          {CUPTI_METRIC_TYPE_COUNTER, CUPTI_METRIC_TYPE_RATIO, CUPTI_METRIC_TYPE_THROUGHPUT}) {
@@ -170,17 +183,22 @@ Chip::Image Chip::configure(std::vector<std::string>& names)
         if (names.empty() || !m_host->add(names))
             throw Error("this GPU cannot count these metrics together; ask for fewer at a time");
     }
-    CUpti_Profiler_Host_GetConfigImageSize_Params size{CUpti_Profiler_Host_GetConfigImageSize_Params_STRUCT_SIZE,
-                                                       nullptr, m_host->object.get()};
-    WARPLINE_CUPTI(m_host->cupti, cuptiProfilerHostGetConfigImageSize, &size);
-    Image image(size.configImageSize);
-    CUpti_Profiler_Host_GetConfigImage_Params get{CUpti_Profiler_Host_GetConfigImage_Params_STRUCT_SIZE, nullptr,
-                                                  m_host->object.get(), image.size(), image.data()};
-    WARPLINE_CUPTI(m_host->cupti, cuptiProfilerHostGetConfigImage, &get);
-    return image;
+    return m_host->configuration();
 }
 
-std::vector<double> Chip::evaluate(const Image& data, const std::vector<std::string>& names) const
+std::optional<Chip::Image> Chip::configureAtOnce(const std::vector<std::string>& names)
+{
+    m_host->open();
+    if (!m_host->add(names))
+        return std::nullopt;
+    Image image = m_host->configuration();
+    CUpti_Profiler_Host_GetNumOfPasses_Params passes{CUpti_Profiler_Host_GetNumOfPasses_Params_STRUCT_SIZE, nullptr,
+                                                     image.size(), image.data()};
+    WARPLINE_CUPTI(m_host->cupti, cuptiProfilerHostGetNumOfPasses, &passes);
+    return passes.numOfPasses <= 1 ? std::optional(std::move(image)) : std::nullopt;
+}
+
+std::vector<double> Chip::evaluate(const Image& data, const std::vector<std::string>& names, std::size_t index) const
 {
     std::vector<const char*> pointers = textPointers(names);
     std::vector<double> values(names.size());
@@ -189,7 +207,7 @@ std::vector<double> Chip::evaluate(const Image& data, const std::vector<std::str
                                                             m_host->object.get(),
                                                             data.data(),
                                                             data.size(),
-                                                            0,
+                                                            index,
                                                             pointers.data(),
                                                             pointers.size(),
                                                             values.data()};

@@ -14,8 +14,10 @@ public:
     /// What a counter's name goes on with: ".sum", ".avg.pct_of_peak_sustained_elapsed". The usual one is the first.
     using Suffixes = std::vector<std::string>;
 
+    enum class Use : bool { Launches, Samples };
+
     /// `cuptiPath` is as for openCupti(). `availability` is CUPTI's image of what one device can count.
-    Chip(const std::string& cuptiPath, const std::string& name, Image availability = {});
+    Chip(const std::string& cuptiPath, const std::string& name, Image availability = {}, Use use = Use::Launches);
     Chip(const Chip&) = delete;
     Chip& operator=(const Chip&) = delete;
     ~Chip();
@@ -34,8 +36,10 @@ public:
 
     /// What tells the GPU to count `names`. Those that it cannot are taken out. Call it once.
     Image configure(std::vector<std::string>& names);
-    /// The values of the first range in the GPU's data. One that could not be measured is not finite.
-    std::vector<double> evaluate(const Image& data, const std::vector<std::string>& names) const;
+    /// The same for sampling, which must count all at the same time. Nothing if the GPU cannot. The last call counts.
+    std::optional<Image> configureAtOnce(const std::vector<std::string>& names);
+    /// The values of one range or sample in the GPU's data. One that could not be measured is not finite.
+    std::vector<double> evaluate(const Image& data, const std::vector<std::string>& names, std::size_t index = 0) const;
 
 private:
     struct Host;

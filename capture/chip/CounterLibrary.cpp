@@ -32,7 +32,8 @@ void CounterLibrary::check(CUptiResult result, const char* function) const
         return;
     const char* name = nullptr;
     WARPLINE_TRY_CUPTI(*this, cuptiGetResultString, result, &name);
-    throw CuptiError(result, std::string(function) + " failed with " + (name ? name : std::to_string(result)));
+    throw CuptiError(result, std::string(function) + " failed with " +
+                                 (name && *name != '<' ? name : "error " + std::to_string(result)));
 }
 
 } // namespace warpline

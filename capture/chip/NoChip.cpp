@@ -15,7 +15,7 @@ namespace {
 
 struct Chip::Host {};
 
-Chip::Chip(const std::string& /*cuptiPath*/, const std::string& /*name*/, Image /*availability*/)
+Chip::Chip(const std::string& /*cuptiPath*/, const std::string& /*name*/, Image /*availability*/, Use /*use*/)
 {
     refuse();
 }

@@ -20,5 +20,6 @@ target_include_directories(warpline_decoding PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
 target_link_libraries(warpline_decoding PUBLIC warpline_core warpline_cuda_headers)
 
 warpline_injected(warpline-collector exports.map
-    CallWatcher.cpp Collector.cpp Cupti.cpp EntryPoints.cpp NativeStack.cpp PythonStack.cpp)
-target_link_libraries(warpline-collector PRIVATE warpline_decoding)
+    CallWatcher.cpp Collector.cpp Cupti.cpp EntryPoints.cpp NativeStack.cpp PythonStack.cpp Samplers.cpp)
+target_link_libraries(warpline-collector PRIVATE warpline_decoding warpline_chip)
+target_sources(warpline-collector PRIVATE $<IF:$<BOOL:${WARPLINE_HAVE_COUNTERS}>,SampleSource.cpp,NoSampleSource.cpp>)

@@ -121,7 +121,10 @@ Collector* Collector::start() noexcept
 }
 
 Collector::Collector(CaptureSettings settings)
-    : m_settings(std::move(settings)), m_pid(::getpid()), m_kinds(kindsFor(m_settings.switches))
+    : m_settings(std::move(settings)),
+      m_pid(::getpid()),
+      m_kinds(kindsFor(m_settings.switches)),
+      m_samplers(m_settings, [this](const auto& write) { withJournal(write); }, endSampling)
 {
 }
 
@@ -159,7 +162,8 @@ void Collector::subscribe()
     for (const CUpti_ActivityKind kind : descriptiveKinds)
         cupti.check(cupti.enable(kind), "record activity of kind " + std::to_string(kind));
     // A trace can do without these two. From CUPTI 13.2 on, an NVLink record has another layout.
-    cupti.enable(CUPTI_ACTIVITY_KIND_PCIE);
+    if (!m_settings.switches.samples)
+        cupti.enable(CUPTI_ACTIVITY_KIND_PCIE);
     if (constexpr std::uint32_t newNvLinkLayout = 130200; cupti.version < newNvLinkLayout)
         cupti.enable(CUPTI_ACTIVITY_KIND_NVLINK);
     setGate(m_settings.gate != Gate::ClosedAtFirst);
@@ -291,8 +295,8 @@ void Collector::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_Callba
             return;
         const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
         std::uint32_t stream = 0;
-        if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED && collector.m_settings.switches.unifiedMemory) {
-            std::call_once(collector.m_unifiedMemoryEnabled, [&] { collector.enableUnifiedMemory(); });
+        if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+            collector.onNewContext(resource.context);
         } else if (id == CUPTI_CBID_RESOURCE_STREAM_CREATED && !collector.m_closed &&
                    collector.m_cupti->getStreamId(resource.context, resource.resourceHandle.stream, 0, &stream) ==
                        CUPTI_SUCCESS) {
@@ -304,6 +308,16 @@ void Collector::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_Callba
     }
 }
 
+void Collector::onNewContext(CUcontext context)
+{
+    if (m_settings.switches.unifiedMemory)
+        std::call_once(m_unifiedMemoryEnabled, [&] { enableUnifiedMemory(); });
+    if (std::uint32_t device = 0; m_settings.switches.samples) {
+        m_cupti->check(m_cupti->getDeviceId(context, &device), "tell which GPU to sample");
+        m_samplers.begin(device);
+    }
+}
+
 void Collector::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call)
 {
     const bool isGate = domain == CUPTI_CB_DOMAIN_DRIVER_API &&
@@ -312,6 +326,14 @@ void Collector::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const C
         setGate(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
     else if (m_isWatching && m_isGateOpen)
         m_watcher->onCall(domain, id, call);
+}
+
+void Collector::endSampling() noexcept
+{
+    Collector& self = *instance;
+    // Records of PCIe start CUPTI's old interface to counters, after which the one for sampling refuses to start.
+    if (self.m_settings.switches.samples && self.isInOwnProcess() && self.m_samplers.end() && !self.m_cuptiIsGone)
+        self.m_cupti->enableAndDump(CUPTI_ACTIVITY_KIND_PCIE);
 }
 
 void Collector::onExit() noexcept
@@ -411,6 +433,7 @@ void Collector::close()
     const auto deadline = std::chrono::steady_clock::now() + longestDrain;
     for (flush(0); !m_buffers.hasBack(inUse) && std::chrono::steady_clock::now() < deadline; flush(0))
         std::this_thread::sleep_for(2ms);
+    endSampling();
     flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     completeDevices();
     withJournal([&](JournalWriter& journal) {

@@ -3,6 +3,7 @@
 #include "capture/CaptureSettings.h"
 #include "capture/collector/BufferPool.h"
 #include "capture/collector/CallWatcher.h"
+#include "capture/collector/Samplers.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -30,6 +31,7 @@ private:
 
     void subscribe();
     void enableUnifiedMemory();
+    void onNewContext(CUcontext context);
     /// Starts or stops the records of activity. Those that describe devices, streams and names go on.
     void setGate(bool isOpen);
     DecoderHost decoderHost();
@@ -40,6 +42,7 @@ private:
     static void CUPTIAPI onCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                     const void* data) noexcept;
     void onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call);
+    static void endSampling() noexcept;
     static void onExit() noexcept;
     static void beforeFork() noexcept;
     static void afterFork() noexcept;
@@ -62,6 +65,7 @@ private:
     std::atomic<bool> m_isWatching = false;  ///< The watcher is whole.
     std::vector<CUpti_ActivityKind> m_kinds; ///< Those that the gate controls.
     BufferPool m_buffers;
+    Samplers m_samplers;
     std::once_flag m_unifiedMemoryEnabled;
 
     std::mutex m_gateMutex;

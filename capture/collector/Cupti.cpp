@@ -41,10 +41,12 @@ Cupti::Cupti(const std::string& fallbackPath)
     resolve(library, enableDomain, "cuptiEnableDomain");
     resolve(library, getCallbackName, "cuptiGetCallbackName");
     resolve(library, getStreamId, "cuptiGetStreamIdEx");
+    resolve(library, getDeviceId, "cuptiGetDeviceId");
     resolve(library, setThreadIdType, "cuptiSetThreadIdType");
     resolve(library, setAttribute, "cuptiActivitySetAttribute");
     resolve(library, registerCallbacks, "cuptiActivityRegisterCallbacks");
     resolve(library, enable, "cuptiActivityEnable");
+    resolve(library, enableAndDump, "cuptiActivityEnableAndDump");
     resolve(library, disable, "cuptiActivityDisable");
     resolve(library, configureUnifiedMemory, "cuptiActivityConfigureUnifiedMemoryCounter");
     resolve(library, enableQueueTimes, "cuptiActivityEnableLatencyTimestamps");

@@ -25,10 +25,12 @@ public:
     decltype(&cuptiEnableDomain) enableDomain = nullptr;
     decltype(&cuptiGetCallbackName) getCallbackName = nullptr;
     decltype(&cuptiGetStreamIdEx) getStreamId = nullptr;
+    decltype(&cuptiGetDeviceId) getDeviceId = nullptr;
     decltype(&cuptiSetThreadIdType) setThreadIdType = nullptr;
     decltype(&cuptiActivitySetAttribute) setAttribute = nullptr;
     decltype(&cuptiActivityRegisterCallbacks) registerCallbacks = nullptr;
     decltype(&cuptiActivityEnable) enable = nullptr;
+    decltype(&cuptiActivityEnableAndDump) enableAndDump = nullptr;
     decltype(&cuptiActivityDisable) disable = nullptr;
     decltype(&cuptiActivityConfigureUnifiedMemoryCounter) configureUnifiedMemory = nullptr;
     decltype(&cuptiActivityFlushAll) flushAll = nullptr;

@@ -2,6 +2,7 @@
 
 #include "capture/launcher/Machine.h"
 #include "capture/launcher/Rerun.h"
+#include "capture/launcher/WorkFolder.h"
 #include "core/analysis/Summary.h"
 #include "core/analysis/kernel/Choosing.h"
 #include "core/model/Installation.h"
@@ -13,7 +14,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <filesystem>
 #include <fstream>
 #include <map>
 #include <numeric>
@@ -21,26 +21,6 @@
 
 namespace warpline {
 namespace {
-
-/// Beside the trace, where the ranks of a job on other hosts can reach it.
-class WorkFolder {
-public:
-    explicit WorkFolder(const std::string& trace)
-        : path(std::filesystem::absolute(folderOf(trace)) / ".warpline-XXXXXX")
-    {
-        if (!::mkdtemp(path.data()))
-            throw Error("cannot create a folder beside " + trace + ": " + systemMessage(errno));
-    }
-    WorkFolder(const WorkFolder&) = delete;
-    WorkFolder& operator=(const WorkFolder&) = delete;
-    ~WorkFolder()
-    {
-        std::error_code ignored;
-        std::filesystem::remove_all(path, ignored);
-    }
-
-    std::string path;
-};
 
 std::vector<std::string> countersFor(const AnalysisOptions& options)
 {
@@ -73,17 +53,6 @@ void completeLines(LineProfile& profile)
         if (const std::size_t first = text.find_first_not_of(" \t"); file && first != std::string::npos)
             line.text = text.substr(first, std::min(text.find_last_not_of(" \t\r") + 1 - first, longestText));
     }
-}
-
-std::string lastLineOf(const std::string& path)
-{
-    constexpr std::uint64_t longest = 300;
-    if (!stampOf(path))
-        return {};
-    const File file = File::openToRead(path);
-    std::string end = file.read(file.size() - std::min(file.size(), longest), longest);
-    end.erase(end.find_last_not_of("\r\n") + 1);
-    return end.substr(end.rfind('\n') + 1);
 }
 
 class Analysis {
@@ -198,12 +167,9 @@ private:
                                   formatCount(missing, "launch", "launches"));
         } else if (!end.failure) {
             const Run run{.ending = end.ending, .status = static_cast<std::uint32_t>(end.status)};
-            const std::string printed = end.status == 0 ? "" : lastLineOf(output);
-            problem =
-                fmt::format("{} did not come again with the same name, configuration and count{}. The program {}{}.",
-                            wanted == 1 ? "The launch" : fmt::format("{} of the {} launches", missing, wanted),
-                            m_number > 1 ? fmt::format(" in run {}", m_number) : "", describeEnding(run),
-                            printed.empty() ? "" : ", and last printed \"" + printed + "\"");
+            problem = fmt::format("{} did not come again with the same name, configuration and count{}. {}",
+                                  wanted == 1 ? "The launch" : fmt::format("{} of the {} launches", missing, wanted),
+                                  m_number > 1 ? fmt::format(" in run {}", m_number) : "", howItEnded(run, output));
         }
         m_isHopeless = end.failure && end.failure->isHopeless;
         if (stage == ReplayStage::Counters && (end.failure || end.results.empty()))

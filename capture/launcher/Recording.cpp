@@ -35,15 +35,8 @@ constexpr auto terminationGrace = 3s;
 /// Checks that the trace can be written, and makes the folder for the journals.
 std::string preparePartsFolder(const RecordOptions& options)
 {
-    // Out of habit from compilers people write `-o app -- ./app`, and then add the -f that they are told to.
+    checkOutputOf(options);
     std::error_code error;
-    for (const std::string& word : options.target.command) {
-        if (fs::equivalent(options.output, fs::path(options.target.folder) / word, error))
-            throw Error(fmt::format(
-                "-o names the trace to write, but {} is part of the command; choose another name, such as run.wlt",
-                options.output));
-    }
-    OutputFile::check(options.output, options.overwrite);
     const std::string folder = fs::absolute(partsFolderOf(options.output));
     if (fs::create_directory(folder, error))
         return folder;
@@ -158,6 +151,7 @@ private:
         m_settings.cuptiPath = cupti ? cupti->path : "";
         m_settings.switches = m_options.switches;
         m_settings.gate = m_options.gate;
+        m_settings.sampleInterval = m_options.sampleInterval;
 
         std::vector<std::string> environment = m_settings.toEnvironment();
         environment.push_back("CUDA_INJECTION64_PATH=" + pathOf(Part::Collector));
@@ -286,8 +280,9 @@ private:
             m_run.ending = wasKilled ? Ending::Signalled : Ending::Exited;
             m_run.status = static_cast<std::uint32_t>(number);
         }
+        const bool wasInterrupted = m_wasInterrupted || m_run.ending == Ending::Stopped;
         return {wasKilled ? signalStatusBase + number : number, wasKilled && number == SIGINT && m_sawCtrlC,
-                !m_wasInterrupted && m_run.ending != Ending::Signalled && m_run.ending != Ending::Stopped};
+                !wasInterrupted && m_run.ending != Ending::Signalled, wasInterrupted};
     }
 
     void explainIfEmpty()
@@ -329,6 +324,19 @@ private:
 };
 
 } // namespace
+
+void checkOutputOf(const RecordOptions& options)
+{
+    // Out of habit from compilers people write `-o app -- ./app`, and then add the -f that they are told to.
+    std::error_code error;
+    for (const std::string& word : options.target.command) {
+        if (fs::equivalent(options.output, fs::path(options.target.folder) / word, error))
+            throw Error(fmt::format(
+                "-o names the trace to write, but {} is part of the command; choose another name, such as run.wlt",
+                options.output));
+    }
+    OutputFile::check(options.output, options.overwrite);
+}
 
 TargetSpec restrictedTarget(const RecordOptions& options)
 {

@@ -14,6 +14,7 @@ struct RecordOptions {
     Overwrite overwrite = Overwrite::No;
     CaptureSwitches switches;
     Gate gate = Gate::None;
+    Time sampleInterval = usualSampleInterval;
     std::optional<unsigned> gpu; ///< Counted within CUDA_VISIBLE_DEVICES.
     std::optional<std::chrono::milliseconds> timeLimit;
     bool isTimedFromCuda = false; ///< The limit counts from when the first process begins to be recorded.
@@ -31,7 +32,11 @@ struct TargetEnd {
     int status = 0;           ///< As a shell would report it.
     bool byCtrlC = false;     ///< A shell leaves its script only if its own child dies of that signal too.
     bool mayRunAgain = false; ///< Nobody interrupted it, and it did not crash.
+    bool wasInterrupted = false;
 };
+
+/// Throws unless the output may and can be written.
+void checkOutputOf(const RecordOptions& options);
 
 /// The target, with the variable that shows it only the chosen GPU.
 TargetSpec restrictedTarget(const RecordOptions& options);

@@ -50,7 +50,7 @@ private:
     void handle(const std::optional<SignalQueue::Signal>& signal)
     {
         const int number = signal ? signal->number : 0;
-        if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT || number == stopSignal())
+        if (signal && signal->asksToStop())
             stop(Ending::Stopped, number);
         else if (number == SIGUSR1 || number == SIGUSR2)
             m_target.send(number);

@@ -11,7 +11,18 @@
 
 namespace warpline {
 
-SignalQueue::SignalQueue()
+namespace {
+
+const SignalQueue* outermostQueue = nullptr;
+
+} // namespace
+
+bool SignalQueue::Signal::asksToStop() const
+{
+    return number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT || number == stopSignal();
+}
+
+SignalQueue::SignalQueue() : m_outer(outermostQueue)
 {
     sigset_t queued;
     ::sigemptyset(&queued);
@@ -26,10 +37,14 @@ SignalQueue::SignalQueue()
     // If our parent left SIGCHLD ignored, the system would discard the target's exit status.
     const struct sigaction byDefault{};
     ::sigaction(SIGCHLD, &byDefault, &m_originalChildAction);
+    outermostQueue = m_outer ? m_outer : this;
 }
 
 SignalQueue::~SignalQueue()
 {
+    if (m_outer)
+        return;
+    outermostQueue = nullptr;
     while (wait({})) {
     }
     restoreInChild();
@@ -47,8 +62,9 @@ std::optional<SignalQueue::Signal> SignalQueue::wait(std::chrono::milliseconds t
 
 void SignalQueue::restoreInChild() const
 {
-    ::sigaction(SIGCHLD, &m_originalChildAction, nullptr);
-    ::pthread_sigmask(SIG_SETMASK, &m_originalMask, nullptr);
+    const SignalQueue& first = m_outer ? *m_outer : *this;
+    ::sigaction(SIGCHLD, &first.m_originalChildAction, nullptr);
+    ::pthread_sigmask(SIG_SETMASK, &first.m_originalMask, nullptr);
 }
 
 } // namespace warpline

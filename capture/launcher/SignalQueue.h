@@ -9,11 +9,14 @@
 namespace warpline {
 
 /// While it lives, the signals that the launcher passes on or acts upon wait here and no longer end the process.
+/// One that is made while another lives is that same queue.
 class SignalQueue {
 public:
     struct Signal {
         int number = 0;
         bool isFromTerminal = false; ///< As Ctrl+C is.
+
+        bool asksToStop() const;
     };
 
     SignalQueue();
@@ -27,6 +30,7 @@ public:
     void restoreInChild() const;
 
 private:
+    const SignalQueue* m_outer;
     sigset_t m_originalMask{};
     struct sigaction m_originalChildAction{};
     Descriptor m_descriptor;

@@ -3,8 +3,8 @@
 
 #include "capture/replay/LineSampler.h"
 #include "capture/replay/RangeMeter.h"
-#include "capture/replay/Refusals.h"
 #include "capture/replay/Replay.h"
+#include "capture/replay/Sharing.h"
 
 #include <cupti.h>
 

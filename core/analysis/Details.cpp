@@ -3,6 +3,7 @@
 #include "core/analysis/Occupancy.h"
 #include "core/analysis/Rows.h"
 #include "core/analysis/Summary.h"
+#include "core/analysis/bandwidth/Traffic.h"
 #include "core/analysis/kernel/KernelTables.h"
 #include "core/model/CallStack.h"
 #include "core/model/CommandLine.h"
@@ -46,6 +47,9 @@ KindWords wordsFor(EventKind kind)
     case EventKind::Release: return {"Release", "The memory was freed at this moment."};
     case EventKind::Migration: return {"Unified memory", "This bar is the time that the pages took to migrate."};
     case EventKind::PageFault: return {"Unified memory", "This bar is the time that the driver took to handle it."};
+    case EventKind::Sample:
+        return {"Sample",
+                "The counters of the whole GPU gave this, whoever used it. The row's full height is its peak."};
     default: return {"Event", "This release does not know this kind of event."};
     }
 }
@@ -54,6 +58,11 @@ std::string formatSize(std::uint64_t bytes)
 {
     constexpr std::uint64_t kibibyte = 1024;
     return bytes < kibibyte ? formatBytes(bytes) : fmt::format("{} ({} B)", formatBytes(bytes), formatCount(bytes));
+}
+
+std::string formatRateOf(double rate, double peak)
+{
+    return formatRate(rate) + (peak > 0 ? fmt::format(" ({} of the peak)", formatPercent(100 * rate / peak)) : "");
 }
 
 class EventDescription {
@@ -75,8 +84,10 @@ public:
         switch (m_signature.kind) {
         case EventKind::Kernel:
             std::ranges::move(describeMeasurement(m_trace, m_event), std::back_inserter(m_details.groups));
+            addTraffic();
             addKernel();
             break;
+        case EventKind::Sample: addSample(); break;
         case EventKind::RuntimeCall:
         case EventKind::DriverCall: addCall(); break;
         case EventKind::Range:
@@ -108,6 +119,35 @@ private:
             add("Duration", fmt::format("at least {}: it was never closed", formatDuration(m_event.duration())));
         else if (m_event.duration() > 0)
             add("Duration", formatDuration(m_event.duration()));
+    }
+
+    void addTraffic()
+    {
+        const std::optional<Traffic> traffic = KernelTraffic(m_trace).of(m_event);
+        if (!traffic)
+            return;
+        const auto bytes = [&](double amount) {
+            return (traffic->isRough() ? "about " : "") +
+                   formatBytes(static_cast<std::uint64_t>(std::min(amount, 0x1p63)));
+        };
+        const Device* device = m_trace.catalog().findDevice(m_track.process, m_track.device);
+        begin("DRAM, from samples");
+        add("Read", bytes(traffic->read));
+        add("Written", bytes(traffic->written));
+        add("Throughput",
+            formatRateOf(traffic->rate(), device ? static_cast<double>(device->memoryBytesPerSecond) : 0));
+        if (traffic->isShort)
+            add("Rough", "it is under two samples long");
+        else if (traffic->isRough())
+            add("Rough", traffic->overlaps ? "other work ran beside it" : "some of its samples are missing");
+    }
+
+    void addSample()
+    {
+        begin("Counters");
+        add(m_trace.nameOf(m_event), formatSample(m_trace, m_event));
+        if (bytesOf(m_event, m_signature) > 0)
+            add("Bytes", formatSize(m_event.amount));
     }
 
     void addKernel()
@@ -270,6 +310,14 @@ Details describeEvent(const Trace& trace, const Event& event, const Launch& laun
     return EventDescription(trace, event, launch).build();
 }
 
+std::string formatSample(const Trace& trace, const Event& sample)
+{
+    const Track& track = trace.trackOf(sample);
+    const double rate = bytesPerSecond(sample.amount, sample.duration()).value_or(0);
+    return isActivity(static_cast<Sampled>(track.subtype)) ? formatPercent(100 * rate / second)
+                                                           : formatRateOf(rate, peakRateOf(trace.catalog(), track));
+}
+
 Details::Group describeStack(std::string_view stack)
 {
     constexpr std::size_t mostShown = 12;
@@ -315,7 +363,13 @@ Details describeRun(const Trace& trace)
         activity.figures.push_back({"Migrations", formatCount(summary.migrations)});
     if (summary.lost > 0)
         activity.figures.push_back({"Lost records", formatCount(summary.lost)});
-    details.groups.push_back(std::move(activity));
+    if (trace.catalog().sweeps.empty())
+        details.groups.push_back(std::move(activity));
+    for (const Sweep& sweep : trace.catalog().sweeps)
+        details.groups.push_back({"Sweep",
+                                  {{"Title", sweep.title},
+                                   {"Sizes", formatCount(sweep.steps.size())},
+                                   {"Figures", "warpline report sweep"}}});
 
     for (const GpuUse& use : summary.gpus) {
         details.groups.push_back({titleOf(use.gpu),

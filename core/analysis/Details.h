@@ -27,6 +27,9 @@ struct Details {
 /// `launch` is launchOf() the event.
 Details describeEvent(const Trace& trace, const Event& event, const Launch& launch);
 
+/// "2900 GB/s (86.5% of the peak)", or for an activity its share.
+std::string formatSample(const Trace& trace, const Event& sample);
+
 /// Where a call was made.
 Details::Group describeStack(std::string_view stack);
 

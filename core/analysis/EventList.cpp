@@ -24,6 +24,16 @@ SortKey sortKeyFor(const Trace& trace, const EventSet& events, std::string_view 
         };
     const EventColumns columns(trace);
     const std::size_t column = columns.indexOf(key);
+    if (key.starts_with("dram_"))
+        return [columns, column](const Event& event) {
+            const auto number = [](const auto& value) {
+                if constexpr (std::is_arithmetic_v<std::decay_t<decltype(value)>>)
+                    return static_cast<double>(value);
+                else
+                    return -1.0;
+            };
+            return std::visit(number, columns.cell(column, event));
+        };
     std::map<Cell, std::vector<std::uint64_t>> places;
 
     for (const Total& total : events.totals())

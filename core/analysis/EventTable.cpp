@@ -2,6 +2,7 @@
 
 #include "core/analysis/Occupancy.h"
 #include "core/analysis/Scope.h"
+#include "core/analysis/bandwidth/Traffic.h"
 #include "core/model/CallStack.h"
 #include "core/model/Names.h"
 #include "core/model/Units.h"
@@ -20,12 +21,22 @@ struct Subject {
     const Event& event;
     const Signature& signature;
     const Place& place;
+    const KernelTraffic& traffic;
 
     bool is(EventKind kind) const { return signature.kind == kind; }
     bool hasBytes() const
     {
         return is(EventKind::Copy) || is(EventKind::Memset) || is(EventKind::Migration) || is(EventKind::Allocation) ||
-               is(EventKind::Release);
+               is(EventKind::Release) || (is(EventKind::Sample) && !isActivitySample());
+    }
+    bool isActivitySample() const
+    {
+        return is(EventKind::Sample) && isActivity(static_cast<Sampled>(signature.subtype));
+    }
+    Cell ofTraffic(const auto& figure) const
+    {
+        const std::optional<Traffic> own = traffic.of(event);
+        return own ? Cell(std::invoke(figure, *own)) : Cell();
     }
     Cell ofKernelsMemory(std::uint32_t value) const
     {
@@ -114,6 +125,14 @@ const std::vector<ColumnOfEvents>& eventColumns()
         {{"submitted_ns"}, [](Of of) { return momentAhead(of, of.event.amount); }},
         {{"call_site"},
          [](Of of) { return of.signature.stack == 0 ? Cell() : Cell(callSiteOf(of.trace.text(of.signature.stack))); }},
+        {{"dram_bytes", "", Unit::Bytes}, [](Of of) { return of.ofTraffic(&Traffic::bytes); }},
+        {{"dram_bytes_per_s", "", Unit::Rate}, [](Of of) { return of.ofTraffic(&Traffic::rate); }},
+        {{"dram_rough"}, [](Of of) { return of.ofTraffic(&Traffic::isRough); }},
+        {{"activity_pct"},
+         [](Of of) {
+             return of.isActivitySample() ? cellOf(percentOf(static_cast<Time>(of.event.amount), of.event.duration()))
+                                          : Cell();
+         }},
     };
     return columns;
 }
@@ -143,6 +162,7 @@ Table tableOfEvents(const Trace& trace, const EventSet* only)
 {
     const auto visitRows = [&trace, only](const Table::Visitor& visitor) {
         const std::vector<Place> places = placesOf(trace.catalog());
+        const KernelTraffic traffic(trace);
         // Not the set's own tracks: events have no ids in views.
         std::set<TrackId> tracks;
         for (TrackId id = 0; id < places.size() && !only; ++id)
@@ -154,7 +174,8 @@ Table tableOfEvents(const Trace& trace, const EventSet* only)
         while (const Event* event = cursor.next()) {
             if (only && !only->contains(*event))
                 continue;
-            const Subject subject{trace, cursor.id(), *event, trace.signature(event->signature), places[event->track]};
+            const Subject subject{trace,  cursor.id(), *event, trace.signature(event->signature), places[event->track],
+                                  traffic};
             row.clear();
             for (const ColumnOfEvents& column : eventColumns())
                 row.push_back(column.cell(subject));
@@ -167,7 +188,10 @@ Table tableOfEvents(const Trace& trace, const EventSet* only)
 
 } // namespace
 
-EventColumns::EventColumns(const Trace& trace) : m_trace(trace), m_places(placesOf(trace.catalog())) {}
+EventColumns::EventColumns(const Trace& trace)
+    : m_trace(trace), m_places(placesOf(trace.catalog())), m_traffic(std::make_shared<const KernelTraffic>(trace))
+{
+}
 
 const std::vector<Column>& EventColumns::all()
 {
@@ -189,7 +213,8 @@ std::size_t EventColumns::indexOf(std::string_view key)
 
 Cell EventColumns::cell(std::size_t column, const Event& event, EventId id) const
 {
-    return eventColumns()[column].cell({m_trace, id, event, m_trace.signature(event.signature), m_places[event.track]});
+    return eventColumns()[column].cell(
+        {m_trace, id, event, m_trace.signature(event.signature), m_places[event.track], *m_traffic});
 }
 
 Table eventTable(const Trace& trace)

@@ -3,9 +3,12 @@
 #include "core/analysis/Table.h"
 #include "core/model/Catalog.h"
 
+#include <memory>
+
 namespace warpline {
 
 class EventSet;
+class KernelTraffic;
 class Trace;
 
 /// What a table can say of an event.
@@ -32,6 +35,7 @@ public:
 private:
     const Trace& m_trace;
     std::vector<Place> m_places;
+    std::shared_ptr<const KernelTraffic> m_traffic;
 };
 
 /// Every event, or those of `events`, in order of time. It reads both as its rows are visited.

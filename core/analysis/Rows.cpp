@@ -2,6 +2,7 @@
 
 #include "core/analysis/ShortNames.h"
 #include "core/analysis/Summary.h"
+#include "core/analysis/bandwidth/Traffic.h"
 #include "core/model/Names.h"
 #include "core/model/Units.h"
 #include "core/store/Trace.h"
@@ -46,6 +47,7 @@ std::string kindTitle(const Trace& trace, const Track& track)
     case TrackKind::Waits:
     case TrackKind::Synchronization: return "Synchronisation";
     case TrackKind::Memory: return "Allocations";
+    case TrackKind::Samples: return std::string(nameOf(static_cast<Sampled>(track.subtype)));
     case TrackKind::UnifiedMemory: return std::string(nameOf(static_cast<UnifiedMemoryKind>(track.subtype)));
     default: return trace.text(track.name);
     }
@@ -241,6 +243,7 @@ private:
         }
         for (const TrackId id : ofKind(own, TrackKind::QueueDepth))
             add(1, kindTitle(m_trace, trackAt(id)), id);
+        addSamples(ofKind(own, TrackKind::Samples));
         std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<TrackId>> contexts;
         for (const TrackId id : own) {
             const Track& track = trackAt(id);
@@ -248,12 +251,26 @@ private:
                 addMemory(id);
             else if (track.kind == TrackKind::UnifiedMemory)
                 add(1, kindTitle(m_trace, track) + ofProcess(track.process), id);
-            else if (track.kind < TrackKind::MemoryInUse)
+            else if (track.kind < TrackKind::MemoryInUse && track.kind != TrackKind::Samples)
                 contexts[{track.process, track.context}].push_back(id);
         }
         for (const auto& [key, tracks] : contexts)
             addContext(key.first, key.second, tracks);
         dropIfChildless(heading);
+    }
+
+    void addSamples(const std::vector<TrackId>& tracks)
+    {
+        if (!tracks.empty())
+            addHeading(1, "Samples", keyFrom("Samples"));
+        for (const TrackId id : tracks) {
+            const bool isShared = trackAt(tracks.front()).process != trackAt(tracks.back()).process;
+            add(2, kindTitle(m_trace, trackAt(id)) + (isShared ? ofProcess(trackAt(id).process) : ""), id);
+            if (const double peak = peakRateOf(m_catalog, trackAt(id)); peak > 0)
+                m_rows.back().fullTitle =
+                    m_rows.back().title + ", up to " +
+                    (isActivity(static_cast<Sampled>(trackAt(id).subtype)) ? "100%" : formatRate(peak));
+        }
     }
 
     void addMemory(TrackId allocations)

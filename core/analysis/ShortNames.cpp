@@ -152,6 +152,12 @@ ShortNames::ShortNames(const Trace& trace, const ShortNames* earlier)
         if (track.track.kind == TrackKind::KernelName)
             distinct.insert(trace.text(track.track.name));
     }
+    for (const Sweep& sweep : trace.catalog().sweeps) {
+        // A table has no planned steps, and its names are no functions.
+        for (const SweepStep& step : std::span(sweep.steps).first(sweep.plannedSteps > 0 ? sweep.steps.size() : 0))
+            std::ranges::transform(step.kernels, std::inserter(distinct, distinct.end()),
+                                   [](const SweptKernel& each) { return std::string_view(each.name); });
+    }
     if (earlier && std::ranges::equal(distinct, *earlier->m_names, {}, {}, &Names::value_type::first)) {
         m_names = earlier->m_names;
         return;

@@ -1,5 +1,6 @@
 #include "core/analysis/Summary.h"
 
+#include "core/analysis/bandwidth/Curves.h"
 #include "core/model/Units.h"
 #include "core/store/Trace.h"
 
@@ -74,11 +75,18 @@ Summary summarize(const Trace& trace)
 {
     const Catalog& catalog = trace.catalog();
     Summary summary{.warnings = catalog.warnings};
-    if (trace.eventCount() == 0 && (summary.warnings.empty() || catalog.run.ending == Ending::Unknown))
+    if (trace.eventCount() == 0 && catalog.sweeps.empty() &&
+        (summary.warnings.empty() || catalog.run.ending == Ending::Unknown))
         summary.warnings.emplace_back("The trace is empty: no CUDA activity was recorded.");
     countEvents(trace, summary);
     noteEnding(catalog, summary);
     noteLosses(catalog, summary);
+    for (const Sweep& sweep : catalog.sweeps) {
+        for (const std::string& problem : problemsOf(sweep))
+            summary.warnings.push_back(catalog.sweeps.size() > 1 ? sweep.title + ": " + problem : problem);
+        summary.complete = summary.complete && sweep.steps.size() >= sweep.plannedSteps &&
+                           std::ranges::count(sweep.steps, StepOutcome::Unfinished, &SweepStep::outcome) == 0;
+    }
     for (Gpu& gpu : uniteDevices(catalog)) {
         if (const DeviceBusy* busy = trace.busyOf(gpu))
             summary.gpus.push_back({std::move(gpu), busy->range, busy->busy});

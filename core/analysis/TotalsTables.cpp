@@ -1,10 +1,12 @@
 #include "core/analysis/TotalsTables.h"
 
+#include "core/analysis/bandwidth/Traffic.h"
 #include "core/analysis/kernel/KernelTables.h"
 #include "core/model/Names.h"
 #include "core/model/Units.h"
 #include "core/store/Trace.h"
 
+#include <cmath>
 #include <map>
 
 namespace warpline {
@@ -70,17 +72,56 @@ Table namedTable(const std::vector<NamedTotal>& totals, std::string_view whenEmp
     return Table::of(std::move(columns), std::move(rows), whenEmpty);
 }
 
+/// A kernel's launches that have samples.
+struct TrafficSum {
+    double launches = 0;
+    double bytes = 0;
+    double time = 0;
+    double roughTime = 0;
+
+    void add(const Traffic& traffic)
+    {
+        ++launches;
+        bytes += traffic.read + traffic.written;
+        time += static_cast<double>(traffic.kernel.duration());
+        roughTime += traffic.isRough() ? static_cast<double>(traffic.kernel.duration()) : 0;
+    }
+
+    Table::Row cells() const
+    {
+        return launches == 0 ? Table::Row(3)
+                             : Table::Row{std::round(bytes / launches), bytes * second / time, roughTime > time / 10};
+    }
+};
+
+Table kernelTotals(const Trace& trace, const std::vector<NamedTotal>& totals, TimeRange range, const Progress& progress)
+{
+    const MetricColumns metrics(trace, range);
+    std::vector<Column> columns = metrics.columns;
+    const bool isSampled = hasSamples(trace);
+    std::map<std::string_view, TrafficSum> sums;
+    if (isSampled) {
+        columns.insert(columns.end(), {{"dram_bytes", "DRAM", Unit::Bytes},
+                                       {"dram_bytes_per_s", "Throughput", Unit::Rate},
+                                       {"dram_rough", "Rough"}});
+        KernelTraffic(trace).forEach(
+            range, [&](const Traffic& traffic) { sums[trace.nameOf(traffic.kernel)].add(traffic); }, progress);
+    }
+    return namedTable(totals, "No kernels were recorded.", columns, [&](const NamedTotal& named) {
+        Table::Row cells = metrics.cellsOf(named.name);
+        if (isSampled)
+            std::ranges::move(sums[named.name].cells(), std::back_inserter(cells));
+        return cells;
+    });
+}
+
 } // namespace
 
 Table totalsTable(const Trace& trace, const Scope& scope, const Progress& progress)
 {
     const std::vector<NamedTotal> totals = totalsByName(trace, totalsIn(trace, scope, progress));
     switch (scope.topic) {
-    case Topic::Kernels: {
-        const MetricColumns metrics(trace, scope.range.value_or(TimeRange::all()));
-        return namedTable(totals, "No kernels were recorded.", metrics.columns,
-                          [&](const NamedTotal& named) { return metrics.cellsOf(named.name); });
-    }
+    case Topic::Kernels: return kernelTotals(trace, totals, scope.range.value_or(TimeRange::all()), progress);
     case Topic::Copies:
         return namedTable(
             totals, "No copies were recorded.",

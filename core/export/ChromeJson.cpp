@@ -3,10 +3,12 @@
 #include "core/export/Conversion.h"
 #include "core/export/Escaping.h"
 #include "core/model/Names.h"
-#include "core/store/Trace.h"
+#include "core/model/Units.h"
+#include "core/store/EventCursor.h"
 
 #include <fmt/format.h>
 
+#include <array>
 #include <utility>
 
 namespace warpline {
@@ -75,8 +77,34 @@ private:
                         thread, jsonString(name)));
     }
 
+    /// As a counter, which keeps its value until the next.
+    void writeSamples(const TraceTrack& track, std::size_t owner)
+    {
+        const auto quantity = static_cast<Sampled>(track.track.subtype);
+        const auto putValue = [&](Time time, double value) {
+            put(fmt::format(R"({{"ph": "C", "name": "{}", "pid": {}, "ts": {}, "args": {{"{}": {:.6g}}}}})",
+                            nameOf(quantity), owner, asMicroseconds(time), isActivity(quantity) ? "%" : "GB/s", value));
+        };
+        std::optional<Time> reached;
+        for (EventCursor cursor(m_trace, std::array{*m_trace.find(track.track)});
+             const Event* sample = cursor.next();) {
+            if (reached && *reached < sample->start)
+                putValue(*reached, 0);
+            putValue(sample->start, bytesPerSecond(sample->amount, sample->duration()).value_or(0) /
+                                        (isActivity(quantity) ? 1e7 : 1e9));
+            reached = sample->end;
+        }
+        if (reached)
+            putValue(*reached, 0);
+        m_written += track.count;
+    }
+
     void writeTrack(const TraceTrack& track, std::size_t owner)
     {
+        if (track.track.kind == TrackKind::Samples) {
+            writeSamples(track, owner);
+            return;
+        }
         for (const TraceLane& lane : track.lanes) {
             putName("thread_name", owner, ++m_thread,
                     trackTitle(m_trace, track.track) +

@@ -4,11 +4,12 @@
 #include "core/analysis/EventTable.h"
 #include "core/analysis/Summary.h"
 #include "core/analysis/TotalsTables.h"
-#include "core/analysis/bandwidth/Copies.h"
+#include "core/analysis/bandwidth/Series.h"
 #include "core/export/Escaping.h"
 #include "core/export/IdleReports.h"
 #include "core/export/Json.h"
 #include "core/export/KernelReports.h"
+#include "core/export/SweepReport.h"
 #include "core/model/Error.h"
 
 #include <fmt/format.h>
@@ -122,7 +123,9 @@ void writeTableOf(std::ostream& out, const Trace& trace, const ReportOptions& op
 
 void writeBandwidth(std::ostream& out, const Trace& trace, const ReportOptions& options)
 {
-    writeTable(out, (options.by == "size" ? pointsTable : seriesTable)(copySeriesOf(trace)), options);
+    std::vector<SizeSeries> all = sizeSeriesOf(trace);
+    std::ranges::move(sweptSeriesOf(trace.catalog()), std::back_inserter(all));
+    writeTable(out, (options.by == "size" ? pointsTable : seriesTable)(all), options);
 }
 
 constexpr std::array reports{
@@ -136,7 +139,9 @@ constexpr std::array reports{
     Report{"launches", "launch cost and latency, against kernel duration", writeLaunches, "kernel|measure|gpu"},
     Report{"analysis", "what limits each kernel that was analysed", writeAnalysis, "launch|page|figure"},
     Report{"metrics", "each metric of each launch that was measured", writeMetrics},
-    Report{"bandwidth", "latency and bandwidth of each kind of copy", writeBandwidth, "series|size"},
+    Report{"bandwidth", "latency and bandwidth of each kind of copy, and of sampled kernels", writeBandwidth,
+           "series|size"},
+    Report{"sweep", "time and bandwidth at each size, and what limits them", writeSweep, "point|size|kernel"},
     Report{"trace", "every event, in order of time", writeTableOf<eventTable>},
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/export/Escaping.h"
 #include "core/export/Json.h"
+#include "core/model/Sizes.h"
 #include "core/model/Units.h"
 
 #include <fmt/format.h>
@@ -170,7 +171,10 @@ std::string displayText(const Cell& cell, const Column& column)
         return "-";
     if (const auto* text = std::get_if<std::string>(&cell))
         return printable(*text);
+    if (const auto* isSo = std::get_if<bool>(&cell))
+        return *isSo ? "yes" : "no";
     switch (column.unit) {
+    case Unit::Size: return shortSize(numberIn<std::uint64_t>(cell));
     case Unit::Count: return formatCount(numberIn<std::uint64_t>(cell));
     case Unit::Duration: return formatDuration(numberIn<double>(cell));
     case Unit::Moment: return formatMoment(numberIn<Time>(cell), 1, second);

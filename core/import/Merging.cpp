@@ -34,6 +34,11 @@ void mergeCatalog(Catalog& merged, const Catalog& catalog, const std::string& na
     appendOwned(merged.labels, catalog.labels, firstProcess);
     appendOwned(merged.links, catalog.links, firstProcess);
     appendOwned(merged.losses, catalog.losses, firstProcess);
+    for (Sweep sweep : catalog.sweeps) {
+        if (std::ranges::count(merged.sweeps, sweep.title, &Sweep::title) > 0)
+            sweep.title = name;
+        merged.sweeps.push_back(std::move(sweep));
+    }
     for (const std::string& warning : catalog.warnings)
         merged.warnings.push_back(std::string(name).append(": ").append(warning));
     merged.run.cutShort = merged.run.cutShort || catalog.run.cutShort || catalog.run.ending == Ending::Signalled;

@@ -4,9 +4,12 @@
 #include "core/import/Import.h"
 #include "core/import/Merging.h"
 #include "core/import/Salvage.h"
+#include "core/import/table/SizeTable.h"
+#include "core/model/ByteFormulas.h"
 #include "core/store/Compaction.h"
 #include "core/store/JournalFolder.h"
 #include "core/store/TraceBuilder.h"
+#include "core/store/TraceParts.h"
 
 #include <unistd.h>
 
@@ -95,9 +98,8 @@ std::string shortestNameOf(const std::string& path, const std::vector<std::strin
     return std::ranges::count(paths, nameOf(path), nameOf) > 1 ? path : nameOf(path);
 }
 
-} // namespace
-
-std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& progress, Checking checking)
+std::shared_ptr<const Trace> openAsItIs(const std::string& path, const Progress& progress, Checking checking,
+                                        const SweepHints& hints)
 {
     std::error_code ignored;
     if (std::filesystem::is_directory(path, ignored)) {
@@ -120,17 +122,49 @@ std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& 
         return buildFrom([&](Import& import) { read(file, import); }, progress);
     if (::access(path.c_str(), X_OK) == 0 && (file.read(0, 4) == "\177ELF" || file.read(0, 2) == "#!"))
         throw Error(path + " is not a trace but a program; to profile it, put two dashes first: warpline -- " + path);
+    if (isSizeTable(file))
+        return buildFrom([&](Import& import) { readSizeTable(file, hints, import); }, progress);
     throw Error(path + (file.size() == 0 ? " is empty" : " is not a trace that Warpline can read") +
                 "; to record a trace, run: warpline record -- PROGRAM");
 }
 
+/// With the bytes and the peak that the user gave.
+std::shared_ptr<const Trace> amended(const Trace& trace, const SweepHints& hints)
+{
+    const ByteFormulas formulas(hints.bytes);
+    TraceParts parts = trace.parts();
+    parts.file.reset();
+    for (Sweep& sweep : parts.catalog.sweeps) {
+        for (SweepStep& step : sweep.steps)
+            formulas.applyTo(step);
+        std::ranges::move(formulas.unusedIn(sweep), std::back_inserter(parts.catalog.warnings));
+        if (hints.peakBytesPerSecond > 0)
+            sweep.peakBytesPerSecond = static_cast<std::uint64_t>(hints.peakBytesPerSecond);
+    }
+    File file = File::createScratch(scratchFolder());
+    compact(Trace(std::move(parts)), file, 0, {}, {});
+    return std::make_shared<const Trace>(std::move(file));
+}
+
+} // namespace
+
+std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& progress, Checking checking,
+                                       const SweepHints& hints)
+{
+    std::shared_ptr<const Trace> trace = openAsItIs(path, progress, checking, hints);
+    if (hints != SweepHints() && trace->catalog().sweeps.empty())
+        throw Error(path + " is no sweep and no table of sizes, so the options for those do not apply");
+    return hints.bytes.empty() && hints.peakBytesPerSecond == 0 ? trace : amended(*trace, hints);
+}
+
 std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, const Progress& progress,
-                                        Checking checking)
+                                        Checking checking, const SweepHints& hints)
 {
     if (paths.size() == 1)
-        return openTrace(paths.front(), progress, checking);
+        return openTrace(paths.front(), progress, checking, hints);
     const auto read = [&](Import& import) {
         std::set<std::filesystem::path> seen;
+        bool hasSweeps = false;
         std::map<std::tuple<Time, Time, std::uint64_t>, std::string> contents;
         std::vector<std::pair<std::string, std::shared_ptr<const Trace>>> withoutClock;
         Time& origin = import.catalog().run.originUnixNs;
@@ -138,10 +172,14 @@ std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, c
             const auto done = static_cast<double>(seen.size());
             std::shared_ptr<const Trace> trace = openTrace(
                 path, [&](double part) { import.report((done + part) / static_cast<double>(paths.size())); },
-                Checking::First);
+                Checking::First, hints);
             if (!seen.insert(std::filesystem::canonical(path)).second)
                 throw Error(path + " is named twice, which would count all its events twice");
             const std::string name = shortestNameOf(path, paths);
+            if (done > 0 && trace->catalog().sweeps.empty() == hasSweeps)
+                throw Error("sweeps and timelines cannot be shown as one; open " + path + " apart from " +
+                            paths.front());
+            hasSweeps = !trace->catalog().sweeps.empty();
             if (const auto [twin, isNew] = contents.try_emplace(
                     {trace->catalog().run.originUnixNs, trace->range().end, trace->eventCount()}, name);
                 !isNew && trace->eventCount() > 0)
@@ -155,8 +193,9 @@ std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, c
             }
         }
         for (const auto& [name, trace] : withoutClock) {
-            import.catalog().warnings.push_back(name +
-                                                " has no wall clock, so it is shown as starting with the others.");
+            if (trace->eventCount() > 0)
+                import.catalog().warnings.push_back(name +
+                                                    " has no wall clock, so it is shown as starting with the others.");
             mergeInto(import, *trace, name, origin);
         }
         if (origin == 0)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Sweep.h"
 #include "core/model/Track.h"
 
 #include <optional>
@@ -179,6 +180,7 @@ struct Catalog {
     std::vector<std::string> warnings;
     std::vector<Link> links;
     std::vector<Metric> metrics;
+    std::vector<Sweep> sweeps;
 
     /// Also drops the entries that later ones replace. The three functions below need this first. A Trace's catalog has
     /// had it.

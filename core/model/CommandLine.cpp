@@ -11,7 +11,7 @@ std::string joinCommand(const std::vector<std::string>& words)
     for (const std::string& word : words) {
         if (!line.empty())
             line += ' ';
-        if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) {
+        if (word == "{}" || (!word.empty() && word.find_first_not_of(plain) == std::string::npos)) {
             line += word;
             continue;
         }
@@ -73,6 +73,19 @@ std::vector<std::string> splitList(std::string_view list, char separator)
             parts.back() += character;
     }
     return parts;
+}
+
+std::string sentenceOf(std::string message)
+{
+    if (!message.empty())
+        message.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(message.front())));
+    return message.ends_with('.') ? message : message + ".";
+}
+
+std::string_view trimmed(std::string_view text)
+{
+    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+    return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
 } // namespace warpline

@@ -19,4 +19,10 @@ std::vector<char*> pointersTo(std::vector<std::string>& words);
 /// The parts of `list`, empty ones included.
 std::vector<std::string> splitList(std::string_view list, char separator);
 
+/// Without spaces and tabs at its ends.
+std::string_view trimmed(std::string_view text);
+
+/// An error's message with a capital and a full stop.
+std::string sentenceOf(std::string message);
+
 } // namespace warpline

@@ -35,7 +35,26 @@ enum class EventKind : std::uint32_t {
     // These two are the bars of derived views, and no events.
     Gap = 17,
     QueueDepth = 18,
+    Sample = 19, ///< What a device's counters gave for one stretch of time; the subtype tells which.
 };
+
+/// The amount of such a sample is bytes, or for an activity the nanoseconds that the average unit was active.
+enum class Sampled : std::uint32_t {
+    Unknown = 0,
+    DramRead = 1, ///< Has every sample. The others leave out those that are zero.
+    DramWrite = 2,
+    SmActivity = 3,
+    TensorActivity = 4,
+    PcieIn = 5,
+    PcieOut = 6,
+    NvLinkIn = 7,
+    NvLinkOut = 8,
+};
+
+constexpr bool isActivity(Sampled quantity)
+{
+    return quantity == Sampled::SmActivity || quantity == Sampled::TensorActivity;
+}
 
 enum class CopyDirection : std::uint32_t {
     Unknown = 0,
@@ -138,7 +157,7 @@ struct Signature {
     EventKind kind = EventKind::Unknown;
     StringId name = 0;         ///< As shown: a kernel's is demangled.
     StringId symbol = 0;       ///< A kernel's mangled name.
-    std::uint32_t subtype = 0; ///< A CopyDirection, SyncKind, OverheadKind or UnifiedMemoryKind, by `kind`.
+    std::uint32_t subtype = 0; ///< A CopyDirection, SyncKind, OverheadKind, UnifiedMemoryKind or Sampled.
     std::uint32_t flags = 0;
     std::uint32_t result = 0; ///< A call's return code.
     StringId resultName = 0;
@@ -208,7 +227,8 @@ constexpr Time momentBeforeStart(const Event& kernel, std::uint64_t ahead)
 /// Bytes, unless the amount means something else.
 constexpr std::uint64_t bytesOf(const Event& event, const Signature& signature)
 {
-    return signature.kind == EventKind::PageFault || signature.has(Flag::QueueTimes) ? 0 : event.amount;
+    const bool isTime = signature.kind == EventKind::Sample && isActivity(static_cast<Sampled>(signature.subtype));
+    return isTime || signature.kind == EventKind::PageFault || signature.has(Flag::QueueTimes) ? 0 : event.amount;
 }
 
 constexpr bool isPageable(const Signature& copy)

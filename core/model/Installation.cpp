@@ -16,6 +16,7 @@ std::string_view relativePathOf(Part part)
     case Part::BlockPatch: return "lib/warpline/blocks.fatbin";
     case Part::DemoProgram: return "lib/warpline/demo";
     case Part::DemoTrace: return "share/warpline/demo.wlt";
+    case Part::DemoSweep: return "share/warpline/sweep.wlt";
     }
     return {};
 }
@@ -32,6 +33,11 @@ std::string pathOf(Part part)
     std::error_code ignored;
     const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", ignored);
     return program.parent_path().parent_path() / relativePathOf(part);
+}
+
+bool isShippedSample(const std::string& path)
+{
+    return path == pathOf(Part::DemoTrace) || path == pathOf(Part::DemoSweep);
 }
 
 bool isInstalled(Part part)

@@ -28,9 +28,10 @@ bool isVersion(std::string_view suffix)
 
 std::string_view nameOf(EventKind kind)
 {
-    return pick(kind, {"unknown", "runtime-call", "driver-call", "kernel", "copy", "memset", "graph", "range", "mark",
-                       "overhead", "synchronization", "event-record", "allocation", "release", "migration",
-                       "page-fault", "operator", "gap", "queue-depth"});
+    return pick(kind, {"unknown",         "runtime-call", "driver-call", "kernel",      "copy",
+                       "memset",          "graph",        "range",       "mark",        "overhead",
+                       "synchronization", "event-record", "allocation",  "release",     "migration",
+                       "page-fault",      "operator",     "gap",         "queue-depth", "sample"});
 }
 
 std::string_view nameOf(CopyDirection direction)
@@ -66,6 +67,12 @@ std::string_view nameOf(UnifiedMemoryKind kind)
 std::string_view nameOf(StreamKind kind)
 {
     return pick(kind, {"unknown", "default", "per-thread default", "blocking", "non-blocking"});
+}
+
+std::string_view nameOf(Sampled quantity)
+{
+    return pick(quantity, {"Samples", "DRAM read", "DRAM write", "SM activity", "Tensor activity", "PCIe in",
+                           "PCIe out", "NVLink in", "NVLink out"});
 }
 
 std::string_view migrationCause(std::uint32_t cause)
@@ -138,6 +145,7 @@ std::string standardName(const Signature& signature)
     case EventKind::Allocation: return "Allocate " + std::string(nameOf(signature.destination)) + " memory";
     case EventKind::Release: return "Free " + std::string(nameOf(signature.destination)) + " memory";
     case EventKind::Synchronization: return std::string(nameOf(static_cast<SyncKind>(signature.subtype)));
+    case EventKind::Sample: return std::string(nameOf(static_cast<Sampled>(signature.subtype)));
     case EventKind::Overhead: return std::string(nameOf(static_cast<OverheadKind>(signature.subtype)));
     default: return std::string(nameOf(static_cast<UnifiedMemoryKind>(signature.subtype)));
     }

@@ -16,6 +16,7 @@ std::string_view nameOf(SyncKind kind);
 std::string_view nameOf(OverheadKind kind);
 std::string_view nameOf(UnifiedMemoryKind kind);
 std::string_view nameOf(StreamKind kind);
+std::string_view nameOf(Sampled quantity);
 
 /// Why pages moved, from Signature::cause.
 std::string_view migrationCause(std::uint32_t cause);

@@ -1,5 +1,7 @@
 #include "core/model/PlotRequest.h"
 
+#include "core/model/CommandLine.h"
+
 #include <sstream>
 #include <tuple>
 
@@ -12,7 +14,14 @@ void forEachPlotMember(auto& request, const auto& visit)
     std::apply([&](auto&... members) { (visit(members), ...); },
                std::tie(request.chart, request.output, request.replaces, request.width, request.height, request.scale,
                         request.from, request.to, request.isDark, request.colorBy, request.rows, request.kernel,
-                        request.launch, request.page));
+                        request.launch, request.page, request.hints.sizeColumn, request.hints.timeColumns,
+                        request.hints.bytesColumn, request.hints.timeUnit, request.hints.decimalMark,
+                        request.hints.bytes, request.hints.peakBytesPerSecond));
+}
+
+std::string plotWordOf(const std::vector<std::string>& list)
+{
+    return joinCommand(list);
 }
 
 std::string plotWordOf(const auto& value)
@@ -28,6 +37,11 @@ std::string plotWordOf(const auto& value)
 void readPlotWord(const std::string& word, std::string& value)
 {
     value = word;
+}
+
+void readPlotWord(const std::string& word, std::vector<std::string>& list)
+{
+    list = splitCommand(word);
 }
 
 void readPlotWord(const std::string& word, auto& value)

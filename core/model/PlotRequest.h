@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/Sweep.h"
 #include "core/model/Time.h"
 
 #include <optional>
@@ -16,7 +17,7 @@ struct PlotRequest {
     bool replaces = false;
     std::optional<int> width;
     std::optional<int> height;
-    double scale = 1;
+    std::optional<double> scale;
     std::optional<Time> from;
     std::optional<Time> to;
     bool isDark = false;
@@ -25,6 +26,7 @@ struct PlotRequest {
     std::string kernel;
     std::optional<std::uint64_t> launch;
     std::string page = "limiter";
+    SweepHints hints;
 
     std::vector<std::string> toWords() const;
     static PlotRequest fromWords(const std::vector<std::string>& words);

@@ -17,6 +17,7 @@ struct CaptureSwitches {
     bool callSites = true;
     bool launchSites = false;
     bool queueTimes = false;
+    bool samples = false;
 
     bool operator==(const CaptureSwitches&) const = default;
 };
@@ -30,7 +31,7 @@ struct SwitchInfo {
     std::string_view label;
 };
 
-constexpr std::array<SwitchInfo, 8> allSwitches{{
+constexpr std::array<SwitchInfo, 9> allSwitches{{
     {&CaptureSwitches::apiCalls, "api", "--no-api", "Leave out runtime and driver calls", "API calls"},
     {&CaptureSwitches::nvtx, "nvtx", "--no-nvtx", "Leave out NVTX ranges, marks and names", "NVTX"},
     {&CaptureSwitches::allocations, "allocations", "--no-allocations", "Leave out allocations", "Allocations"},
@@ -43,6 +44,8 @@ constexpr std::array<SwitchInfo, 8> allSwitches{{
      "Record where each launch was made; it costs about 5 µs each", "Launch sites"},
     {&CaptureSwitches::queueTimes, "queue-times", "--queue-times", "Record when each kernel was queued and submitted",
      "Queue times"},
+    {&CaptureSwitches::samples, "samples", "--sample",
+     "Sample DRAM, PCIe and NVLink traffic, and SM and tensor activity", "Bandwidth samples"},
 }};
 
 /// Asks `warpline record` to close the recording, end the target and save the trace. Sent again, it kills the target

@@ -20,6 +20,7 @@ enum class TrackKind : std::uint32_t {
     UnifiedMemory = 8,   ///< process, device, subtype
 
     Operators = 9, ///< process, thread, name (the row's title)
+    Samples = 10,  ///< process, device, subtype
 
     // Views hold events a second time, grouped another way. They belong to the index.
     Compute = 64,    ///< process, device, context
@@ -51,7 +52,7 @@ struct Track {
     constexpr bool isOnDevice() const
     {
         return kind == TrackKind::Stream || kind == TrackKind::Memory || kind == TrackKind::UnifiedMemory ||
-               (isView() && kind != TrackKind::Waits);
+               kind == TrackKind::Samples || (isView() && kind != TrackKind::Waits);
     }
     auto operator<=>(const Track&) const = default;
 };

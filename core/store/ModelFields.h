@@ -177,6 +177,44 @@ void fields(auto& field, Is<Metric> auto& metric)
     field(4, metric.isStandard);
 }
 
+void fields(auto& field, Is<Spread> auto& spread)
+{
+    field(1, spread.count);
+    field(2, spread.best);
+    field(3, spread.mean);
+    field(4, spread.worst);
+}
+
+void fields(auto& field, Is<SweptKernel> auto& kernel)
+{
+    field(1, kernel.name);
+    field(2, kernel.time);
+    field(3, kernel.source);
+    field(4, kernel.bytes);
+    field(5, kernel.l2Bytes);
+    field(6, kernel.formula);
+}
+
+void fields(auto& field, Is<SweepStep> auto& step)
+{
+    field(1, step.size);
+    field(2, step.outcome);
+    field(3, step.problem);
+    field(4, step.wall);
+    field(5, step.kernels);
+}
+
+void fields(auto& field, Is<Sweep> auto& sweep)
+{
+    field(1, sweep.title);
+    field(2, sweep.device);
+    field(3, sweep.peakBytesPerSecond);
+    field(4, sweep.l2Bytes);
+    field(5, sweep.sizesAreBytes);
+    field(6, sweep.plannedSteps);
+    field(7, sweep.steps);
+}
+
 void fields(auto& field, Is<Catalog> auto& catalog)
 {
     field(1, catalog.run);
@@ -189,6 +227,7 @@ void fields(auto& field, Is<Catalog> auto& catalog)
     field(8, catalog.warnings);
     field(9, catalog.links);
     field(10, catalog.metrics);
+    field(11, catalog.sweeps);
 }
 
 } // namespace warpline

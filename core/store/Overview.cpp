@@ -19,7 +19,7 @@ int levelFor(double resolution)
 
 SpanMerger::Piece SpanMerger::pieceOf(const Event& event)
 {
-    return {{event.start, event.end, event.duration(), 1, event.track, event.signature, event.amount},
+    return {{event.start, event.end, event.duration(), 1, event.track, event.signature, event.amount, event.amount},
             event.duration()};
 }
 
@@ -37,6 +37,7 @@ void SpanMerger::add(const Piece& piece, std::vector<Piece>& out)
         m_open.span.busy += piece.span.busy;
         m_open.span.count += piece.span.count;
         m_open.span.peak = std::max(m_open.span.peak, piece.span.peak);
+        m_open.span.sum += piece.span.sum;
         if (piece.longest > m_open.longest) {
             m_open.longest = piece.longest;
             m_open.span.track = piece.span.track;

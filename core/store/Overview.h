@@ -22,6 +22,7 @@ struct Span {
     TrackId track = 0;       ///< Of its longest event, the earliest if several are.
     SignatureId signature = 0;
     std::uint64_t peak = 0; ///< The largest of its events' amounts.
+    std::uint64_t sum = 0;  ///< Of those amounts. In a file without samples, it may be just the peak.
 
     constexpr TimeRange range() const { return {start, end}; }
     bool operator==(const Span&) const = default;

@@ -9,7 +9,7 @@ namespace {
 // Events and spans share their first four columns. A start is stored as the pause since the previous end.
 enum SharedColumn : std::uint8_t { Pause, Duration, OnTrack, OfSignature, SharedColumns };
 enum EventColumn : std::uint8_t { Correlation = SharedColumns, Amount, Detail, EventColumns };
-enum SpanColumn : std::uint8_t { Idle = SharedColumns, Merged, Peak, SpanColumns };
+enum SpanColumn : std::uint8_t { Idle = SharedColumns, Merged, Peak, BeyondPeak, SpanColumns };
 enum TotalColumn : std::uint8_t { TotalTrack, TotalSignature, Calls, Sum, Shortest, Longest, Bytes, TotalColumns };
 
 constexpr std::uint64_t bits(Time time)
@@ -87,6 +87,7 @@ std::string packSpans(std::span<const Span> spans)
         table.at(Idle, row) = bits(spans[row].range().duration() - spans[row].busy);
         table.at(Merged, row) = spans[row].count;
         table.at(Peak, row) = spans[row].peak;
+        table.at(BeyondPeak, row) = spans[row].sum - spans[row].peak;
     }
     return table.pack();
 }
@@ -101,6 +102,7 @@ std::vector<Span> unpackSpans(std::string_view packed)
         spans[row].busy = static_cast<Time>(table.at(Duration, row) - table.at(Idle, row));
         spans[row].count = table.at(Merged, row);
         spans[row].peak = table.at(Peak, row);
+        spans[row].sum = spans[row].peak + table.at(BeyondPeak, row);
     }
     return spans;
 }

@@ -69,9 +69,9 @@ TEST(CommandLine, EveryReportIsJsonKeyedLikeItsCsv)
         const std::string table(report.name);
         if (table == "summary")
             continue;
-        const std::string csv = runWarpline({"report", table, pathOf(Part::DemoTrace), "--format", "csv"}).out;
-        const auto rows =
-            nlohmann::ordered_json::parse(runWarpline({"report", table, pathOf(Part::DemoTrace), "--format=json"}).out);
+        const std::string file = pathOf(table == "sweep" ? Part::DemoSweep : Part::DemoTrace);
+        const std::string csv = runWarpline({"report", table, file, "--format", "csv"}).out;
+        const auto rows = nlohmann::ordered_json::parse(runWarpline({"report", table, file, "--format=json"}).out);
         std::string keys;
         for (const auto& member : rows.at(0).items())
             keys += (keys.empty() ? "" : ",") + member.key();

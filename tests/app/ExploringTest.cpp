@@ -16,6 +16,7 @@
 #include <QMenu>
 #include <QMenuBar>
 #include <QMimeData>
+#include <QTextDocumentFragment>
 #include <QToolTip>
 
 namespace warpline::test {
@@ -377,7 +378,10 @@ TEST_F(Exploring, APointOfTheBandwidthChartNamesItsCopyAndSelectsIt)
     auto* chart = table().findChild<ChartView*>();
     ASSERT_TRUE(soon([&] { return chart->positionOf(1) && chart->positionOf(1)->x() > chart->width() / 2.0; }));
     QTest::mouseMove(chart, chart->positionOf(1)->toPoint());
-    EXPECT_TRUE(soon([] { return QToolTip::text() == "HtoD pinned: 1 MiB in 100.0 µs, 10.49 GB/s"; }));
+    EXPECT_TRUE(soon([] {
+        return QTextDocumentFragment::fromHtml(QToolTip::text()).toPlainText() ==
+               "HtoD pinned: 1 MiB in 100.0 µs, 10.49 GB/s";
+    }));
     QTest::mouseClick(chart, Qt::LeftButton, {}, chart->positionOf(1)->toPoint());
     settle();
     EXPECT_EQ(state().selection()->pick->event, large);

@@ -1,6 +1,7 @@
 // Other people's real traces, which cannot be part of the project. WARPLINE_SAMPLE_TRACES names their folder.
 
 #include "tests/support/Sandbox.h"
+#include "tests/support/TableForms.h"
 
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
@@ -58,6 +59,25 @@ TEST(SampleTraces, DamagedFilesGiveWhatCanBeRecoveredAndWarn)
         EXPECT_EQ(summary["kernel_ns"], expected["kernel_ns"]);
         EXPECT_EQ(!summary["warnings"].empty(), expected["must_warn"]) << summary["warnings"];
     });
+}
+
+TEST(SampleTraces, AUsersTableGivesItsKnownRatesInEachForm)
+{
+    const std::string original = WARPLINE_SAMPLE_TRACES "/../sweeps/c2050.csv";
+    if (!std::filesystem::exists(original))
+        GTEST_SKIP() << "there is no sample table beside the folder WARPLINE_SAMPLE_TRACES";
+    const TempFolder folder;
+    for (const auto& [form, text] : formsOfTable(readFile(original))) {
+        writeFile(folder / "table", text);
+        const Outcome outcome = runWarpline({"report", "sweep", folder / "table", "--format", "json"});
+        ASSERT_EQ(outcome.status, 0) << form << outcome.err;
+        std::vector<long> rates;
+        for (const nlohmann::json& row : nlohmann::json::parse(outcome.out))
+            rates.push_back(std::lround(row["bytes_per_s"].get<double>() / 1e7));
+        EXPECT_EQ(std::tuple(rates.size(), rates.front(), rates.back(), std::ranges::max(rates)),
+                  std::tuple(16, 234, 675, 738))
+            << form;
+    }
 }
 
 } // namespace

@@ -1,52 +1,11 @@
-// The real collector and launcher, around a stand-in for the driver and CUPTI.
-
-#include "core/analysis/Summary.h"
-#include "core/import/OpenTrace.h"
-#include "core/model/CallStack.h"
 #include "core/model/Installation.h"
 #include "core/model/RecordProtocol.h"
-#include "tests/standin/Setting.h"
-#include "tests/support/Traces.h"
-
-#include <gmock/gmock.h>
+#include "tests/capture/Collecting.h"
 
 namespace warpline::test {
 namespace {
 
 using namespace testing;
-
-class Collecting : public Test {
-protected:
-    /// `script` runs in a shell, where $0 is the stand-in program.
-    std::vector<std::string> command(const std::string& script, std::vector<std::string> options = {}) const
-    {
-        options.insert(options.begin(), {"record", "-o", m_path});
-        options.insert(options.end(), {"--", "sh", "-c", script, testFile("standin/target")});
-        return warplineCommand(options);
-    }
-
-    Outcome record(const std::string& script, const std::vector<std::string>& options = {}) const
-    {
-        return Child(command(script, options), m_setting).wait();
-    }
-
-    Summary summary() const { return summarize(*openTrace(m_path)); }
-
-    std::vector<StackFrame> stackOf(std::string_view call) const
-    {
-        const TracePointer trace = openTrace(m_path);
-        return framesOf(trace->text(trace->signature(onlyEvent(*trace, call).signature).stack));
-    }
-
-    bool journalsReach(std::uint64_t kernels) const
-    {
-        return eventually([&] { return summarize(*openTrace(m_path + ".parts")).kernels == kernels; });
-    }
-
-    TempFolder m_folder;
-    std::string m_path = m_folder / "run.wlt";
-    Setting m_setting{.environment = standInEnvironment()};
-};
 
 TEST_F(Collecting, EveryLaunchOfManyBuffersArrivesAndOnlyTheTraceRemains)
 {
@@ -202,13 +161,17 @@ TEST_F(Collecting, DoctorListsTheGpuAndCupti)
 #ifndef __SANITIZE_ADDRESS__
 TEST(CollectorLibrary, NeedsOnlyTheCLibraryAndShowsOnlyItsEntryPoints)
 {
-    const auto inspect = [](const std::string& script) {
-        return Child({"sh", "-c", script, pathOf(Part::Collector)}).wait().out;
+    const auto inspect = [](const std::string& script, Part part = Part::Collector) {
+        return Child({"sh", "-c", script, pathOf(part)}).wait().out;
     };
     EXPECT_EQ(inspect("nm -D --defined-only \"$0\" | cut -d' ' -f3"),
               "InitializeInjection\nInitializeInjectionNvtx\nInitializeInjectionNvtx2\n");
-    EXPECT_THAT(inspect("objdump -p \"$0\" | awk '/NEEDED/ { printf \"%s \", $2 }'"),
-                MatchesRegex("((lib(c|m|dl|pthread)\\.so|ld-linux)[^ ]* )+"));
+    for (const Part part : {Part::Collector, Part::Counters, Part::BlockTimer}) {
+        if (isInstalled(part)) {
+            EXPECT_THAT(inspect("objdump -p \"$0\" | awk '/NEEDED/ { printf \"%s \", $2 }'", part),
+                        MatchesRegex("((lib(c|m|dl|pthread|rt)\\.so|ld-linux)[^ ]* )+"));
+        }
+    }
 }
 #endif
 

@@ -2,8 +2,9 @@
 
 #include "capture/launcher/MetricNames.h"
 
-#include "capture/chip/Chip.h"
+#include "capture/chip/SampledCounters.h"
 #include "capture/launcher/Machine.h"
+#include "core/analysis/bandwidth/SweepRuns.h"
 #include "tests/support/Sandbox.h"
 
 #include <gmock/gmock.h>
@@ -68,6 +69,22 @@ TEST(MetricNames, AreListedAndSearchedForAChip)
                                 HasSubstr("l1tex__data_bank_conflicts_pipe_lsu.sum"), Not(HasSubstr("dram"))),
                           ""));
     EXPECT_THAT(runWarpline({"metrics", "--chip", "H100"}), FieldsAre(1, "", HasSubstr("GH100")));
+}
+
+TEST(SampledCounters, AreAllThatEachChipHasAndCanCountAtOnce)
+{
+    const std::map<std::string, std::size_t> counts{{"TU104", 7}, {"GA100", 8}, {"GA102", 8}, {"AD102", 6},
+                                                    {"GH100", 8}, {"GB100", 6}, {"GB202", 6}};
+    for (const auto& [name, count] : counts) {
+        Chip chip(findCupti().value().path, name, {}, Chip::Use::Samples);
+        EXPECT_THAT(countersToSample(chip).quantities,
+                    AllOf(SizeIs(count), IsSupersetOf({Sampled::DramRead, Sampled::DramWrite, Sampled::SmActivity})))
+            << name;
+        for (const Formula& formula : trafficMetrics())
+            EXPECT_TRUE(formula.valueFrom([&](const std::string& counter) {
+                return chip.has(counter) ? std::optional(1.0) : std::nullopt;
+            })) << name;
+    }
 }
 
 } // namespace

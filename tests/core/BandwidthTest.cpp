@@ -1,4 +1,4 @@
-#include "core/analysis/bandwidth/Copies.h"
+#include "core/analysis/bandwidth/Series.h"
 #include "core/import/OpenTrace.h"
 #include "tests/support/Script.h"
 
@@ -46,7 +46,7 @@ TEST(TransferFit, IsNotGuessedFromOnlySmallOrOnlyLargeCopies)
     EXPECT_FALSE(fitTransfers(std::vector<TimedSize>(5, {1000, 50})));
 }
 
-TEST(CopySeries, AreSplitByDirectionAndMemoryAndBinnedWithTheirSpread)
+TEST(SizeSeries, AreSplitByDirectionAndMemoryAndBinnedWithTheirSpread)
 {
     Script script;
     script.catalog().links = {{.kind = LinkKind::Pcie, .generation = 4, .width = 16, .bytesPerSecond = 31'000'000'000}};
@@ -61,9 +61,9 @@ TEST(CopySeries, AreSplitByDirectionAndMemoryAndBinnedWithTheirSpread)
         copy(CopyDirection::DeviceToHost, MemoryKind::Pageable, 1'000'000, 100 + (each % 101));
     copy(CopyDirection::HostToDevice, MemoryKind::Pageable, 0, 5);
 
-    const std::vector<CopySeries> all = copySeriesOf(*script.finish());
+    const std::vector<SizeSeries> all = sizeSeriesOf(*script.finish());
     ASSERT_THAT(
-        all, ElementsAre(Property(&CopySeries::title, "HtoD pinned"), Property(&CopySeries::title, "DtoH pageable")));
+        all, ElementsAre(Property(&SizeSeries::title, "HtoD pinned"), Property(&SizeSeries::title, "DtoH pageable")));
     EXPECT_THAT(all[0].fit.value(), FieldsAre(DoubleNear(4000, 1), DoubleNear(10e9, 1e6)));
     EXPECT_THAT(std::pair(all[0].link, all[0].ceiling), Pair("PCIe 4.0 ×16", 31e9));
     ASSERT_THAT(all[1].points, SizeIs(1));
@@ -73,10 +73,10 @@ TEST(CopySeries, AreSplitByDirectionAndMemoryAndBinnedWithTheirSpread)
     EXPECT_FALSE(all[1].fit);
 }
 
-TEST(CopySeries, OfARecordingHaveFitsButForThePageableOnesThatSlowDownAgain)
+TEST(SizeSeries, OfARecordingHaveFitsButForThePageableOnesThatSlowDownAgain)
 {
     std::map<std::string, double> fitted;
-    for (const CopySeries& series : copySeriesOf(*openTrace(WARPLINE_FIXTURES "/recordings/copies.wlt")))
+    for (const SizeSeries& series : sizeSeriesOf(*openTrace(WARPLINE_FIXTURES "/recordings/copies.wlt")))
         fitted[series.title()] = series.fit ? series.fit->bytesPerSecond / series.points.back().rate() : 0;
     EXPECT_THAT(fitted, ElementsAre(Pair("DtoD", DoubleNear(1, 0.05)), Pair("DtoH pinned", DoubleNear(1, 0.05)),
                                     Pair("HtoD pageable", 0), Pair("HtoD pinned", DoubleNear(1, 0.05))));

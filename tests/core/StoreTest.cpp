@@ -51,6 +51,7 @@ std::vector<Span> spansByDefinition(const std::vector<Event>& events, int level)
         span.busy += event.duration();
         ++span.count;
         span.peak = std::max(span.peak, event.amount);
+        span.sum += event.amount;
         if (event.duration() > longest) {
             longest = event.duration();
             span.track = event.track;

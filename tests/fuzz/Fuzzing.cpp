@@ -30,6 +30,9 @@ extern "C" std::size_t __wrap_ZSTD_CCtx_setParameter(ZSTD_CCtx* context, ZSTD_cP
 namespace warpline::test {
 namespace {
 
+constexpr std::string_view tableSeed =
+    "A title\nKernel;Size (KiB);min (µs);Mean (ms);GB/s\n\"a;b\";1;2,5;0,003;1\n;64K;1.002,5;1,5;2\nc;8;;3 s;\n";
+
 /// Gives the first launch a value for every formula, a source line and some blocks.
 void sketchAnalysis(Sketch& sketch)
 {
@@ -48,12 +51,15 @@ std::vector<std::string> traceSeeds()
     Sketch sketch({.eventsPerBlock = 4, .tileThreshold = 8});
     sketchSmallRun(sketch);
     sketchAnalysis(sketch);
+    sketch.samples(Sampled::DramRead, 0, 20 * microsecond, {5, 900, 70'000, 0, 8, 8, 8});
     for (Time start = 0; start < 10; ++start)
         sketch.kernel("dense", {second + (start << 40), second + (start << 40) + 5});
     const TempFolder folder;
     writeFile(folder / "nvprof", databaseFrom(nvprofSql));
+    writeFile(folder / "table", tableSeed);
     std::vector<std::string> seeds;
-    for (const TracePointer& trace : {sketch.finish(), openTrace(folder / "nvprof")})
+    for (const TracePointer& trace : {sketch.finish(), openTrace(folder / "nvprof"),
+                                      openTrace(folder / "table", {}, Checking::AsNeeded, {.peakBytesPerSecond = 1e9})})
         seeds.push_back(trace->file().read(0, trace->file().size()));
     return seeds;
 }
@@ -133,6 +139,8 @@ std::vector<std::string> seedsFor(std::string_view reader)
         return traceSeeds();
     if (reader == "journal")
         return {journalSeed()};
+    if (reader == "table")
+        return {std::string(tableSeed), "# n time_us\n1e3 2\n1e6 900\n"};
     if (reader == "session")
         return {sessionFrom(nvprofSql)};
     if (reader == "pytorch")

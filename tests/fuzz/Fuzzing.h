@@ -8,8 +8,8 @@
 
 namespace warpline::test {
 
-/// Whole files for "trace", "journal", "nvprof", "session", "nsight" or "pytorch". In a program that links this,
-/// traces are written almost without compression, so that a changed byte reaches a field and not just zstd.
+/// Whole files for "trace", "journal", "nvprof", "session", "nsight", "pytorch" or "table". In a program that links
+/// this, traces are written almost without compression, so that a changed byte reaches a field and not just zstd.
 std::vector<std::string> seedsFor(std::string_view reader);
 
 /// Opens a file with these bytes and uses it as the reports and the window would. Checksums in Warpline's own formats

@@ -28,7 +28,7 @@ TEST_P(Mutating, AChangedFileWorksOrGivesAnErrorThatNamesIt)
 }
 
 INSTANTIATE_TEST_SUITE_P(Readers, Mutating,
-                         testing::Values("trace", "journal", "nvprof", "session", "nsight", "pytorch"),
+                         testing::Values("trace", "journal", "nvprof", "session", "nsight", "pytorch", "table"),
                          [](const auto& each) { return each.param; });
 
 } // namespace

@@ -1,5 +1,7 @@
-#include "core/analysis/bandwidth/Copies.h"
+#include "core/analysis/bandwidth/Curves.h"
+#include "core/analysis/bandwidth/Series.h"
 #include "tests/gpu/OnGpu.h"
+#include "tests/support/KnownTraffic.h"
 
 #include <sstream>
 
@@ -8,19 +10,49 @@ namespace {
 
 TEST_F(OnGpu, PinnedBandwidthAgreesWithCudaEventsWithinThreePercent)
 {
-    const std::vector<CopySeries> all = copySeriesOf(recordWhole({testFile("copies")}));
-    const auto pinned = std::ranges::find(all, "HtoD pinned", &CopySeries::title);
+    const std::vector<SizeSeries> all = sizeSeriesOf(recordWhole({testFile("copies")}));
+    const auto pinned = std::ranges::find(all, "HtoD pinned", &SizeSeries::title);
     ASSERT_NE(pinned, all.end());
     std::istringstream printed(m_outcome.out);
     int compared = 0;
     for (double size = 0, rate = 0; printed >> size >> rate; ++compared) {
-        const auto point = std::ranges::find(
-            pinned->points, size, [](const SizePoint& each) { return static_cast<double>(each.typical.amount); });
+        const auto point = std::ranges::find(pinned->points, size,
+                                             [](const SizePoint& each) { return static_cast<double>(each.bytes); });
         ASSERT_NE(point, pinned->points.end());
         EXPECT_NEAR(point->rate() / rate, 1, 0.03) << size;
         EXPECT_NEAR(pinned->fit.value().bytesPerSecond / rate, 1, 0.05) << size;
     }
     EXPECT_EQ(compared, 3);
+}
+
+TEST_F(OnGpu, SampledBytesAreWithinTwoPercentForKernelsOf250Microseconds)
+{
+    expectKnownTraffic(recordWhole({testFile("traffic")}, {"--sample"}));
+}
+
+TEST_F(OnGpu, SamplingForAMinuteStaysFlatInMemory)
+{
+    expectKnownTraffic(recordWhole({testFile("traffic"), "60"}, {"--sample"}));
+    std::vector<std::pair<long, long>> kilobytes;
+    std::istringstream printed(m_outcome.out);
+    for (long target = 0, recorder = 0; printed >> target >> recorder;)
+        kilobytes.emplace_back(target, recorder);
+    ASSERT_EQ(kilobytes.size(), 60);
+    const auto highest = [&](std::size_t from, auto member) {
+        return std::ranges::max(std::span(kilobytes).subspan(from, 20), {}, member).*member;
+    };
+    for (const auto member : {&std::pair<long, long>::first, &std::pair<long, long>::second}) {
+        std::cout << highest(0, member) << " kB in the first 20 s, " << highest(40, member) << " kB in the last\n";
+        EXPECT_LT(highest(40, member), highest(0, member) + 10'000);
+    }
+}
+
+TEST_F(OnGpu, ASweepTellsAKernelThatIsBoundByBandwidthFromOneThatComputes)
+{
+    m_outcome = runWarpline({"sweep", "-o", m_folder / "s.wlt", "--sizes", "1K,16K,1M,64M,256M", "--repeat", "1", "--",
+                             testFile("sizes"), "{}"});
+    ASSERT_EQ(m_outcome.status, 0) << m_outcome.err;
+    expectKnownSweep(openTrace(m_folder / "s.wlt")->catalog().sweeps.at(0));
 }
 
 } // namespace

@@ -22,6 +22,8 @@ int main()
     for (size_t size = 64; size <= most; size *= 2) {
         std::vector<float> milliseconds(repeats);
         for (float& taken : milliseconds) {
+            // On an idle GPU, the events would time the calls between them too.
+            check(cudaMemcpyAsync(device, pinned, size, cudaMemcpyHostToDevice));
             check(cudaEventRecord(start));
             check(cudaMemcpyAsync(device, pinned, size, cudaMemcpyHostToDevice));
             check(cudaEventRecord(end));

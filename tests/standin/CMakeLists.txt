@@ -1,9 +1,10 @@
 add_library(standin-driver SHARED StandIn.cpp)
 target_include_directories(standin-driver PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(standin-driver PUBLIC warpline_cuda_headers PRIVATE ${CMAKE_DL_LIBS})
-foreach(function ActivityConfigureUnifiedMemoryCounter ActivityEnableLatencyTimestamps
+foreach(function ActivityConfigureUnifiedMemoryCounter ActivityEnableAndDump ActivityEnableLatencyTimestamps
         ActivityGetNumDroppedRecords ActivitySetAttribute EnableDomain GetStreamIdEx NvtxInitialize NvtxInitialize2
-        SetThreadIdType
+        SetThreadIdType GetDeviceId ProfilerHostGetNumOfPasses
+        PmSamplingCounterDataImageInitialize PmSamplingDisable PmSamplingGetCounterAvailability PmSamplingStart PmSamplingStop
         PCSamplingDisable PCSamplingEnable PCSamplingGetData PCSamplingGetNumStallReasons PCSamplingGetStallReasons
         PCSamplingSetConfigurationAttribute PCSamplingStart PCSamplingStop ProfilerGetCounterAvailability
         ProfilerHostConfigAddMetrics ProfilerHostDeinitialize ProfilerHostGetConfigImage ProfilerHostGetConfigImageSize
@@ -15,7 +16,7 @@ endforeach()
 target_link_options(standin-driver PRIVATE
     LINKER:--defsym=cuCtxGetDevice=standInSucceed LINKER:--defsym=cuCtxSynchronize=standInSucceed)
 if(WARPLINE_HAVE_COUNTERS)
-    target_sources(standin-driver PRIVATE Counters.cpp)
+    target_sources(standin-driver PRIVATE Counters.cpp Sampling.cpp)
 endif()
 set_target_properties(standin-driver PROPERTIES
     OUTPUT_NAME cuda SUFFIX .so.1 CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${test_files}/standin)

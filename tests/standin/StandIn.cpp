@@ -25,6 +25,7 @@ struct State {
     CUpti_CallbackFunc callback = nullptr;
     void* callbackData = nullptr;
     std::set<CUpti_CallbackId> watchedCalls;
+    bool watchesContexts = false;
     std::uint8_t* buffer = nullptr;
     std::size_t size = 0;
     std::size_t used = 0;
@@ -144,6 +145,8 @@ CUresult cuInit(unsigned /*flags*/)
     if (standInHasFault("no-gpu"))
         return CUDA_ERROR_NO_DEVICE;
     emit(CUpti_ActivityDevice4{.kind = CUPTI_ACTIVITY_KIND_DEVICE, .name = "Stand-in", .isCudaVisible = 1});
+    if (const CUpti_ResourceData context{}; state().watchesContexts)
+        state().callback(state().callbackData, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &context);
     return CUDA_SUCCESS;
 }
 
@@ -197,6 +200,7 @@ CUptiResult cuptiEnableCallback(std::uint32_t /*enable*/, CUpti_SubscriberHandle
 {
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
         state().watchedCalls.insert(id);
+    state().watchesContexts |= domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED;
     return CUPTI_SUCCESS;
 }
 

@@ -129,6 +129,16 @@ Event Sketch::range(std::string_view name, TimeRange range)
     return add({.kind = TrackKind::Nvtx, .thread = pid}, {.kind = EventKind::Range}, name, range);
 }
 
+void Sketch::samples(Sampled quantity, Time start, Time interval, const std::vector<std::uint64_t>& amounts)
+{
+    const auto subtype = static_cast<std::uint32_t>(quantity);
+    for (const std::uint64_t amount : amounts) {
+        add({.kind = TrackKind::Samples, .subtype = subtype}, {.kind = EventKind::Sample, .subtype = subtype},
+            nameOf(quantity), {start, start + interval}, {.amount = amount});
+        start += interval;
+    }
+}
+
 TracePointer Sketch::finish()
 {
     File file = File::createScratch(scratchFolder());

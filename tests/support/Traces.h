@@ -54,6 +54,9 @@ public:
     Event copy(CopyDirection direction, std::uint64_t bytes, TimeRange range, std::uint64_t correlation = 0);
     Event range(std::string_view name, TimeRange range);
 
+    /// One after another.
+    void samples(Sampled quantity, Time start, Time interval, const std::vector<std::uint64_t>& amounts);
+
     TracePointer finish();
     void save(const std::string& path);
 

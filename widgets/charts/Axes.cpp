@@ -1,5 +1,6 @@
 #include "widgets/charts/Axes.h"
 
+#include "core/model/Sizes.h"
 #include "core/model/Units.h"
 #include "widgets/Text.h"
 
@@ -105,12 +106,16 @@ private:
 
 /// Powers of two, since copies mostly have such sizes.
 class SizeTicker : public QCPAxisTicker {
+public:
+    explicit SizeTicker(std::string (*format)(std::uint64_t)) : m_format(format) {}
+
 protected:
     QVector<double> createTickVector(double /*step*/, const QCPRange& range) override
     {
         const double octaves = std::log2(range.upper / range.lower) / tickCount();
-        constexpr std::array steps{1, 2, 5, 10, 20};
-        const int step = *std::find_if(steps.begin(), steps.end() - 1, [&](int each) { return each >= octaves; });
+        constexpr std::array steps{1, 2, 4, 5, 10, 20};
+        const int step =
+            *std::find_if(steps.begin(), steps.end() - 1, [&](int each) { return each >= 0.85 * octaves; });
         QVector<double> ticks;
         for (int power = 0; power < 64; power += step)
             ticks.append(std::exp2(power));
@@ -118,8 +123,11 @@ protected:
     }
     QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override
     {
-        return plainText(formatBytes(static_cast<std::uint64_t>(tick)));
+        return plainText(m_format(static_cast<std::uint64_t>(tick)));
     }
+
+private:
+    std::string (*m_format)(std::uint64_t);
 };
 
 class BarsItem : public QCPAbstractItem {
@@ -156,7 +164,9 @@ private:
 QSharedPointer<QCPAxisTicker> tickerFor(Axes::Scale scale)
 {
     switch (scale) {
-    case Axes::Scale::LogBytes: return QSharedPointer<SizeTicker>::create();
+    case Axes::Scale::LogBytes: return QSharedPointer<SizeTicker>::create(formatBytes);
+    case Axes::Scale::LogSize: return QSharedPointer<SizeTicker>::create(shortSize);
+    case Axes::Scale::Number: return QSharedPointer<QCPAxisTicker>::create();
     case Axes::Scale::LogNumber:
     case Axes::Scale::LogFlops: return QSharedPointer<PowerTicker>::create(scale == Axes::Scale::LogFlops);
     case Axes::Scale::Duration: return QSharedPointer<DurationTicker<QCPAxisTicker>>::create();
@@ -199,7 +209,7 @@ void Axes::setAxis(QCPAxis& axis, const QString& label, Scale scale) const
 
 void Axes::setX(const QString& label, Scale scale, double from, double to, int width)
 {
-    constexpr int widthPerTick = 110;
+    const int widthPerTick = scale >= Scale::LogBytes ? 64 : 110;
     QCPAxis& axis = *m_area->axis(QCPAxis::atBottom);
     setAxis(axis, label, scale);
     axis.grid()->setVisible(false);
@@ -213,7 +223,8 @@ void Axes::setY(const QString& label, Scale scale, double to, double from)
 {
     QCPAxis& axis = *m_area->axis(QCPAxis::atLeft);
     setAxis(axis, label, scale);
-    axis.ticker()->setTickCount(scale >= Scale::LogDuration ? std::clamp(m_canvas.size.height() / 70, 3, 8) : 3);
+    axis.ticker()->setTickCount(
+        scale >= Scale::LogDuration || scale == Scale::Number ? std::clamp(m_canvas.size.height() / 70, 3, 8) : 3);
     axis.setRange(from, to);
     axis.setRangeReversed(from > to);
 }
@@ -276,6 +287,18 @@ void Axes::addLine(const std::vector<QPointF>& points, QRgb color, double width,
     curve->setPen(QPen(QColor(color), width, style));
 }
 
+void Axes::addBand(const std::vector<QPointF>& lower, const std::vector<QPointF>& upper, QRgb color)
+{
+    constexpr int opacity = 60;
+    auto* outline = new QCPCurve(m_area->axis(QCPAxis::atBottom), m_area->axis(QCPAxis::atLeft));
+    for (const QPointF point : lower)
+        outline->addData(point.x(), point.y());
+    for (auto point = upper.rbegin(); point != upper.rend(); ++point)
+        outline->addData(point->x(), point->y());
+    outline->setPen(Qt::NoPen);
+    outline->setBrush(QColor(qRed(color), qGreen(color), qBlue(color), opacity));
+}
+
 void Axes::addArrow(QPointF from, QPointF to, QRgb color)
 {
     auto* line = new QCPItemLine(&m_canvas.plot);
@@ -310,9 +333,16 @@ void Axes::addRing(QPointF point, QRgb color)
     ring.setPen(QPen(QColor(color), 1.5));
 }
 
-void Axes::addPoint(QPointF point, QRgb color, const QString& tip, std::size_t number)
+void Axes::addPoint(QPointF point, QRgb color, const QString& tip, std::size_t number, Dot look)
 {
-    QCPItemTracer& dot = newDot(point, color, 7);
+    QCPItemTracer& dot = newDot(point, color, look == Dot::Hollow ? 5.5 : 7);
+    if (look == Dot::Hollow) {
+        dot.setBrush(QColor(m_canvas.theme.background));
+        dot.setPen(QPen(QColor(color), 1.2));
+    } else if (look == Dot::Cross) {
+        dot.setStyle(QCPItemTracer::tsNone);
+        addText(point, "×", Qt::AlignCenter, color);
+    }
     dot.setProperty(pointTip, tip);
     dot.setProperty(pointNumber, static_cast<qulonglong>(number));
 }
@@ -360,6 +390,11 @@ void Axes::addLegend(const std::vector<std::pair<QRgb, QString>>& entries, Side 
     legend->setMaximumSize(QWIDGETSIZE_MAX, rows * line * 3 / 2);
     for (const auto& [color, text] : entries)
         legend->addItem(new LegendEntry(legend, color, text));
+}
+
+Axes::Side Axes::roomierSide() const
+{
+    return m_canvas.size.width() < 5 * m_canvas.size.height() / 2 ? Side::Below : Side::Right;
 }
 
 void Axes::addMark(double x, const QString& label, QRgb color)

@@ -12,7 +12,8 @@ namespace warpline {
 /// One pair of axes on a canvas, in the theme's colours, and what charts put on it.
 class Axes {
 public:
-    enum class Scale { Count, Percent, Duration, LogDuration, LogNumber, LogFlops, LogBytes };
+    enum class Scale { Count, Number, Percent, Duration, LogDuration, LogNumber, LogFlops, LogBytes, LogSize };
+    enum class Dot { Filled, Hollow, Cross };
 
     enum class Side : bool { Right, Below };
 
@@ -34,15 +35,19 @@ public:
     /// Many bars without outlines, drawn as one item. `color` may be translucent.
     void addBars(std::vector<QRectF> bars, const QColor& color);
     void addLine(const std::vector<QPointF>& points, QRgb color, double width = 2, Qt::PenStyle style = Qt::SolidLine);
+    /// Shades what lies between two lines that have the same x.
+    void addBand(const std::vector<QPointF>& lower, const std::vector<QPointF>& upper, QRgb color);
     void addArrow(QPointF from, QPointF to, QRgb color);
     void addDot(QPointF point, QRgb color);
     void addRing(QPointF point, QRgb color);
     /// A small dot that tells `tip` when the mouse is on it, and that ChartView reports by `number` when it is clicked.
-    void addPoint(QPointF point, QRgb color, const QString& tip, std::size_t number);
+    void addPoint(QPointF point, QRgb color, const QString& tip, std::size_t number, Dot look = Dot::Filled);
     /// `side` says which edge or corner of the text lies at `point`.
     void addText(QPointF point, const QString& text, Qt::Alignment side, QRgb color);
     /// In a cell of its own.
     void addLegend(const std::vector<std::pair<QRgb, QString>>& entries, Side side = Side::Right);
+    /// Below the axes unless the canvas is wide and low.
+    Side roomierSide() const;
     /// An upright line with a label at its top, on the side that has more room.
     void addMark(double x, const QString& label, QRgb color);
 

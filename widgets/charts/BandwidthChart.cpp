@@ -1,6 +1,6 @@
 #include "widgets/charts/BandwidthChart.h"
 
-#include "core/analysis/bandwidth/Copies.h"
+#include "core/analysis/bandwidth/Series.h"
 #include "core/model/Units.h"
 #include "widgets/Text.h"
 #include "widgets/charts/Axes.h"
@@ -12,28 +12,30 @@
 namespace warpline {
 namespace {
 
-QString legendOf(const CopySeries& series)
+/// More could not be told apart, and the tables have them all.
+constexpr std::size_t mostSeries = 8;
+
+QString legendOf(const SizeSeries& series)
 {
+    const std::string title = elide(series.title(), 28);
     if (const SizePoint& largest = series.points.back(); !series.fit)
-        return plainText(series.title() + ": no fit; " + formatRate(largest.rate()) + " at " +
-                         formatBytes(largest.typical.amount));
-    return plainText(series.title() + ": " + formatDuration(series.fit->latency) + " + size / " +
+        return plainText(title + ": " + formatRate(largest.rate()) + " at " + formatBytes(largest.bytes));
+    return plainText(title + ": " + formatDuration(series.fit->latency) + " + size / " +
                      formatRate(series.fit->bytesPerSecond));
 }
 
-QString tipOn(const CopySeries& series, const SizePoint& point)
+QString tipOn(const SizeSeries& series, const SizePoint& point)
 {
-    const Event& copy = point.typical;
     const std::string others = "The median of " + formatCount(point.count) + " near this size; most reach " +
                                formatRate(point.slowRate) + " to " + formatRate(point.fastRate);
-    return plainText(series.title() + ": " + formatBytes(copy.amount) + " in " + formatDuration(copy.duration()) +
-                     ", " + formatRate(point.rate())) +
-           (point.count > 1 ? "\n" + plainText(others) : "");
+    return plainTip({series.title() + ": " + (point.isRough ? "roughly " : "") + formatBytes(point.bytes) + " in " +
+                         formatDuration(point.nanoseconds) + ", " + formatRate(point.rate()),
+                     point.count > 1 ? others : ""});
 }
 
 class BandwidthPainter {
 public:
-    BandwidthPainter(const Canvas& canvas, const std::vector<CopySeries>& all, AgainstSize measure)
+    BandwidthPainter(const Canvas& canvas, const std::vector<SizeSeries>& all, AgainstSize measure)
         : m_canvas(canvas), m_all(all), m_measure(measure), m_axes(canvas)
     {
     }
@@ -45,13 +47,12 @@ public:
             drawCeilings();
         std::vector<std::pair<QRgb, QString>> legend;
         legend.reserve(m_all.size());
-        for (const CopySeries& series : m_all) {
+        for (const SizeSeries& series : m_all) {
             const QRgb color = palette::distinctColors()[legend.size() % palette::distinctColors().size()];
             legend.emplace_back(color, legendOf(series));
             drawSeries(series, color);
         }
-        m_axes.addLegend(legend, m_canvas.size.width() < 5 * m_canvas.size.height() / 2 ? Axes::Side::Below
-                                                                                        : Axes::Side::Right);
+        m_axes.addLegend(legend, m_axes.roomierSide());
     }
 
 private:
@@ -64,19 +65,20 @@ private:
     void setRanges()
     {
         std::vector<QPointF> places;
-        for (const CopySeries& series : m_all) {
+        for (const SizeSeries& series : m_all) {
             for (const SizePoint& point : series.points) {
                 for (const double rate :
                      {point.slowRate, point.fastRate,
                       m_measure == AgainstSize::Bandwidth && series.ceiling > 0 ? series.ceiling : point.rate()})
-                    places.push_back(placeOf(static_cast<double>(point.typical.amount), rate));
+                    places.push_back(placeOf(static_cast<double>(point.bytes), rate));
             }
         }
         const auto [left, right] = std::ranges::minmax(places, {}, &QPointF::x);
         const auto [bottom, top] = std::ranges::minmax(places, {}, &QPointF::y);
         m_left = left.x() / 2;
         m_right = right.x() * 2;
-        m_axes.setX("Size of the copy", Axes::Scale::LogBytes, m_left, m_right, m_canvas.size.width() * 9 / 10);
+        m_axes.setX(m_all.back().kernel.empty() ? "Size of the copy" : "Bytes moved", Axes::Scale::LogBytes, m_left,
+                    m_right, m_canvas.size.width() * 9 / 10);
         // At least a decade and a half, so that there are ticks, and room above for a ceiling's name.
         const double above = top.y() * std::max(std::pow(top.y() / bottom.y(), 0.12), 2.0);
         const double below = std::min(bottom.y() / 2, above / 30);
@@ -87,23 +89,26 @@ private:
     void drawCeilings()
     {
         std::map<std::string, double> ceilings;
-        for (const CopySeries& series : m_all) {
+        for (const SizeSeries& series : m_all) {
             if (!series.link.empty())
                 ceilings[series.link] = series.ceiling;
         }
+        // Device memory's line and that of its half are too close for a name between them.
+        if (ceilings.size() > 1 && ceilings.contains("Device memory"))
+            ceilings.erase("Half of device memory");
         for (const auto& [link, rate] : ceilings) {
             m_axes.addLine({placeOf(m_left, rate), placeOf(m_right, rate)}, m_canvas.theme.faintText, 1, Qt::DashLine);
-            m_axes.addText(placeOf(m_left, rate), plainText(link + ": " + formatRate(rate)),
+            m_axes.addText(placeOf(m_left, rate), plainText(link) + QString(": %1 GB/s").arg(rate / 1e9, 0, 'f', 0),
                            Qt::AlignLeft | Qt::AlignBottom, m_canvas.theme.faintText);
         }
     }
 
-    void drawSeries(const CopySeries& series, QRgb color)
+    void drawSeries(const SizeSeries& series, QRgb color)
     {
         constexpr int steps = 80;
         if (const std::optional<TransferFit>& fit = series.fit) {
-            const auto from = static_cast<double>(series.points.front().typical.amount);
-            const auto to = static_cast<double>(series.points.back().typical.amount);
+            const auto from = static_cast<double>(series.points.front().bytes);
+            const auto to = static_cast<double>(series.points.back().bytes);
             std::vector<QPointF> curve(steps + 1);
             for (double step = 0; QPointF & place : curve) {
                 const double bytes = from * std::pow(to / from, step++ / steps);
@@ -113,14 +118,15 @@ private:
             m_axes.addRing(placeOf(fit->halfPeakBytes(), fit->bytesPerSecond / 2), color);
         }
         for (const SizePoint& point : series.points) {
-            const auto bytes = static_cast<double>(point.typical.amount);
+            const auto bytes = static_cast<double>(point.bytes);
             m_axes.addLine({placeOf(bytes, point.slowRate), placeOf(bytes, point.fastRate)}, color, 1);
-            m_axes.addPoint(placeOf(bytes, point.rate()), color, tipOn(series, point), m_points++);
+            m_axes.addPoint(placeOf(bytes, point.rate()), color, tipOn(series, point), m_points++,
+                            point.isRough ? Axes::Dot::Hollow : Axes::Dot::Filled);
         }
     }
 
     const Canvas& m_canvas;
-    const std::vector<CopySeries>& m_all;
+    const std::vector<SizeSeries>& m_all;
     AgainstSize m_measure;
     Axes m_axes;
     double m_left = 1;
@@ -130,14 +136,29 @@ private:
 
 } // namespace
 
-Chart bandwidthChart(std::vector<CopySeries> all, AgainstSize measure)
+Chart bandwidthChart(std::vector<SizeSeries> all, AgainstSize measure)
 {
-    const bool hasFit = std::ranges::any_of(all, [](const CopySeries& series) { return series.fit.has_value(); });
+    const auto copies = static_cast<std::size_t>(std::ranges::count(all, "", &SizeSeries::kernel));
+    const std::size_t leftOut = all.size() - std::min(all.size(), std::max(mostSeries, copies + 2));
+    all.resize(all.size() - leftOut);
+    const bool hasKernels = all.size() > copies;
+    QStringList notes;
+    if (std::ranges::any_of(all, [](const SizeSeries& series) { return series.fit.has_value(); }))
+        notes.append("Rings mark half of the peak.");
+    if (std::ranges::any_of(
+            all, [](const SizeSeries& series) { return std::ranges::any_of(series.points, &SizePoint::isRough); }))
+        notes.append("Hollow points are rough.");
+    if (leftOut > 0)
+        notes.append(plainText(formatCount(leftOut, "cheaper kernel is", "cheaper kernels are") + " left out."));
+    const QStringList subjects =
+        QStringList{"copies", "kernels"}.mid(copies > 0 ? 0 : 1, copies > 0 && hasKernels ? 2 : 1);
+    const QSize size = columnFigure + QSize(0, 16 * static_cast<int>(all.size()) - 32);
     return {
-        QString(measure == AgainstSize::Bandwidth ? "Bandwidth" : "Time") + " of copies against their size" +
-            (hasFit ? "; rings mark half of the peak" : ""),
-        {640, 480},
-        [series = std::move(all), measure](const Canvas& canvas) { BandwidthPainter(canvas, series, measure).draw(); }};
+        QString(measure == AgainstSize::Bandwidth ? "Bandwidth" : "Time") + " of " + subjects.join(" and ") +
+            " against size",
+        size,
+        [series = std::move(all), measure](const Canvas& canvas) { BandwidthPainter(canvas, series, measure).draw(); },
+        notes.join(' '), printScale};
 }
 
 } // namespace warpline

@@ -4,11 +4,11 @@
 
 namespace warpline {
 
-struct CopySeries;
+struct SizeSeries;
 
 enum class AgainstSize { Bandwidth, Duration };
 
 /// Its points are numbered as the rows of pointsTable(). `all` must not be empty.
-Chart bandwidthChart(std::vector<CopySeries> all, AgainstSize measure);
+Chart bandwidthChart(std::vector<SizeSeries> all, AgainstSize measure);
 
 } // namespace warpline

@@ -15,10 +15,9 @@ void drawAnew(const Chart& chart, const Canvas& canvas)
     chart.draw(canvas);
 }
 
-/// Each line of `text` on at most three.
-QString wrapped(const QString& text, const QFontMetrics& font, int width)
+/// Each line of `text` on at most so many.
+QString wrapped(const QString& text, const QFontMetrics& font, int width, int mostLines = 3)
 {
-    constexpr int mostLines = 3;
     QStringList lines;
     for (const QString& paragraph : text.split('\n')) {
         const qsizetype first = lines.size();
@@ -58,6 +57,17 @@ void addTitle(const Canvas& canvas, const QString& text)
     page.addElement(0, 0, title);
     page.addElement(1, 0, body);
     page.setRowStretchFactors({1, 1});
+}
+
+void addCaption(const Canvas& canvas, const QString& text)
+{
+    constexpr int mostLines = 5;
+    auto* caption = new QCPTextElement(
+        &canvas.plot, wrapped(text, QFontMetrics(canvas.font), canvas.size.width() * 19 / 20, mostLines), canvas.font);
+    caption->setTextColor(QColor(canvas.theme.text));
+    caption->setTextFlags(Qt::AlignLeft);
+    caption->setMargins({8, 0, 0, 6});
+    canvas.plot.plotLayout()->addElement(canvas.plot.plotLayout()->rowCount(), 0, caption);
 }
 
 std::vector<const QCPItemTracer*> pointsOf(const QCustomPlot* plot)
@@ -146,6 +156,8 @@ void ChartView::redraw()
     drawAnew(m_chart, canvas);
     if (m_titled == Titled::Yes)
         addTitle(canvas, m_chart.title);
+    if (m_titled == Titled::Yes && !m_chart.key.isEmpty())
+        addCaption(canvas, m_chart.key);
     m_plot->replot(QCustomPlot::rpQueuedReplot);
 }
 
@@ -157,6 +169,8 @@ Picture pictureOf(const Chart& chart, const Appearance& appearance, QFont font, 
     const Canvas canvas{plot, appearance.theme(), font, size};
     drawAnew(chart, canvas);
     addTitle(canvas, chart.title);
+    if (const QString caption = (QStringList(chart.key) + chart.remarks).join('\n').trimmed(); !caption.isEmpty())
+        addCaption(canvas, caption);
     QPicture recording;
     {
         QCPPainter painter(&recording);

@@ -22,7 +22,14 @@ struct Chart {
     QString title;
     QSize usualSize; ///< Of an export.
     std::function<void(const Canvas&)> draw;
+    QString key;           ///< What its marks mean.
+    double usualScale = 1; ///< Of a PNG.
+    QStringList remarks;   ///< Below the key, in an export.
 };
+
+/// At this size, the text has 7 points in one column of a two-column paper, and at this scale a PNG has 400 dpi there.
+constexpr QSize columnFigure{450, 420};
+constexpr double printScale = 3;
 
 /// The properties of a plot's item that make it a point to hover over and click.
 constexpr const char* pointTip = "tip";
@@ -32,6 +39,7 @@ class ChartView : public QWidget {
     Q_OBJECT
 
 public:
+    /// With Yes, it shows the title, and the key.
     enum class Titled : bool { No, Yes };
 
     explicit ChartView(Titled titled = Titled::No, QWidget* parent = nullptr);

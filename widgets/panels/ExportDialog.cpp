@@ -65,6 +65,7 @@ void ExportDialog::showSubject()
     m_height->setSpecialValueText(subject.size.height() == 0 ? "As the rows need" : "");
     m_width->setValue(subject.size.width());
     m_height->setValue(subject.size.height());
+    m_scale->setCurrentIndex(static_cast<int>(subject.scale) - 1);
 }
 
 ExportChoice ExportDialog::choice() const

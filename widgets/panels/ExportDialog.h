@@ -19,6 +19,7 @@ struct ExportSubject {
     QString title;
     QSize size; ///< With a height of 0, it can be as high as it needs.
     Prepare prepare;
+    double scale = 1; ///< The one that is offered.
 };
 
 struct ExportChoice {

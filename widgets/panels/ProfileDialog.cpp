@@ -1,7 +1,9 @@
 #include "widgets/panels/ProfileDialog.h"
 
+#include "core/model/ByteFormulas.h"
 #include "core/model/CommandLine.h"
 #include "core/model/Error.h"
+#include "core/model/Sizes.h"
 #include "widgets/Appearance.h"
 #include "widgets/Text.h"
 #include "widgets/panels/Banner.h"
@@ -15,6 +17,7 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QSpinBox>
 #include <QStandardPaths>
 
 namespace warpline {
@@ -90,19 +93,26 @@ double secondsIn(const QLineEdit& field)
 ProfileDialog::ProfileDialog(const ProfileSettings& settings, QWidget* parent)
     : QDialog(parent), m_form(new QFormLayout), m_banner(new Banner), m_environment(new QPlainTextEdit)
 {
-    setWindowTitle("Profile a program");
+    setWindowTitle(settings.sweep ? "Sweep over sizes" : "Profile a program");
     m_program = addPathField("program", "&Program", "A path, or a command such as python3", Choosing::File);
-    m_arguments = addField("arguments", "&Arguments", "Quotes group words; nothing is expanded");
+    m_arguments = addField("arguments", "&Arguments",
+                           settings.sweep ? "Write {} where the size goes, here or in the environment"
+                                          : "Quotes group words; nothing is expanded");
+    if (settings.sweep)
+        addSweepFields(*settings.sweep);
     m_folder = addPathField("folder", "&Working folder", QDir::currentPath(), Choosing::Folder);
     m_environment->setObjectName("environment");
     m_environment->setPlaceholderText("NAME=VALUE, one on each line");
     m_environment->setTabChangesFocus(true);
     m_environment->setFixedHeight(fontMetrics().height() * 4);
     m_form->addRow("&Environment", m_environment);
-    m_input = addPathField("input", "&Input file", "None: type input in the console", Choosing::File);
-    m_timeLimit = addField("timeLimit", "&Time limit (s)", "None");
+    m_input = addPathField("input", "&Input file", settings.sweep ? "None" : "None: type input in the console",
+                           Choosing::File);
+    m_timeLimit =
+        addField("timeLimit", "&Time limit (s)", settings.sweep ? "None; it would hold for each run" : "None");
     addGpuField(settings.gpu);
-    addSwitches(settings.switches);
+    if (!settings.sweep)
+        addSwitches(settings.switches);
     m_traceFolder = addPathField("traceFolder", "&Save traces in", "", Choosing::Folder);
 
     if (!settings.command.empty()) {
@@ -169,6 +179,38 @@ QLineEdit* ProfileDialog::addPathField(const QString& name, const QString& label
     return field;
 }
 
+void ProfileDialog::addSweepFields(const SweepSettings& sweep)
+{
+    m_sizes = addField("sizes", "Si&zes", "A range such as 1K:256M:x4 or 1M:8M:+1M, or a list such as 100,200,500");
+    m_sizes->setText(QString::fromStdString(sweep.sizes));
+    m_sizes->setToolTip(m_sizes->placeholderText() + ". K, M and G are powers of 1024.");
+    m_repeats = new QSpinBox;
+    m_repeats->setObjectName("repeats");
+    m_repeats->setRange(1, 1000);
+    m_repeats->setValue(sweep.repeats);
+    m_repeats->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    m_form->addRow("R&uns at each size", m_repeats);
+    m_formulas =
+        addField("bytes", "&Bytes a launch", "From counters; or a formula such as 12*n, or add=12*n; scale=8*n");
+    m_formulas->setText(QString::fromStdString(sweep.formulas));
+}
+
+SweepSettings ProfileDialog::sweepFor(const ProfileSettings& settings) const
+{
+    if (!hasSizeMark(settings.command) && !hasSizeMark(settings.environment))
+        throw Error("Arguments: write {} where the size goes, here or in the environment.");
+    const SweepSettings sweep{m_sizes->text().toStdString(), m_repeats->value(), m_formulas->text().toStdString()};
+    std::string field = "Sizes: ";
+    try {
+        const std::vector<std::uint64_t> sizes = parseSizes(sweep.sizes);
+        field = "Bytes a launch: ";
+        ByteFormulas(sweep.eachFormula()).check(sizes);
+    } catch (const Error& error) {
+        throw Error(field + error.what() + ".");
+    }
+    return sweep;
+}
+
 void ProfileDialog::addGpuField(std::optional<unsigned> gpu)
 {
     m_gpu = new QComboBox;
@@ -222,8 +264,10 @@ ProfileSettings ProfileDialog::settings() const
     completeProgram(settings.command, QDir(QString::fromStdString(settings.folder)));
     if (const QVariant gpu = m_gpu->currentData(); gpu.isValid())
         settings.gpu = gpu.toUInt();
-    for (std::size_t index = 0; index < allSwitches.size(); ++index)
+    for (std::size_t index = 0; index < m_switches.size(); ++index)
         settings.switches.*allSwitches[index].member = m_switches[index]->isChecked();
+    if (m_sizes)
+        settings.sweep = sweepFor(settings);
     return settings;
 }
 

@@ -9,12 +9,13 @@ class QComboBox;
 class QFormLayout;
 class QLineEdit;
 class QPlainTextEdit;
+class QSpinBox;
 
 namespace warpline {
 
 class Banner;
 
-/// Asks what to profile. It stays open, and says why, while something in it cannot be understood.
+/// Asks what to profile or to sweep. It stays open, and says why, while something in it cannot be understood.
 class ProfileDialog : public QDialog {
     Q_OBJECT
 
@@ -33,6 +34,8 @@ private:
 
     QLineEdit* addField(const QString& name, const QString& label, const QString& hint);
     QLineEdit* addPathField(const QString& name, const QString& label, const QString& hint, Choosing choosing);
+    void addSweepFields(const SweepSettings& sweep);
+    SweepSettings sweepFor(const ProfileSettings& settings) const;
     void addGpuField(std::optional<unsigned> gpu);
     void addSwitches(const CaptureSwitches& switches);
 
@@ -40,6 +43,9 @@ private:
     Banner* m_banner;
     QLineEdit* m_program = nullptr;
     QLineEdit* m_arguments = nullptr;
+    QLineEdit* m_sizes = nullptr; ///< This and the next two only for a sweep.
+    QSpinBox* m_repeats = nullptr;
+    QLineEdit* m_formulas = nullptr;
     QLineEdit* m_folder = nullptr;
     QPlainTextEdit* m_environment = nullptr;
     QLineEdit* m_input = nullptr;

@@ -1,10 +1,19 @@
 #include "widgets/panels/ProfileSettings.h"
 
+#include "core/model/CommandLine.h"
+
 #include <fmt/format.h>
 
 #include <filesystem>
 
 namespace warpline {
+
+std::vector<std::string> SweepSettings::eachFormula() const
+{
+    std::vector<std::string> each = splitList(formulas, ';');
+    std::erase_if(each, [](const std::string& formula) { return trimmed(formula).empty(); });
+    return each;
+}
 
 std::vector<std::string> ProfileSettings::recordArguments(const std::string& output) const
 {
@@ -14,8 +23,13 @@ std::vector<std::string> ProfileSettings::recordArguments(const std::string& out
 
     std::vector<std::string> arguments{"--output=" + literalOutput};
     for (const SwitchInfo& each : allSwitches) {
-        if (switches.*each.member != CaptureSwitches().*each.member)
+        if (!sweep && switches.*each.member != CaptureSwitches().*each.member)
             arguments.emplace_back(each.flag);
+    }
+    if (sweep) {
+        arguments.insert(arguments.end(), {"--sizes=" + sweep->sizes, fmt::format("--repeat={}", sweep->repeats)});
+        for (const std::string& formula : sweep->eachFormula())
+            arguments.push_back("--bytes=" + formula);
     }
     std::ranges::move(targetArguments(), std::back_inserter(arguments));
     return arguments;

@@ -8,6 +8,16 @@
 
 namespace warpline {
 
+/// As the options of `warpline sweep` take them.
+struct SweepSettings {
+    std::string sizes = "1K:256M:x4";
+    int repeats = 3;
+    std::string formulas; ///< Between semicolons.
+
+    std::vector<std::string> eachFormula() const;
+    bool operator==(const SweepSettings&) const = default;
+};
+
 /// What to run and how. The strings are bytes, so a command from the shell reaches the target unchanged.
 struct ProfileSettings {
     std::vector<std::string> command;
@@ -18,8 +28,9 @@ struct ProfileSettings {
     std::optional<unsigned> gpu;
     CaptureSwitches switches;
     std::string traceFolder;
+    std::optional<SweepSettings> sweep; ///< In place of the switches.
 
-    /// What follows `warpline record`.
+    /// What follows `warpline record`, or for a sweep `warpline sweep`.
     std::vector<std::string> recordArguments(const std::string& output) const;
 
     /// The part of them that says how to start the program, and the command.

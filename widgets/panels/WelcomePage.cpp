@@ -46,7 +46,11 @@ WelcomePage::WelcomePage(QWidget* parent)
     };
     addChoice("profile", "Profile a program…", "Any CUDA program or Python script, as it is.",
               &WelcomePage::profileChosen);
-    addChoice("open", "Open a trace…", "From Warpline, nvprof, Nsight Systems or PyTorch.", &WelcomePage::openChosen);
+    addChoice("sweep", "Sweep over sizes…", "Find the size at which memory bandwidth becomes the limit.",
+              &WelcomePage::sweepChosen);
+    addChoice("open", "Open a trace…",
+              "From Warpline, nvprof, Nsight Systems or PyTorch, or a table of sizes and times.",
+              &WelcomePage::openChosen);
     addChoice("demo", "Look at the demo", "A recording of a small program with typical faults.",
               &WelcomePage::demoChosen);
 

@@ -18,6 +18,7 @@ public:
 
 Q_SIGNALS:
     void profileChosen();
+    void sweepChosen();
     void openChosen();
     void demoChosen();
     void recentChosen(const QString& path);

@@ -1,6 +1,6 @@
 #include "widgets/tables/BandwidthPage.h"
 
-#include "core/analysis/bandwidth/Copies.h"
+#include "core/analysis/bandwidth/Series.h"
 #include "core/export/TableWriter.h"
 #include "widgets/Navigation.h"
 #include "widgets/OpenedTrace.h"
@@ -37,19 +37,20 @@ BandwidthPage::Way BandwidthPage::way() const
 
 TablePage::Make BandwidthPage::maker() const
 {
-    if (!m_state.opened() || m_state.opened()->summary.copies == 0)
+    if (!m_state.opened())
         return {};
     return [opened = m_state.opened(), chosen = way(), by = order()](const Progress& progress) {
-        std::vector<CopySeries> all = copySeriesOf(*opened->trace, progress);
-        std::vector<Event> copies;
-        for (const CopySeries& series : all)
-            std::ranges::transform(series.points, std::back_inserter(copies), &SizePoint::typical);
+        std::vector<SizeSeries> all = sizeSeriesOf(*opened->trace, progress);
+        std::vector<Event> events;
+        for (const SizeSeries& series : all)
+            std::ranges::transform(series.points, std::back_inserter(events),
+                                   [](const SizePoint& point) { return point.typical.value(); });
         Listing listing;
         if (chosen == Way::Fits || chosen == Way::BySize) {
             listing =
-                chosen == Way::Fits ? Listing::of(seriesTable(all), by) : Listing::of(pointsTable(all), by, copies);
+                chosen == Way::Fits ? Listing::of(seriesTable(all), by) : Listing::of(pointsTable(all), by, events);
         } else if (!all.empty()) {
-            listing.events = std::make_shared<const std::vector<Event>>(std::move(copies));
+            listing.events = std::make_shared<const std::vector<Event>>(std::move(events));
             listing.chart = std::make_shared<const Chart>(bandwidthChart(
                 std::move(all), chosen == Way::Duration ? AgainstSize::Duration : AgainstSize::Bandwidth));
         }
@@ -62,14 +63,14 @@ TablePage::Write BandwidthPage::csvWriter() const
 {
     return [trace = m_state.opened()->trace, chosen = way(), by = order()](std::ostream& out,
                                                                            const Progress& progress) {
-        writeTable(out, sorted((chosen == Way::Fits ? seriesTable : pointsTable)(copySeriesOf(*trace, progress)), by),
+        writeTable(out, sorted((chosen == Way::Fits ? seriesTable : pointsTable)(sizeSeriesOf(*trace, progress)), by),
                    {Format::Csv});
     };
 }
 
 QString BandwidthPage::whenEmpty() const
 {
-    return "This trace has no copies with a size.";
+    return "This trace has no copies with a size. To see kernels here, record it with bandwidth samples (--sample).";
 }
 
 } // namespace warpline

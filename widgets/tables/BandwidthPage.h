@@ -6,7 +6,7 @@ class QComboBox;
 
 namespace warpline {
 
-/// The bandwidth or time of copies against their size: as a chart, as fits, or size by size.
+/// The bandwidth or time of copies and sampled kernels against their size: as a chart, as fits, or size by size.
 class BandwidthPage : public TablePage {
 public:
     explicit BandwidthPage(ViewState& state);

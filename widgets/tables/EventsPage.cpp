@@ -2,6 +2,7 @@
 
 #include "core/analysis/EventTable.h"
 #include "core/analysis/TotalsTables.h"
+#include "core/analysis/bandwidth/Traffic.h"
 #include "core/export/TableWriter.h"
 #include "widgets/Navigation.h"
 #include "widgets/OpenedTrace.h"
@@ -11,6 +12,8 @@
 
 #include <QCheckBox>
 
+#include <numeric>
+
 namespace warpline {
 namespace {
 
@@ -18,7 +21,7 @@ constexpr Order byTotal{"total_ns", true};
 constexpr Order byStart{"start_ns"};
 
 /// The columns of EventColumns that suit a topic, with titles.
-std::vector<std::pair<std::string_view, std::string_view>> columnsFor(Topic topic)
+std::vector<std::pair<std::string_view, std::string_view>> columnsFor(Topic topic, bool isSampled)
 {
     std::vector<std::pair<std::string_view, std::string_view>> columns{
         {"name", "Name"}, {"start_ns", "Start"}, {"duration_ns", "Duration"}};
@@ -40,6 +43,9 @@ std::vector<std::pair<std::string_view, std::string_view>> columnsFor(Topic topi
         columns.emplace_back("thread", "Thread");
     if (topic == Topic::Calls)
         columns.emplace_back("result", "Result");
+    if (topic == Topic::Kernels && isSampled)
+        columns.insert(columns.begin() + 3,
+                       {{"dram_bytes", "DRAM"}, {"dram_bytes_per_s", "Throughput"}, {"dram_rough", "Rough"}});
     return columns;
 }
 
@@ -53,14 +59,26 @@ Listing listEvents(const Trace& trace, const Scope& scope, Order order, const st
                         firstEvents(trace, events, order, Listing::mostRows, from, progress))};
     listing.size = listing.events->size();
     std::vector<std::size_t> places;
-    for (const auto& [key, title] : columnsFor(scope.topic)) {
+    for (const auto& [key, title] : columnsFor(scope.topic, hasSamples(trace))) {
         places.push_back(EventColumns::indexOf(key));
         listing.columns.emplace_back(EventColumns::all()[places.back()]).title = title;
     }
     for (const Total& total : events.totals())
         trace.text(trace.signature(total.signature).name); // Read now, so that the GUI thread finds it in memory.
-    listing.cell = [columns = EventColumns(trace), rows = listing.events, places](std::size_t row, std::size_t column) {
-        return columns.cell(places[column], (*rows)[row]);
+    const EventColumns columns(trace);
+    // The same goes for what is worked out from samples. In order of time, each stretch is worked on once.
+    std::vector<std::vector<Cell>> ready(places.size());
+    std::vector<std::size_t> rowsByTime(listing.size);
+    std::iota(rowsByTime.begin(), rowsByTime.end(), 0);
+    std::ranges::sort(rowsByTime, {}, [&](std::size_t row) { return (*listing.events)[row].start; });
+    for (std::size_t column = 0; column < places.size(); ++column) {
+        ready[column].resize(listing.columns[column].key.starts_with("dram_") ? listing.size : 0);
+        for (const std::size_t row : std::span(rowsByTime).first(ready[column].size()))
+            ready[column][row] = columns.cell(places[column], (*listing.events)[row]);
+    }
+    listing.cell = [columns, rows = listing.events, places, ready = std::move(ready)](std::size_t row,
+                                                                                      std::size_t column) {
+        return ready[column].empty() ? columns.cell(places[column], (*rows)[row]) : ready[column][row];
     };
     return listing;
 }

@@ -1,6 +1,7 @@
 #include "widgets/timeline/Bars.h"
 
 #include "core/analysis/Scope.h"
+#include "core/analysis/bandwidth/Traffic.h"
 #include "core/model/Units.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
@@ -133,6 +134,43 @@ void BarPainter::drawLevels(Lanes lanes, int top, TrackKind kind)
                 {{room.left(), top + m_scene.metrics.baseline},
                  plainText(kind == TrackKind::QueueDepth ? formatCount(span.peak) : formatBytes(span.peak)),
                  theme.text});
+    }
+}
+
+void BarPainter::drawSamples(Lanes lanes, int top, const Track& track)
+{
+    const Trace& trace = *m_scene.opened->trace;
+    double peak = peakRateOf(trace.catalog(), track) / second;
+    for (const TraceLane* each : peak > 0 ? Lanes() : lanes) {
+        for (const Span& span : spansIn(trace, *each, each->range(), coarsestLevel))
+            peak = std::max(peak, static_cast<double>(span.peak) * static_cast<double>(span.count) /
+                                      std::max(static_cast<double>(span.busy), 1.0));
+    }
+    // A span is as busy as it would be for moving its amount at the peak.
+    for (Span& span : spansOf(lanes)) {
+        span.busy = static_cast<Time>(
+            std::min(static_cast<double>(span.sum) / std::max(peak, 1e-9), static_cast<double>(span.busy)));
+        gather(span);
+    }
+    const Theme& theme = m_scene.appearance.theme();
+    const QRgb color =
+        blend(palette::colorOf(static_cast<Sampled>(track.subtype)), theme.background, m_scene.found ? fadedShare : 1);
+    const QRect lane = laneAt(top);
+    constexpr float noise = 0.002F;
+    const auto heightAt = [&](std::size_t column) {
+        const float share = std::min(m_columns[column].busy, 1.0F);
+        return share < noise ? 0
+                             : std::max(static_cast<int>(std::lround(share * static_cast<float>(lane.height()))),
+                                        m_scene.metrics.hairline);
+    };
+    for (std::size_t first = 0, end = 0; first < m_columns.size(); first = end) {
+        const int height = heightAt(first);
+        while (end < m_columns.size() && heightAt(end) == height)
+            ++end;
+        if (height > 0)
+            m_layer.fills.push_back({{lane.left() + static_cast<int>(first), lane.bottom() + 1 - height,
+                                      static_cast<int>(end - first), height},
+                                     color});
     }
 }
 

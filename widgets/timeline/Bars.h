@@ -53,6 +53,9 @@ public:
     /// The amounts of a lane's events, as steps that fill it at their peak.
     void drawLevels(Lanes lanes, int top, TrackKind kind);
 
+    /// The mean of the samples in each pixel column, filling the lane at their peak.
+    void drawSamples(Lanes lanes, int top, const Track& track);
+
     std::vector<Edge> takeEdges() { return std::move(m_edges); }
     std::vector<Swatch> swatches() const;
 

@@ -22,6 +22,8 @@ QStringList cardFor(const OpenedTrace& opened, const Pick& pick)
         title = formatBytes(event.amount) + " in use";
     } else if (pick.row.kind == TrackKind::QueueDepth) {
         title = formatCount(event.amount) + " launched and not finished";
+    } else if (pick.row.kind == TrackKind::Samples) {
+        title += ": " + formatSample(trace, event);
     } else if (pick.row.kind == TrackKind::Idle) {
         title = "Idle: " + std::string(wordsOf(causeOf(signature)).title);
         facts = signature.name == 0

@@ -54,6 +54,15 @@ QRgb colorOfCopy(CopyDirection direction)
 
 } // namespace
 
+QRgb colorOf(Sampled quantity)
+{
+    if (isActivity(quantity))
+        return 0xFF5B9279;
+    if (quantity <= Sampled::DramWrite)
+        return 0xFF5B84B1;
+    return quantity == Sampled::PcieIn || quantity == Sampled::NvLinkIn ? upload : download;
+}
+
 QRgb colorOf(const Signature& signature, std::string_view name)
 {
     constexpr QRgb opaque = 0xFF000000;
@@ -73,6 +82,7 @@ QRgb colorOf(const Signature& signature, std::string_view name)
     case EventKind::Migration: return otherCopy;
     case EventKind::Overhead:
     case EventKind::PageFault: return overhead;
+    case EventKind::Sample: return colorOf(static_cast<Sampled>(signature.subtype));
     default: return otherMemory;
     }
 }

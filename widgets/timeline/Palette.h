@@ -20,6 +20,7 @@ std::span<const QRgb> distinctColors();
 
 QRgb colorOf(const Signature& signature, std::string_view name);
 QRgb colorOf(GapCause cause);
+QRgb colorOf(Sampled quantity);
 using KernelColors = std::map<std::string_view, QRgb>;
 /// Colours for the first kernels of a list, as many as can each have their own. Where two names give one colour, the
 /// later in the alphabet takes the next, so the same kernels always get the same colours.

@@ -71,6 +71,8 @@ void drawRow(BarPainter& painter, const Scene& scene, const PlacedRow& placed, Q
             continue;
         if (kind == TrackKind::MemoryInUse || kind == TrackKind::QueueDepth)
             painter.drawLevels(lanesOf(trace, track, depth, depth + 1), top, kind);
+        else if (kind == TrackKind::Samples)
+            painter.drawSamples(lanesOf(trace, track, depth, depth + 1), top, trace.tracks()[*row.track].track);
         else
             painter.drawBars(lanesOf(trace, track, depth, depth + 1), top, kind);
     }

@@ -34,8 +34,8 @@ AnalysisPage spreadFromCounters(const KernelFacts& facts)
     return page;
 }
 
-struct Spread {
-    Spread(const KernelFacts& facts, const BlockProfile& profile)
+struct SmSpread {
+    SmSpread(const KernelFacts& facts, const BlockProfile& profile)
         : sms(std::max(std::min(facts.limits.multiprocessors, 4096U),
                        std::ranges::max(profile.sms, {}, &SmUse::sm).sm + 1)),
           span(std::max<Time>(std::ranges::max(profile.sms, {}, &SmUse::end).end, 1)),
@@ -55,7 +55,7 @@ struct Spread {
     double meanOfUsed = 0;
 };
 
-AnalysisPage judgeSpread(const KernelFacts& facts, const Spread& spread)
+AnalysisPage judgeSpread(const KernelFacts& facts, const SmSpread& spread)
 {
     const BlockProfile& profile = facts.measurement.blocks;
     const std::string mean = roundPercent(spread.meanOfUsed);
@@ -83,7 +83,7 @@ AnalysisPage multiprocessorPage(const KernelFacts& facts)
     const BlockProfile& profile = facts.measurement.blocks;
     if (profile.sms.empty())
         return spreadFromCounters(facts);
-    const Spread spread(facts, profile);
+    const SmSpread spread(facts, profile);
     AnalysisPage page = judgeSpread(facts, spread);
     if (const Time usual = std::max<Time>(facts.event.duration(), 1); spread.span / 2 > usual)
         page.verdict.insert(

@@ -4,10 +4,8 @@
 
 namespace warpline {
 
-/// How the current context's GPU is shared.
+/// How a GPU is shared.
 enum class Sharing { None, Mig, Mps };
-
-Sharing sharingOfGpu();
 
 /// Why counters could not be read and what helps, in whole sentences.
 std::string explainRefusal(const CuptiError& error, Sharing sharing);

@@ -1,0 +1,115 @@
+#include "capture/collector/Samplers.h"
+
+#include "core/model/Names.h"
+#include "core/model/Units.h"
+#include "core/store/JournalWriter.h"
+#include "core/store/Worker.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <utility>
+
+namespace warpline {
+namespace {
+
+void writeSamples(JournalWriter& journal, unsigned device, const std::vector<Sample>& samples)
+{
+    std::map<Sampled, std::pair<TrackId, SignatureId>> places;
+    for (const Sample& sample : samples) {
+        const auto [place, isNew] = places.try_emplace(sample.quantity);
+        if (const auto subtype = static_cast<std::uint32_t>(sample.quantity); isNew) {
+            place->second = {journal.intern(Track{.kind = TrackKind::Samples, .device = device, .subtype = subtype}),
+                             journal.intern(Signature{.kind = EventKind::Sample,
+                                                      .name = journal.intern(nameOf(sample.quantity)),
+                                                      .subtype = subtype})};
+        }
+        journal.add(
+            Event{sample.range.start, sample.range.end, place->second.first, place->second.second, 0, sample.amount});
+    }
+}
+
+} // namespace
+
+void Samplers::begin(unsigned device)
+{
+    {
+        const std::scoped_lock lock(m_mutex);
+        if (m_isEnding || !m_devices.insert(device).second)
+            return;
+        ++m_running;
+    }
+    try {
+        auto source = std::make_shared<SampleSource>(m_settings.cuptiPath, device, m_settings.sampleInterval);
+        // Decoding is done once before the handler is registered, for what CUPTI sets up only then.
+        std::this_thread::sleep_for(std::chrono::nanoseconds((3 * m_settings.sampleInterval) + millisecond));
+        source->take();
+        std::atexit(m_onExit);
+        quietThread([this, device, own = std::move(source)]() mutable {
+            follow(device, *own);
+
+            own.reset();
+            noteStopped();
+        }).detach();
+    } catch (const std::exception& error) {
+        std::atexit(m_onExit);
+        warn(fmt::format("GPU {} was traced, but could not be sampled. {}", device, error.what()));
+        noteStopped();
+    }
+}
+
+bool Samplers::end()
+{
+    constexpr std::chrono::seconds longestWait(3);
+    std::unique_lock lock(m_mutex);
+    m_isEnding = true;
+    m_changed.notify_all();
+    return m_changed.wait_for(lock, longestWait, [&] { return m_running == 0; }) && !std::exchange(m_hasEnded, true);
+}
+
+void Samplers::noteStopped()
+{
+    const std::scoped_lock lock(m_mutex);
+    --m_running;
+    m_changed.notify_all();
+}
+
+void Samplers::follow(unsigned device, SampleSource& source)
+{
+    using Clock = std::chrono::steady_clock;
+    ::pthread_setname_np(::pthread_self(), "warpline-sample");
+    const Time interval = m_settings.sampleInterval;
+    const std::chrono::nanoseconds period(std::min(interval * SampleSource::capacity / 4, 100 * millisecond));
+    Time lost = 0;
+    Time reached = timeLimit;
+    try {
+        bool isLast = false;
+        for (Clock::time_point due = Clock::now() + period; !isLast;) {
+            std::unique_lock lock(m_mutex);
+            isLast = m_changed.wait_until(lock, due, [&] { return m_isEnding; });
+            lock.unlock();
+            due = Clock::now() + period;
+            if (isLast)
+                source.stop();
+            const std::vector<Sample> samples = source.take();
+            for (const Sample& sample : samples) {
+                lost += sample.range.start - reached > interval / 2 ? sample.range.start - reached : 0;
+                reached = sample.range.end;
+            }
+            m_withJournal([&](JournalWriter& journal) { writeSamples(journal, device, samples); });
+        }
+    } catch (const std::exception& error) {
+        warn(fmt::format("The sampling of GPU {} ended early. {}", device, error.what()));
+    }
+    if (lost > 0)
+        warn(fmt::format("The samples of GPU {} lack {}, as they came faster than they could be read. Give the program "
+                         "another core, or choose a longer --sample-interval.",
+                         device, formatDuration(lost)));
+}
+
+void Samplers::warn(const std::string& message) const
+{
+    m_withJournal([&](JournalWriter& journal) { journal.warn(message); });
+}
+
+} // namespace warpline

@@ -1,0 +1,155 @@
+#include "core/import/table/Delimited.h"
+
+#include "core/import/table/Numbers.h"
+#include "core/model/CommandLine.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace warpline {
+namespace {
+
+void appendCode(std::string& text, char32_t code)
+{
+    const int more = (code >= 0x80 ? 1 : 0) + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
+    text += static_cast<char>(more == 0 ? code : (0xFF80U >> more) | (code >> (6 * more)));
+    for (int left = more - 1; left >= 0; --left)
+        text += static_cast<char>(0x80U | ((code >> (6 * left)) & 0x3FU));
+}
+
+std::string fromUtf16(std::string_view bytes, bool isBigEndian)
+{
+    std::string text;
+    char32_t high = 0;
+    for (; bytes.size() >= 2; bytes.remove_prefix(2)) {
+        const char32_t unit = (char32_t{static_cast<unsigned char>(bytes[isBigEndian ? 0 : 1])} << 8U) |
+                              static_cast<unsigned char>(bytes[isBigEndian ? 1 : 0]);
+        if (unit >> 10U == 0xD800U >> 10U)
+            high = unit & 0x3FFU;
+        else
+            appendCode(text, unit >> 10U == 0xDC00U >> 10U ? 0x10000 + (high << 10U) + (unit & 0x3FFU) : unit);
+    }
+    return text;
+}
+
+/// A byte that begins no sequence of UTF-8 is taken for Latin-1, in which old spreadsheets write µ.
+std::string fromUtf8OrLatin1(std::string_view bytes)
+{
+    std::string text;
+    while (!bytes.empty()) {
+        const auto first = static_cast<unsigned char>(bytes.front());
+        const auto length = static_cast<std::size_t>(std::countl_one(first));
+        const bool isSequence =
+            length >= 2 && length <= 4 && length <= bytes.size() &&
+            std::ranges::all_of(bytes.substr(1, length - 1), [](unsigned char each) { return each >> 6U == 2; });
+        isSequence ? static_cast<void>(text += bytes.substr(0, length)) : appendCode(text, first);
+        bytes.remove_prefix(isSequence ? length : 1);
+    }
+    return text;
+}
+
+void replaceAll(std::string& text, std::string_view old, std::string_view fresh)
+{
+    std::string result;
+    std::size_t from = 0;
+    for (std::size_t at = 0; (at = text.find(old, from)) != std::string::npos; from = at + old.size())
+        result.append(text, from, at - from).append(fresh);
+    text = result.append(text, from);
+}
+
+/// Takes one row off the front of `text`. A quoted cell may hold separators, and go on over several lines.
+std::vector<std::string> takeCells(std::string_view& text, char separator)
+{
+    std::vector<std::string> cells(1);
+    bool isQuoted = false;
+    for (; !text.empty() && (isQuoted || text.front() != '\n'); text.remove_prefix(1)) {
+        const char letter = text.front();
+        std::string& cell = cells.back();
+        if (isQuoted && text.starts_with("\"\"")) {
+            cell += letter;
+            text.remove_prefix(1);
+        } else if (letter == '"' && (isQuoted || (cell.empty() && text.find('"', 1) != std::string_view::npos))) {
+            isQuoted = !isQuoted;
+        } else if (!isQuoted && (letter == separator || (separator == ' ' && letter == '\t'))) {
+            // Between spaces, a unit in brackets belongs to the word before it.
+            if (separator != ' ' || (!cell.empty() && text.find_first_of("([") != 1))
+                cells.emplace_back();
+        } else if (!cell.empty() || letter != ' ') {
+            cell += letter == '\n' ? ' ' : letter;
+        }
+    }
+    text.remove_prefix(text.empty() ? 0 : 1);
+    for (std::string& cell : cells)
+        cell = std::string(trimmed(cell));
+    while (!cells.empty() && cells.back().empty())
+        cells.pop_back();
+    return cells;
+}
+
+TextTable splitAt(char separator, std::string_view text)
+{
+    TextTable table{separator};
+    for (std::size_t line = 1; !text.empty();) {
+        // gnuplot's users put the header in a comment.
+        const bool isComment = text.starts_with('#');
+        const std::string_view before = text;
+        text.remove_prefix(isComment ? 1 : 0);
+        TextRow row{line, takeCells(text, separator)};
+        line += static_cast<std::size_t>(std::ranges::count(before.substr(0, before.size() - text.size()), '\n'));
+        if (std::ranges::all_of(
+                row.cells, [](const std::string& cell) { return cell.find_first_not_of("-=:+") == std::string::npos; }))
+            continue;
+        if (table.rows.empty() && (isComment || std::ranges::count_if(row.cells, looksLikeNumber) < 2))
+            table.header =
+                row.cells.size() > 1 || table.header.cells.empty() ? std::move(row) : std::move(table.header);
+        else if (!isComment)
+            table.rows.push_back(std::move(row));
+    }
+    return table;
+}
+
+/// How well a separator explains the text. Above all, it parts the header too.
+std::pair<bool, std::ptrdiff_t> meritOf(const TextTable& table)
+{
+    if (table.rows.empty())
+        return {false, 0};
+    const std::vector<std::string>& cells = table.rows.front().cells;
+    const bool hasHeader = table.header.cells.size() > 1;
+    // A comma or a space may well lie inside a number; the others do not.
+    const bool isDoubtful = table.separator == ',' || table.separator == ' ';
+    return {hasHeader && (table.separator != ' ' || table.header.cells.size() == cells.size()), isDoubtful ? 1 : 2};
+}
+
+} // namespace
+
+std::optional<std::string> plainUtf8(std::string_view bytes)
+{
+    const bool isLittle = bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[1] == 0);
+    const bool isBig = bytes.starts_with("\xFE\xFF") || bytes.starts_with('\0');
+    std::string text = isLittle || isBig ? fromUtf16(bytes, isBig) : fromUtf8OrLatin1(bytes);
+    for (const auto& [old, fresh] : {std::pair<std::string_view, std::string_view>("\uFEFF", ""),
+                                     {"\u200B", ""},
+                                     {"\r\n", "\n"},
+                                     {"\r", "\n"},
+                                     {"\u00A0", " "},
+                                     {"\u202F", " "},
+                                     {"\u2009", " "},
+                                     {"\u03BC", "\u00B5"},
+                                     {"\u201C", "\""},
+                                     {"\u201D", "\""},
+                                     {"\x1A", ""}})
+        replaceAll(text, old, fresh);
+    return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
+}
+
+std::optional<TextTable> tableIn(std::string_view text)
+{
+    TextTable best;
+    for (const char separator : {'\t', ';', '|', ',', ' '}) {
+        if (TextTable table = splitAt(separator, text); meritOf(table) > meritOf(best))
+            best = std::move(table);
+    }
+    return best.rows.empty() ? std::nullopt : std::optional(std::move(best));
+}
+
+} // namespace warpline

@@ -1,0 +1,29 @@
+#pragma once
+
+// Text with cells between commas, semicolons, tabs, bars or spaces, as spreadsheets and programs save it.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpline {
+
+struct TextRow {
+    std::size_t line = 0;           ///< From 1.
+    std::vector<std::string> cells; ///< Trimmed, and without the empty ones at the end.
+};
+
+struct TextTable {
+    char separator = ',';
+    TextRow header;            ///< Without cells if the numbers begin at once.
+    std::vector<TextRow> rows; ///< All below the header, but for empty ones, rules and comments.
+};
+
+/// From UTF-8, UTF-16 or Latin-1, with any line ends. Nothing if it is no text.
+std::optional<std::string> plainUtf8(std::string_view bytes);
+
+/// Nothing unless some line has two numbers.
+std::optional<TextTable> tableIn(std::string_view text);
+
+} // namespace warpline

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/import/table/Delimited.h"
+#include "core/model/Sweep.h"
+
+namespace warpline {
+
+struct TableColumn {
+    std::size_t index = 0;
+    std::string title;          ///< For messages.
+    std::optional<double> unit; ///< In bytes, nanoseconds or bytes a second, if the header says.
+};
+
+/// What the columns of a table of sizes and times mean.
+struct TableColumns {
+    TableColumn size;
+    TableColumn mean;
+    std::optional<TableColumn> best;
+    std::optional<TableColumn> worst;
+    std::optional<TableColumn> bytes;
+    std::optional<TableColumn> rate; ///< Has a unit.
+    std::optional<TableColumn> name;
+    std::optional<TableColumn> device;
+};
+
+/// Throws an Error that begins with the line, and names the option that helps.
+TableColumns columnsOf(const TextTable& table, const SweepHints& hints);
+
+} // namespace warpline

@@ -1,0 +1,234 @@
+#include "core/import/table/SizeTable.h"
+
+#include "core/import/Import.h"
+#include "core/import/table/Headers.h"
+#include "core/import/table/Numbers.h"
+#include "core/model/Error.h"
+#include "core/model/Sizes.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <filesystem>
+
+namespace warpline {
+namespace {
+
+/// Far above any table of sizes.
+constexpr std::uint64_t largestTable = 4U << 20;
+constexpr std::size_t mostTableColumns = 1000;
+
+std::optional<TextTable> tableAtStartOf(const File& file, std::size_t bytes)
+{
+    const std::optional<std::string> text = plainUtf8(file.read(0, bytes));
+    return text ? tableIn(*text) : std::nullopt;
+}
+
+class SizeTableReader {
+public:
+    SizeTableReader(const TextTable& table, const SweepHints& hints, const std::string& title)
+        : m_table(table), m_columns(columnsOf(table, hints)), m_sweep{.title = title}
+    {
+        m_mark = hints.decimalMark.empty() ? findMark() : std::optional(hints.decimalMark == "comma" ? ',' : '.');
+    }
+
+    Sweep read(std::vector<std::string>& warnings)
+    {
+        std::vector<std::size_t> skipped;
+        for (const TextRow& row : m_table.rows) {
+            if (row.cells == m_table.header.cells)
+                continue;
+            if (m_table.header.cells.size() > 1 && row.cells.size() > m_table.header.cells.size() &&
+                m_table.separator == ',')
+                fail(row, fmt::format("it has {} cells, but the header has {}; if commas are in its numbers too, save "
+                                      "the table with semicolons",
+                                      row.cells.size(), m_table.header.cells.size()));
+            if (isMissing(row, m_columns.mean) || std::ranges::none_of(row.cells, looksLikeNumber))
+                skipped.push_back(row.line);
+            else
+                addRow(row);
+        }
+        if (m_steps.empty())
+            fail(m_table.rows.front(), fmt::format("{} has no time, here or below", m_columns.mean.title));
+        if (!skipped.empty())
+            warnings.push_back(skipped.size() == 1
+                                   ? fmt::format("Line {} has no time, and is left out.", skipped.front())
+                                   : fmt::format("Line {} and {} more have no time, and are left out.", skipped.front(),
+                                                 skipped.size() - 1));
+        for (auto& [size, step] : m_steps)
+            m_sweep.steps.push_back(std::move(step));
+        return std::move(m_sweep);
+    }
+
+private:
+    [[noreturn]] static void fail(const TextRow& row, const std::string& cause)
+    {
+        throw Error(fmt::format("line {}: {}", row.line, cause));
+    }
+
+    static std::string cellAt(const TextRow& row, const std::optional<TableColumn>& column)
+    {
+        return column && column->index < row.cells.size() ? row.cells[column->index] : "";
+    }
+
+    static bool isMissing(const TextRow& row, const std::optional<TableColumn>& column)
+    {
+        constexpr std::array<std::string_view, 9> words{"", "-", "na", "n/a", "#n/a", "nan", "null", "failed", "oom"};
+        return std::ranges::count(words, lowered(cellAt(row, column))) > 0;
+    }
+
+    /// Any one cell that shows it decides for all.
+    std::optional<char> findMark() const
+    {
+        for (const TextRow& row : m_table.rows) {
+            for (const std::optional<TableColumn>& column :
+                 {std::optional(m_columns.mean), m_columns.best, m_columns.worst, m_columns.rate, m_columns.bytes,
+                  std::optional(m_columns.size)}) {
+                if (const std::optional<char> mark = decimalMarkIn(cellAt(row, column)))
+                    return mark;
+            }
+        }
+        return std::nullopt;
+    }
+
+    CellNumber numberAt(const TextRow& row, const TableColumn& column) const
+    {
+        const std::string cell = cellAt(row, column);
+        const bool isDoubtful =
+            cell.find(',') != std::string::npos || (cell.find('.') != std::string::npos && m_table.separator == ';');
+        if (!m_mark && isDoubtful && looksLikeNumber(cell))
+            fail(row,
+                 fmt::format("'{}' may have decimals or thousands; give --decimal comma or --decimal point", cell));
+        const std::optional<CellNumber> number = numberInCell(cell, m_mark.value_or('.'));
+        if (!number && m_mark && looksLikeNumber(cell))
+            fail(row, fmt::format("'{}' does not go with the decimal {} of the other numbers", cell,
+                                  m_mark == ',' ? "comma" : "point"));
+        if (!number || number->value < 0)
+            fail(row, fmt::format("{} has '{}', where a number from 0 on belongs", column.title, cell));
+        return *number;
+    }
+
+    double scaledBy(std::optional<double> unit, const CellNumber& number, const TextRow& row,
+                    const TableColumn& column) const
+    {
+        if (!unit)
+            fail(row, fmt::format("{} has '{}', whose unit is not known", column.title, cellAt(row, column)));
+        if (*unit * number.value > 0x1p62)
+            fail(row, fmt::format("{} has '{}', which is too large", column.title, cellAt(row, column)));
+        return *unit * number.value;
+    }
+
+    double timeAt(const TextRow& row, const TableColumn& column) const
+    {
+        const CellNumber number = numberAt(row, column);
+        if (number.unit.empty() && !column.unit)
+            fail(m_table.header.cells.empty() ? row : m_table.header,
+                 fmt::format("{} has no unit; add one, as in 'Time (ms)', or give --time-unit", column.title));
+        // To the picosecond, or 0.111 ms would be 111000.00000000001 ns.
+        const double time = std::round(1000 * scaledBy(number.unit.empty() ? column.unit : nanosecondsPer(number.unit),
+                                                       number, row, column)) /
+                            1000;
+        if (time < 0.01)
+            fail(row, fmt::format("{} has '{}', but a time must be above zero; print more digits", column.title,
+                                  cellAt(row, column)));
+        return time;
+    }
+
+    /// Of a size or of bytes.
+    double amountAt(const TextRow& row, const TableColumn& column) const
+    {
+        const CellNumber number = numberAt(row, column);
+        const std::string scaled = "1" + number.unit;
+        std::string_view rest = scaled;
+        const double factor = takeScaledNumber(rest).value_or(1);
+        return scaledBy(rest.empty() ? factor * column.unit.value_or(1) : bytesPer(number.unit), number, row, column);
+    }
+
+    void addRow(const TextRow& row)
+    {
+        const double size = amountAt(row, m_columns.size);
+        m_sweep.sizesAreBytes = m_columns.size.unit || bytesPer(numberAt(row, m_columns.size).unit);
+        if (size < 1 || (!m_sweep.sizesAreBytes && std::abs(size - std::round(size)) > 1e-6))
+            fail(row, fmt::format("{} has '{}', but a size is a whole number from 1 on", m_columns.size.title,
+                                  cellAt(row, m_columns.size)));
+        Spread time = Spread::of(timeAt(row, m_columns.mean));
+        time.best = isMissing(row, m_columns.best) ? time.best : timeAt(row, *m_columns.best);
+        time.worst = isMissing(row, m_columns.worst) ? time.worst : timeAt(row, *m_columns.worst);
+        if (time.best > time.mean * 1.01 || time.worst * 1.01 < time.mean)
+            fail(row, "the mean time does not lie between the best and the worst; check the units, or give "
+                      "--time-column BEST,MEAN,WORST");
+
+        SweepStep& step = m_steps[static_cast<std::uint64_t>(std::round(size))];
+        step.size = static_cast<std::uint64_t>(std::round(size));
+        SweptKernel& kernel = step.kernel(nameAt(row));
+        kernel.time.add(time);
+        if (const std::optional<double> bytes = bytesAt(row, size, time.mean)) {
+            kernel.source = ByteSource::Table;
+            kernel.bytes = std::round(*bytes);
+        }
+    }
+
+    std::optional<double> bytesAt(const TextRow& row, double size, double nanoseconds) const
+    {
+        if (!isMissing(row, m_columns.bytes))
+            return amountAt(row, *m_columns.bytes);
+        if (m_sweep.sizesAreBytes)
+            return size;
+        if (!isMissing(row, m_columns.rate))
+            return scaledBy(m_columns.rate->unit, numberAt(row, *m_columns.rate), row, *m_columns.rate) * nanoseconds /
+                   1e9;
+        return std::nullopt;
+    }
+
+    /// Spreadsheets often have a name only in the first of its rows.
+    std::string nameAt(const TextRow& row)
+    {
+        m_name = cellAt(row, m_columns.name).empty() ? m_name : cellAt(row, m_columns.name);
+        m_device = cellAt(row, m_columns.device).empty() ? m_device : cellAt(row, m_columns.device);
+        if (m_name.empty())
+            return m_device.empty() ? m_sweep.title : m_device;
+        return m_device.empty() ? m_name : m_name + " on " + m_device;
+    }
+
+    const TextTable& m_table;
+    TableColumns m_columns;
+    std::optional<char> m_mark;
+    Sweep m_sweep;
+    std::map<std::uint64_t, SweepStep> m_steps;
+    std::string m_name;
+    std::string m_device;
+};
+
+} // namespace
+
+bool isSizeTable(const File& file)
+{
+    constexpr std::size_t bytesThatTell = 16384;
+    const std::optional<TextTable> table = tableAtStartOf(file, bytesThatTell);
+    // Any log or source file has two numbers on some line.
+    return table &&
+           std::ranges::count_if(
+               table->rows, [](const TextRow& row) { return std::ranges::count_if(row.cells, looksLikeNumber) >= 2; }) *
+                   2 >
+               std::ssize(table->rows);
+}
+
+void readSizeTable(const File& file, const SweepHints& hints, Import& import)
+{
+    const std::optional<TextTable> table =
+        file.size() <= largestTable ? tableAtStartOf(file, largestTable) : std::nullopt;
+    if (!table || std::max(table->header.cells.size(), table->rows.front().cells.size()) > mostTableColumns)
+        throw Error(file.path() +
+                    " is no table of sizes and times: such a table is text, of up to 4 MiB and 1,000 columns");
+    try {
+        Catalog& catalog = import.catalog();
+        catalog.sweeps.push_back(
+            SizeTableReader(*table, hints, std::filesystem::path(file.path()).stem()).read(catalog.warnings));
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}, {}", file.path(), error.what()));
+    }
+    import.setClock(std::nullopt);
+}
+
+} // namespace warpline

@@ -1,0 +1,39 @@
+#include "core/analysis/bandwidth/Traffic.h"
+#include "tests/capture/Collecting.h"
+
+namespace warpline::test {
+namespace {
+
+using namespace testing;
+
+TEST_F(Collecting, SamplesFollowOneAnotherFromBeforeTheFirstKernelAndOnlyOnRequest)
+{
+    ASSERT_EQ(record("exec $0 2 fork pause 1 pause", {"--sample-interval", "5ms"}).status, 0);
+    const TracePointer trace = openTrace(m_path);
+    const std::vector<Event> samples = eventsOf(*trace, EventKind::Sample);
+    ASSERT_THAT(samples, AllOf(SizeIs(Ge(399)), Each(Property(&Event::duration, 5 * millisecond))));
+    EXPECT_EQ(samples.back().end - samples.front().start, std::ssize(samples) * 5 * millisecond);
+    for (const Event& kernel : eventsOf(*trace, EventKind::Kernel))
+        EXPECT_TRUE(KernelTraffic(*trace).of(kernel));
+    EXPECT_THAT(std::pair(summary().complete, summary().warnings), Pair(true, IsEmpty()));
+
+    ASSERT_EQ(record("exec $0 2", {"-f"}).status, 0);
+    EXPECT_FALSE(hasSamples(*openTrace(m_path)));
+    EXPECT_THAT(record("exec $0 2", {"--sample-interval", "1ns"}), FieldsAre(125, "", HasSubstr("from 10us to 10ms")));
+}
+
+TEST_F(Collecting, WhatGoesWrongWithSamplingIsSaidAndTheTimelineIsWhole)
+{
+    for (const auto& [fault, words] :
+         {std::pair("forbidden", "could not be sampled. The driver lets only administrators"),
+          {"overflow", "ended early. Its buffer overflowed"},
+          {"slow", "choose a longer --sample-interval"}}) {
+        EXPECT_THAT(record(std::string("STAND_IN_FAULT=") + fault + " exec $0 2 pause 1", {"--sample", "-f"}),
+                    FieldsAre(0, "", HasSubstr(words)));
+        EXPECT_THAT(std::tuple(summary().kernels, summary().complete, summary().warnings),
+                    FieldsAre(3, true, ElementsAre(HasSubstr(words))));
+    }
+}
+
+} // namespace
+} // namespace warpline::test
