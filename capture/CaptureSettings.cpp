@@ -12,9 +12,14 @@ std::vector<std::string> CaptureSettings::toEnvironment() const
     std::string words;
     for (const SwitchInfo& each : allSwitches)
         words += switches.*each.member ? std::string(each.key) + "," : "";
-    return {"WARPLINE_COLLECTOR_FOLDER=" + journalFolder, "WARPLINE_COLLECTOR_CUPTI=" + cuptiPath,
-            "WARPLINE_COLLECTOR_SWITCHES=" + words, "WARPLINE_COLLECTOR_GATE=" + std::to_string(static_cast<int>(gate)),
-            "WARPLINE_COLLECTOR_INTERVAL=" + std::to_string(sampleInterval)};
+    return {"WARPLINE_COLLECTOR_FOLDER=" + journalFolder,
+            "WARPLINE_COLLECTOR_CUPTI=" + cuptiPath,
+            "WARPLINE_COLLECTOR_SWITCHES=" + words,
+            "WARPLINE_COLLECTOR_GATE=" + std::to_string(static_cast<int>(gate)),
+            "WARPLINE_COLLECTOR_INTERVAL=" + std::to_string(sampleInterval),
+            "WARPLINE_COLLECTOR_OPENS=" + std::to_string(opensAt),
+            "WARPLINE_COLLECTOR_CLOSES=" + std::to_string(closesAt),
+            "WARPLINE_COLLECTOR_RANGE=" + nvtxRange};
 }
 
 std::optional<CaptureSettings> CaptureSettings::fromEnvironment()
@@ -32,6 +37,9 @@ std::optional<CaptureSettings> CaptureSettings::fromEnvironment()
         std::from_chars(text.data(), text.data() + text.size(), number);
     };
     read("WARPLINE_COLLECTOR_INTERVAL", settings.sampleInterval);
+    read("WARPLINE_COLLECTOR_OPENS", settings.opensAt);
+    read("WARPLINE_COLLECTOR_CLOSES", settings.closesAt);
+    settings.nvtxRange = environmentValue("WARPLINE_COLLECTOR_RANGE");
     read(targetPidVariable, settings.targetPid);
     return settings;
 }

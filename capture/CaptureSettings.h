@@ -20,8 +20,13 @@ struct CaptureSettings {
     CaptureSwitches switches;
     Gate gate = Gate::None;
     Time sampleInterval = usualSampleInterval;
+    Time opensAt = 0; ///< This and the next are nanoseconds of Unix time.
+    Time closesAt = timeLimit;
+    std::string nvtxRange;
     int targetPid = 0; ///< Tells the target from its children. It is known only once the target is forked.
 
+    /// How long a collector may wait for queued work once the duration is over.
+    static constexpr Time longestClosing = 10 * second;
     static constexpr const char* targetPidVariable = "WARPLINE_COLLECTOR_TARGET";
 
     /// As NAME=VALUE, without the target's pid.

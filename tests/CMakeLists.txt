@@ -55,7 +55,8 @@ if(WARPLINE_HAVE_CUPTI)
     add_subdirectory(standin)
     target_sources(core-tests PRIVATE core/OccupancyTest.cpp)
     target_link_libraries(core-tests PRIVATE warpline_cuda_headers)
-    target_sources(capture-tests PRIVATE capture/CollectorTest.cpp capture/RecordDecoderTest.cpp)
+    target_sources(capture-tests PRIVATE capture/CallsTest.cpp capture/CollectorTest.cpp capture/PartsOfRunsTest.cpp
+        capture/RecordDecoderTest.cpp capture/SurvivalTest.cpp)
     target_link_libraries(capture-tests PRIVATE warpline_decoding)
 endif()
 
@@ -65,7 +66,8 @@ if(WARPLINE_HAVE_COUNTERS)
 endif()
 
 if(WARPLINE_HAVE_NVCC)
-    foreach(program annotated child copies endings gated graph limits occupancy remedies sizes threads timing traffic)
+    foreach(program annotated child copies endings gated graph launches limits occupancy remedies sizes survivor threads
+            timing traffic)
         warpline_cuda_program(${program} programs/${program}.cu ${test_files})
     endforeach()
     warpline_cuda_program(threads-per-thread programs/threads.cu ${test_files} --default-stream=per-thread)
@@ -73,8 +75,18 @@ if(WARPLINE_HAVE_NVCC)
         --cudart=shared -Xlinker=-rpath,${CUDAToolkit_LIBRARY_DIR})
     warpline_cuda_program(driver programs/driver.cu ${test_files} -L${CUDAToolkit_LIBRARY_DIR}/stubs -lcuda)
     warpline_cuda_program(gaps programs/gaps.cu ${test_files} -g -L${CUDAToolkit_LIBRARY_DIR}/stubs -lcuda)
-    configure_file(programs/item.py ${test_files}/item.py COPYONLY)
-    configure_file(programs/train.py ${test_files}/train.py COPYONLY)
-    warpline_tests(gpu SOURCES gpu/AnalysisTest.cpp gpu/BandwidthTest.cpp gpu/IdleTest.cpp gpu/RecordingTest.cpp
+    foreach(script frameworks item train train_step)
+        configure_file(programs/${script}.py ${test_files}/${script}.py COPYONLY)
+    endforeach()
+    warpline_tests(gpu
+        SOURCES capture/SurvivalTest.cpp gpu/AnalysisTest.cpp gpu/BandwidthTest.cpp gpu/IdleTest.cpp gpu/JobsTest.cpp
+            gpu/RecordingTest.cpp
         PROPERTIES RESOURCE_LOCK gpu)
+    target_compile_definitions(gpu-tests PRIVATE WARPLINE_ON_GPU)
+
+    add_library(minimal-subscriber MODULE benchmarks/MinimalSubscriber.cpp)
+    target_link_libraries(minimal-subscriber PRIVATE warpline_decoding warpline_capture_settings)
+    set_target_properties(minimal-subscriber PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${test_files})
+    configure_file(benchmarks/cost_benchmark.py ${test_files}/cost_benchmark.py COPYONLY)
+    configure_file(benchmarks/long_run_benchmark.py ${test_files}/long_run_benchmark.py COPYONLY)
 endif()

@@ -80,10 +80,13 @@ struct LaunchProbeRequest {
 
 struct NvprofRequest {
     /// Its output may be empty or hold %-codes. The rest is as nvprof has it by default.
-    RecordOptions record{
-        .switches = {.allocations = false, .unifiedMemory = true, .children = false, .callSites = false},
-        .gate = Gate::OpenAtFirst,
-        .isTimedFromCuda = true};
+    RecordOptions record{.switches = {.allocations = false,
+                                      .unifiedMemory = true,
+                                      .children = false,
+                                      .callSites = false,
+                                      .queries = true},
+                         .gate = Gate::OpenAtFirst,
+                         .isTimedFromCuda = true};
     std::string input;
     std::string logFile = "%2";
     bool isQuiet = false;

@@ -49,13 +49,25 @@ void recordAndTell(const RecordRequest& request, ProgressStream& progress, RunOu
     RecordOptions options = request.options;
     options.output = options.output.empty() ? nextNumberedTrace(".", traceStemFor(options.target.command))
                                             : expandOutputName(options.output);
-    outcome.end = record(options, listenerFor(progress));
-    outcome.trace = options.output;
-    // The target has run; a reader that has left must not cost it its exit status. Unlike ignoring the signal, catching
-    // it is not passed on to a later run.
-    if (std::signal(SIGPIPE, [](int) {}) == SIG_IGN)
-        std::signal(SIGPIPE, SIG_IGN);
-    announce(options.output, progress, request.tellsFindings);
+    RecordListener listener = listenerFor(progress);
+    std::exception_ptr failure;
+    listener.saved = [&](bool runsOn) {
+        outcome.trace = options.output;
+        // The target has run; a reader that has left must not cost it its exit status. Unlike ignoring the signal,
+        // catching it is not passed on to a later run.
+        if (std::signal(SIGPIPE, [](int) {}) == SIG_IGN)
+            std::signal(SIGPIPE, SIG_IGN);
+        try {
+            announce(options.output, progress, request.tellsFindings);
+        } catch (const std::exception&) {
+            failure = std::current_exception();
+        }
+        if (runsOn)
+            progress.say("note", "the trace is ready to open; the program runs on unrecorded");
+    };
+    outcome.end = record(options, listener);
+    if (failure)
+        std::rethrow_exception(failure);
 }
 
 int runTarget(std::optional<int> progressDescriptor, const std::function<void(ProgressStream&, RunOutcome&)>& work)

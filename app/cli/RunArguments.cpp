@@ -5,12 +5,15 @@
 #include "core/model/CommandLine.h"
 #include "core/model/Sizes.h"
 
+#include <cmath>
+
 namespace warpline {
 namespace {
 
 constexpr const char* recordExamples = R"(Examples:
   warpline record -- ./app --size 1024        writes app-001.wlt, then app-002.wlt, ...
   warpline record -o train.wlt --gpu 1 --time-limit 30 -- python3 train.py
+  warpline record --delay 600 --duration 5 -- python3 train.py
   mpirun -n 4 warpline record -o 'run.%q{OMPI_COMM_WORLD_RANK}.wlt' -- ./app
 
 Exits with the program's status: 128 + the signal if it was killed, 126 if it cannot be run, 127 if it
@@ -108,6 +111,26 @@ void addRunOptions(CLI::App& command, RecordRequest& request)
         ->option_text("TIME");
 }
 
+void addWindowOptions(CLI::App& command, RecordOptions& options)
+{
+    const auto addSeconds = [&](const char* name, double least, Time& time, const char* help) {
+        addNumber(
+            command, name, least, 1e8, [&time](double seconds) { time = std::llround(seconds * second); }, help)
+            ->option_text("SECONDS");
+    };
+    addSeconds("--delay", 0, options.window.delay, "Begin to record this long after the program starts");
+    addSeconds("--duration", 0.001, options.window.duration,
+               "Record for this long, save the trace, and let the program run on");
+    command.add_flag_callback(
+        "--profiler-api", [&options] { options.gate = Gate::ClosedAtFirst; },
+        "Record only between cudaProfilerStart and cudaProfilerStop");
+    command
+        .add_option("--nvtx-range", options.window.nvtxRange, "Record only while an NVTX range of this name is open")
+        ->option_text("NAME")
+        ->excludes("--no-nvtx")
+        ->check([](const std::string& name) { return name.empty() ? "give the name of a range" : ""; });
+}
+
 void addChoiceOptions(CLI::App& command, AnalyzeRequest& request)
 {
     constexpr std::uint64_t most = 1'000'000'000'000;
@@ -150,6 +173,7 @@ CLI::App& addRecord(CLI::App& app, RecordRequest& request)
     CLI::App& command = addCommand(app, "record", "Run a program and record its timeline",
                                    "warpline record [OPTION...] -- PROGRAM [ARG...]", recordExamples);
     addRunOptions(command, request);
+    addWindowOptions(command, request.options);
     command.add_flag_callback(
         "--no-findings", [&request] { request.tellsFindings = false; }, "Do not print what to change afterwards");
     return *command.prefix_command();
@@ -219,6 +243,7 @@ void addSweepHints(CLI::App& command, SweepHints& hints)
     command.add_option("--time-column", hints.timeColumns, "The same, or three as BEST,MEAN,WORST")
         ->option_text("COLUMN");
     command.add_option("--bytes-column", hints.bytesColumn, "The same, for the bytes moved")->option_text("COLUMN");
+    command.add_option("--name-column", hints.nameColumns, "Those that tell curves apart")->option_text("COLUMN,...");
     command.add_option("--time-unit", hints.timeUnit, "ns, us, ms or s")
         ->option_text("UNIT")
         ->check([](const std::string& unit) { return nanosecondsPer(lowered(unit)) ? "" : "write ns, us, ms or s"; });

@@ -50,6 +50,9 @@ ProfileSettings Settings::targetIn(const QString& group) const
 ProfileSettings Settings::profile() const
 {
     ProfileSettings profile = targetIn("profile");
+    profile.delay = m_store.value("profile/delay").toDouble();
+    profile.followsProfilerApi = m_store.value("profile/profiler-api").toBool();
+    profile.nvtxRange = m_store.value("profile/nvtx-range").toString().toStdString();
     for (const SwitchInfo& each : allSwitches)
         profile.switches.*each.member = m_store.value(keyOf(each), profile.switches.*each.member).toBool();
     return profile;
@@ -81,6 +84,9 @@ void Settings::setProfile(const ProfileSettings& profile)
         m_store.setValue("sweep/bytes", QString::fromStdString(profile.sweep->formulas));
         return;
     }
+    m_store.setValue("profile/delay", profile.delay);
+    m_store.setValue("profile/profiler-api", profile.followsProfilerApi);
+    m_store.setValue("profile/nvtx-range", QString::fromStdString(profile.nvtxRange));
     for (const SwitchInfo& each : allSwitches)
         m_store.setValue(keyOf(each), profile.switches.*each.member);
 }

@@ -1,36 +1,57 @@
 #pragma once
 
+#include "core/model/Time.h"
+
 #include <cstdint>
-#include <map>
+#include <list>
 #include <mutex>
+#include <optional>
+#include <span>
 #include <vector>
 
 namespace warpline {
 
 /// The zeroed buffers that CUPTI fills with records. Safe to use from several threads.
+///
+/// CUPTI holds a buffer back until all its work has finished, and a killed process loses what is held back. So a buffer
+/// has room for about what one thread's work finishes in one period. Each costs the launching thread some 10 µs.
 class BufferPool {
 public:
-    /// About 1,700 launches. CUPTI holds a buffer back until all its work has finished, so a larger one delays more.
-    static constexpr std::size_t bufferSize = std::size_t{512} << 10;
+    static constexpr std::size_t smallest = std::size_t{4} << 10;
+    /// While it is not known how long the work takes.
+    static constexpr std::size_t usual = std::size_t{16} << 10;
+    /// 300 kernels. Should they suddenly take a millisecond each, they still finish within half a second.
+    static constexpr std::size_t largest = std::size_t{64} << 10;
 
     BufferPool();
 
-    std::uint8_t* take();
+    std::span<std::uint8_t> take(Time now);
     /// Zeroes the buffer on the caller's thread, which spares the launching threads that work.
-    void giveBack(std::uint8_t* buffer);
+    void giveBack(const std::uint8_t* buffer, std::size_t used);
+    /// Once a period: chooses the size of the next buffers, and makes enough of them ready.
+    void adapt();
 
-    /// How many buffers have ever been taken.
-    std::uint64_t taken() const;
-    /// Whether the first `count` that were taken have all come back.
-    bool hasBack(std::uint64_t count) const;
+    /// When the oldest buffer that CUPTI has was taken.
+    std::optional<Time> lentSince() const;
+    std::size_t lentBytes() const;
 
 private:
-    using Buffer = std::vector<std::uint8_t>;
+    struct Buffer {
+        std::vector<std::uint8_t> bytes;
+        Time takenAt = 0;
+    };
+
+    std::size_t fittingSize() const;
 
     mutable std::mutex m_mutex;
-    std::vector<Buffer> m_ready;
-    std::map<std::uint64_t, Buffer> m_lent; ///< By the order in which they were taken.
-    std::uint64_t m_taken = 0;
+    std::size_t m_size = usual;
+    std::list<Buffer> m_ready;
+    std::list<Buffer> m_lent; ///< The oldest first.
+    std::size_t m_lentBytes = 0;
+    // Of this period.
+    std::size_t m_deliveredBytes = 0;
+    std::size_t m_takenBytes = 0;
+    std::vector<pthread_t> m_takers;
 };
 
 } // namespace warpline

@@ -15,11 +15,13 @@ endfunction()
 warpline_result_names(driver_types.h "cudaSuccess|cudaError[A-Za-z0-9]+" RuntimeResults.inc)
 warpline_result_names(cuda.h "CUDA_SUCCESS|CUDA_ERROR_[A-Z0-9_]+" DriverResults.inc)
 
-add_library(warpline_decoding STATIC BufferPool.cpp CallNames.cpp RecordDecoder.cpp Records.cpp)
+add_library(warpline_decoding STATIC
+    BufferPool.cpp CallLog.cpp CallNames.cpp CallTable.cpp RangeTrigger.cpp RecordDecoder.cpp Records.cpp ThisProcess.cpp)
 target_include_directories(warpline_decoding PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(warpline_decoding PUBLIC warpline_core warpline_cuda_headers)
 
 warpline_injected(warpline-collector exports.map
-    CallWatcher.cpp Collector.cpp Cupti.cpp EntryPoints.cpp NativeStack.cpp PythonStack.cpp Samplers.cpp)
+    CallWatcher.cpp Collector.cpp Cupti.cpp Endings.cpp EntryPoints.cpp Farewell.cpp Gatekeeper.cpp Imports.cpp
+    NativeStack.cpp PythonStack.cpp Samplers.cpp Subscription.cpp)
 target_link_libraries(warpline-collector PRIVATE warpline_decoding warpline_chip)
 target_sources(warpline-collector PRIVATE $<IF:$<BOOL:${WARPLINE_HAVE_COUNTERS}>,SampleSource.cpp,NoSampleSource.cpp>)

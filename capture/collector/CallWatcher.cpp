@@ -1,121 +1,138 @@
 #include "capture/collector/CallWatcher.h"
 
 #include "capture/collector/NativeStack.h"
-#include "core/model/CallRole.h"
-#include "core/model/Names.h"
+#include "core/model/Time.h"
 
-#include <chrono>
+#include <cstring>
+#include <optional>
 
 namespace warpline {
 namespace {
 
 /// An asynchronous copy that takes longer has waited for something. The others are too frequent for a stack each.
-constexpr std::chrono::microseconds slowCopy(25);
-/// Notes outlive their use only if CUPTI drops records.
-constexpr std::size_t mostNotes = 1U << 17;
+constexpr std::uint64_t slowCopy = 25 * microsecond;
 constexpr std::size_t mostDescribed = 4096;
 
-/// The runtime call that this thread is in. The driver calls that it makes share its correlation, and need no notes.
-thread_local std::uint32_t enclosingCall = 0;
-
-std::uint64_t noteKey(bool isRuntime, std::uint32_t correlation)
+void* handleAt(const CUpti_CallbackData& data, std::size_t index)
 {
-    return (std::uint64_t{correlation} * 2) + (isRuntime ? 1 : 0);
+    return static_cast<void* const*>(data.functionParams)[index];
+}
+
+std::optional<CUstream> streamIn(const CUpti_CallbackData& data, CallFacts::Takes takes)
+{
+    if (takes == CallFacts::Takes::Nothing || takes == CallFacts::Takes::Event)
+        return std::nullopt;
+    return static_cast<CUstream>(handleAt(data, takes == CallFacts::Takes::EventAndStream ? 1 : 0));
+}
+
+std::uint64_t eventIn(const CUpti_CallbackData& data, CallFacts::Takes takes)
+{
+    if (takes == CallFacts::Takes::Nothing || takes == CallFacts::Takes::Stream)
+        return 0;
+    return reinterpret_cast<std::uintptr_t>(handleAt(data, takes == CallFacts::Takes::StreamAndEvent ? 1 : 0));
 }
 
 } // namespace
 
-CallWatcher::CallWatcher(const Cupti& cupti, CUpti_SubscriberHandle subscriber, const CaptureSwitches& switches)
-    : m_cupti(cupti), m_takesStacks(switches.callSites)
+void CallWatcher::enable(CUpti_SubscriberHandle subscriber) const
 {
     for (const CUpti_CallbackDomain domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API}) {
-        auto& interests = m_interests.at(domain == CUPTI_CB_DOMAIN_RUNTIME_API ? 1 : 0);
-        for (std::uint32_t id = 1; id < mostCallbackIds; ++id) {
-            const char* name = nullptr;
-            if (cupti.getCallbackName(domain, id, &name) != CUPTI_SUCCESS || !name)
-                continue;
-            interests.at(id) = interestIn(name, switches);
-            if (interests.at(id) != Interest::None)
-                cupti.enableCallback(1, subscriber, domain, id);
+        for (CUpti_CallbackId id = 1; id < CallTable::idsPerApi; ++id) {
+            if (m_calls[CallTable::idOf(domain, id)].kept != CallFacts::Kept::Never)
+                m_cupti.enableCallback(1, subscriber, domain, id);
         }
     }
 }
 
-CallWatcher::Interest CallWatcher::interestIn(std::string_view callbackName, const CaptureSwitches& switches)
+void CallWatcher::onEnter(CallId id, const CUpti_CallbackData& data)
 {
-    const CallName call = parseCallName(callbackName);
-    const CallRole role = roleOfCall(call.name);
-    if (role == CallRole::HostFunction)
-        return call.perThreadStream ? Interest::PerThreadStream : Interest::Stream;
-    if (switches.launchSites &&
-        (role == CallRole::Launch || role == CallRole::GraphLaunch || role == CallRole::AsyncCopy))
-        return Interest::Stack;
-    const bool mayBlock = isCopy(role) || isSynchronize(role) || role == CallRole::Allocate || role == CallRole::Free;
-    if (!switches.callSites || !mayBlock)
-        return Interest::None;
-    return call.name.ends_with("Async") ? Interest::StackIfSlow : Interest::Stack;
-}
-
-void CallWatcher::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call)
-{
-    const bool isRuntime = domain == CUPTI_CB_DOMAIN_RUNTIME_API;
-    const Interest interest = id < mostCallbackIds ? m_interests.at(isRuntime ? 1 : 0).at(id) : Interest::None;
-    const bool isEntering = call.callbackSite == CUPTI_API_ENTER;
-    if (interest == Interest::None || (!isRuntime && call.correlationId == enclosingCall))
+    const CallFacts& facts = m_calls[id];
+    CallLog::Lane& lane = m_log.lane();
+    // The driver call that a runtime call makes for its work shares its correlation, and says nothing new.
+    if (facts.kept == CallFacts::Kept::Never || lane.isWithin(data.correlationId))
         return;
-    if (isRuntime)
-        enclosingCall = isEntering ? call.correlationId : 0;
+    LoggedCall& call = lane.enter({.start = now(), .correlation = data.correlationId, .id = id});
+    if (facts.kept == CallFacts::Kept::UnlessNotReady)
+        return;
+    // Before the call, the time that a stack takes is mostly hidden by the wait.
+    const std::string stack = facts.stack == CallFacts::Stack::Always ? takeStack(call) : std::string();
+    lane.log(call, stack);
+}
 
-    if (interest == Interest::Stack) {
-        // Before the call, the time that this takes is mostly hidden by the wait.
-        if (isEntering)
-            note(isRuntime, call.correlationId, 0, true);
-    } else if (interest == Interest::StackIfSlow) {
-        const auto now = static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch() /
-                                                    std::chrono::microseconds(1));
-        if (isEntering)
-            *call.correlationData = now;
-        else if (std::cmp_greater_equal(now - *call.correlationData, slowCopy.count()))
-            note(isRuntime, call.correlationId, 0, true);
-    } else if (!isEntering && *static_cast<const int*>(call.functionReturnValue) == 0) {
-        // The stream is the first parameter of all four functions. A call that succeeded had a valid one.
-        std::uint32_t stream = 0;
-        m_cupti.getStreamId(call.context, *static_cast<const CUstream*>(call.functionParams),
-                            interest == Interest::PerThreadStream ? 1 : 0, &stream);
-        note(isRuntime, call.correlationId, stream, m_takesStacks);
+bool CallWatcher::onLeave(CallId id, const CUpti_CallbackData& data)
+{
+    const CallFacts& facts = m_calls[id];
+    CallLog::Lane& lane = m_log.lane();
+    LoggedCall* call = lane.leave(id, data.correlationId);
+    if (!call)
+        return false;
+    call->result = data.functionReturnValue ? *static_cast<const std::uint32_t*>(data.functionReturnValue) : 0;
+    if (facts.kept == CallFacts::Kept::UnlessNotReady && call->result == CUDA_ERROR_NOT_READY)
+        return false;
+    call->end = std::max(now(), call->start);
+    call->context = data.contextUid;
+    // Only a call that has succeeded is known to have had valid handles.
+    if (call->result == 0 && facts.takes != CallFacts::Takes::Nothing) {
+        call->event = eventIn(data, facts.takes);
+        if (const std::optional<CUstream> stream = streamIn(data, facts.takes)) {
+            const bool isDefault = !*stream || *stream == CU_STREAM_LEGACY || *stream == CU_STREAM_PER_THREAD;
+            m_cupti.getStreamId(isDefault ? data.context : nullptr, *stream, facts.perThreadStream ? 1 : 0,
+                                &call->stream);
+        }
     }
+    const bool wasSlow = facts.stack == CallFacts::Stack::IfSlow && call->end - call->start >= slowCopy;
+    const std::string stack = wasSlow ? takeStack(*call) : std::string();
+    lane.log(*call, stack);
+    return true;
 }
 
-void CallWatcher::note(bool isRuntime, std::uint32_t correlation, std::uint32_t stream, bool takesStack)
+bool CallWatcher::isLaunching() const
 {
-    RawNote raw{.pythonStack = takesStack ? m_python.take() : "", .stream = stream};
-    if (takesStack && raw.pythonStack.empty())
-        raw.nativeStack = takeNativeStack();
-    const std::scoped_lock lock(m_mutex);
-    if (m_notes.size() == mostNotes)
-        m_notes.clear();
-    m_notes.insert_or_assign(noteKey(isRuntime, correlation), std::move(raw));
+    return m_calls[m_log.currentCall()].queuesWork;
 }
 
-CallNote CallWatcher::takeNote(const CUpti_ActivityAPI& call)
+std::uint64_t CallWatcher::now() const
 {
-    const bool isRuntime = call.kind == CUPTI_ACTIVITY_KIND_RUNTIME;
-    if (call.cbid >= mostCallbackIds || m_interests.at(isRuntime ? 1 : 0).at(call.cbid) == Interest::None)
-        return {};
-    std::unique_lock lock(m_mutex);
-    auto node = m_notes.extract(noteKey(isRuntime, call.correlationId));
-    lock.unlock();
-    if (!node)
-        return {};
-    RawNote& raw = node.mapped();
-    if (raw.nativeStack.empty())
-        return {std::move(raw.pythonStack), raw.stream};
-    if (m_described.size() == mostDescribed)
-        m_described.clear();
-    const auto [described, isNew] = m_described.try_emplace(raw.nativeStack);
-    if (isNew)
-        described->second = describeNativeStack(raw.nativeStack);
-    return {described->second, raw.stream};
+    std::uint64_t time = 0;
+    m_cupti.getTimestamp(&time);
+    return time;
+}
+
+std::string CallWatcher::takeStack(LoggedCall& call) const
+{
+    if (std::string stack = m_python.take(); !stack.empty())
+        return stack;
+    const std::vector<std::uintptr_t> addresses = takeNativeStack();
+    call.hasNativeStack = true;
+    return {reinterpret_cast<const char*>(addresses.data()), addresses.size() * sizeof(std::uintptr_t)};
+}
+
+CallLog::Visit CallWatcher::describing(const CallLog::Visit& visit)
+{
+    return [this, &visit](std::uint32_t thread, const LoggedCall& call, std::string_view stack) {
+        if (call.hasNativeStack && !stack.empty()) {
+            auto described = m_described.find(stack);
+            if (described == m_described.end()) {
+                if (m_described.size() == mostDescribed)
+                    m_described.clear();
+                std::vector<std::uintptr_t> addresses(stack.size() / sizeof(std::uintptr_t));
+                std::memcpy(addresses.data(), stack.data(), stack.size());
+                described = m_described.emplace(stack, describeNativeStack(addresses)).first;
+            }
+            stack = described->second;
+        }
+        visit(thread, call, stack);
+    };
+}
+
+void CallWatcher::read(const CallLog::Visit& visit)
+{
+    m_log.read(describing(visit));
+}
+
+void CallWatcher::forEachOpen(const CallLog::Visit& visit)
+{
+    m_log.forEachOpen(describing(visit));
 }
 
 } // namespace warpline

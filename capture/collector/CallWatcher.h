@@ -1,50 +1,45 @@
 #pragma once
 
+#include "capture/collector/CallLog.h"
+#include "capture/collector/CallTable.h"
 #include "capture/collector/Cupti.h"
 #include "capture/collector/PythonStack.h"
-#include "capture/collector/RecordDecoder.h"
-#include "core/model/RecordProtocol.h"
 
-#include <array>
 #include <map>
-#include <mutex>
-#include <unordered_map>
 
 namespace warpline {
 
-/// Learns from CUPTI's callbacks what its records of calls lack: where the program made a slow call, and into which
-/// stream it put a host callback. It keeps that until the call's record is decoded.
+/// Records API calls from CUPTI's callbacks. That costs a fraction of what CUPTI's own records of calls and of
+/// synchronisation do, and also tells where a call was made and which ones have not returned.
 class CallWatcher {
 public:
-    CallWatcher(const Cupti& cupti, CUpti_SubscriberHandle subscriber, const CaptureSwitches& switches);
+    CallWatcher(const Cupti& cupti, const CallTable& calls) : m_cupti(cupti), m_calls(calls) {}
 
-    /// On the program's thread, before and after each call that is watched.
-    void onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call);
-    /// On the thread that decodes.
-    CallNote takeNote(const CUpti_ActivityAPI& call);
+    /// Asks for the callbacks of all calls that are kept.
+    void enable(CUpti_SubscriberHandle subscriber) const;
+
+    // On the program's threads. A call that is left without having been entered is ignored.
+    void onEnter(CallId id, const CUpti_CallbackData& data);
+    /// Whether it was one that is recorded.
+    bool onLeave(CallId id, const CUpti_CallbackData& data);
+    /// Whether this thread is in a call that queues work. Safe in a signal handler.
+    bool isLaunching() const;
+
+    /// On the thread that writes: as the log's, but with stacks as they are stored.
+    void read(const CallLog::Visit& visit);
+    void forEachOpen(const CallLog::Visit& visit);
+    std::uint64_t takeDropped() { return m_log.takeDropped(); }
 
 private:
-    enum class Interest : std::uint8_t { None, Stack, StackIfSlow, Stream, PerThreadStream };
-
-    struct RawNote {
-        std::string pythonStack;
-        std::vector<std::uintptr_t> nativeStack;
-        std::uint32_t stream = 0;
-    };
-
-    /// Twice what CUDA 13 has in either API.
-    static constexpr std::size_t mostCallbackIds = 2048;
-
-    static Interest interestIn(std::string_view callbackName, const CaptureSwitches& switches);
-    void note(bool isRuntime, std::uint32_t correlation, std::uint32_t stream, bool takesStack);
+    std::uint64_t now() const;
+    std::string takeStack(LoggedCall& call) const;
+    CallLog::Visit describing(const CallLog::Visit& visit);
 
     const Cupti& m_cupti;
-    bool m_takesStacks;
+    const CallTable& m_calls;
     PythonStack m_python;
-    std::array<std::array<Interest, mostCallbackIds>, 2> m_interests{}; ///< Of the driver, and of the runtime.
-    std::mutex m_mutex;
-    std::unordered_map<std::uint64_t, RawNote> m_notes;
-    std::map<std::vector<std::uintptr_t>, std::string> m_described; ///< Only the decoding thread uses it.
+    CallLog m_log;
+    std::map<std::string, std::string, std::less<>> m_described; ///< By return addresses.
 };
 
 } // namespace warpline

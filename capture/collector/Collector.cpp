@@ -1,55 +1,32 @@
 #include "capture/collector/Collector.h"
 
+#include "capture/collector/Endings.h"
+#include "capture/collector/Subscription.h"
+#include "capture/collector/ThisProcess.h"
 #include "core/store/Worker.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <chrono>
 #include <cstdio>
-#include <fstream>
-#include <thread>
 
 namespace warpline {
 namespace {
 
-using namespace std::chrono_literals;
-
 /// Costs nothing measurable, and bounds what a killed process loses.
-constexpr auto flushPeriod = 100ms;
+constexpr Time flushPeriod = 100 * millisecond;
 /// How long closing waits for work that is still on the GPU. Programs often exit without synchronising, and doing that
 /// for them would change what they print.
-constexpr auto longestDrain = 1s;
-constexpr auto longestExit = 5s;
+constexpr Time longestDrain = second;
 
-Collector* instance = nullptr; // CUPTI's buffer callbacks carry no context.
+using namespace std::chrono_literals;
 
-thread_local bool holdsFlushForFork = false;
+constexpr auto patienceWithFlush = 20ms;
+constexpr auto patienceWithLastFlush = 800ms;
 
-std::uint32_t threadId()
+void complain(const char* state, const char* cause)
 {
-    return static_cast<std::uint32_t>(::gettid());
-}
-
-void complain(const char* message)
-{
-    std::fprintf(stderr, "warpline: process %d is not being recorded: %s\n", ::getpid(), message);
-}
-
-std::string firstLineOf(const std::string& path)
-{
-    std::ifstream file(path);
-    std::string line;
-    std::getline(file, line);
-    return line;
-}
-
-std::string threadName(std::uint32_t thread)
-{
-    const std::string name = firstLineOf("/proc/self/task/" + std::to_string(thread) + "/comm");
-    return name == firstLineOf("/proc/self/comm") ? "" : name;
+    std::fprintf(stderr, "warpline: process %d is %s: %s\n", ::getpid(), state, cause);
 }
 
 /// Creates the journal of this process. The time in its name tells it from what the process was before an exec.
@@ -67,22 +44,10 @@ void openJournal(std::optional<JournalWriter>& journal, const std::string& folde
     journal->flush();
 }
 
-constexpr std::array descriptiveKinds{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT,
-                                      CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_NAME};
-
-std::vector<CUpti_ActivityKind> kindsFor(const CaptureSwitches& switches)
+bool isWanted(const CaptureSettings& settings)
 {
-    std::vector kinds{CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                      CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
-    if (switches.apiCalls) {
-        kinds.insert(kinds.end(), {CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER,
-                                   CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, CUPTI_ACTIVITY_KIND_CUDA_EVENT});
-    }
-    if (switches.nvtx)
-        kinds.insert(kinds.end(), {CUPTI_ACTIVITY_KIND_MARKER, CUPTI_ACTIVITY_KIND_MARKER_DATA});
-    if (switches.allocations)
-        kinds.push_back(CUPTI_ACTIVITY_KIND_MEMORY2);
-    return kinds;
+    return (settings.switches.children || ::getpid() == settings.targetPid) && unixNow() < settings.closesAt &&
+           ::access(settings.stopFile().c_str(), F_OK) != 0;
 }
 
 } // namespace
@@ -90,381 +55,174 @@ std::vector<CUpti_ActivityKind> kindsFor(const CaptureSwitches& switches)
 Collector* Collector::start() noexcept
 {
     static std::once_flag once;
-    static bool isRecording = false;
+    static std::atomic<Collector*> recording = nullptr;
     try {
         std::call_once(once, [] {
-            std::optional<CaptureSettings> settings = CaptureSettings::fromEnvironment();
-            if (!settings || (!settings->switches.children && ::getpid() != settings->targetPid) ||
-                ::access(settings->stopFile().c_str(), F_OK) == 0)
-                return;
-            instance = new Collector(std::move(*settings));
-            try {
-                openJournal(instance->m_journal, instance->m_settings.journalFolder);
-                instance->subscribe();
-                isRecording = true;
-            } catch (const std::exception& error) {
-                if (!instance->m_journal)
-                    complain(error.what());
-                instance->warn(std::string("Nothing could be recorded: ") + error.what() + ".");
-                instance->withJournal(&JournalWriter::end);
-                instance->m_closed = true;
-            }
+            static Collector* collector = nullptr; // Kept even if it fails, as CUPTI may call it back.
+            if (std::optional<CaptureSettings> settings = CaptureSettings::fromEnvironment();
+                settings && isWanted(*settings))
+                collector = new Collector(std::move(*settings));
+            recording = collector && collector->begin() ? collector : nullptr;
         });
-        if (isRecording && !instance->isInOwnProcess()) {
-            isRecording = false;
-            complain("it was forked after its parent had begun to use NVTX or CUDA; start it with exec or \"spawn\"");
-        }
     } catch (const std::exception& error) {
-        complain(error.what());
+        complain("not being recorded", error.what());
     }
-    return isRecording ? instance : nullptr;
+    if (isForkedChild() && recording.exchange(nullptr))
+        complain("not being recorded",
+                 "it was forked after its parent had begun to use NVTX or CUDA; start it with exec or \"spawn\"");
+    return recording;
 }
 
-Collector::Collector(CaptureSettings settings)
-    : m_settings(std::move(settings)),
-      m_pid(::getpid()),
-      m_kinds(kindsFor(m_settings.switches)),
-      m_samplers(m_settings, [this](const auto& write) { withJournal(write); }, endSampling)
+bool Collector::begin()
 {
+    watchForForks();
+    openJournal(m_journal, m_settings.journalFolder);
+    try {
+        m_subscription = new Subscription(m_settings, *m_journal, [this](const auto& write) { withJournal(write); });
+        m_subscription->begin();
+        quietThread([this] { run(); }).detach();
+    } catch (const std::exception& error) {
+        giveUp(std::string("Nothing could be recorded: ") + error.what() + ".");
+        return false;
+    }
+    watchForEndings(m_farewell, Subscription::isThisThreadLaunching);
+    return true;
 }
 
 bool Collector::attachNvtx(void* exportTable, int nvtxVersion) const noexcept
 {
-    return m_settings.switches.nvtx &&
-           (nvtxVersion == 1 ? m_cupti->initializeNvtx : m_cupti->initializeNvtx2)(exportTable) == CUPTI_SUCCESS;
-}
-
-void Collector::subscribe()
-{
-    const Cupti& cupti = m_cupti.emplace(m_settings.cuptiPath);
-    m_decoder.emplace(*m_journal, decoderHost());
-
-    CUpti_SubscriberHandle subscriber = nullptr;
-    cupti.check(cupti.subscribe(&subscriber, onCallback, this), "be subscribed to");
-    cupti.check(cupti.setThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "use the system's thread ids");
-    std::uint8_t yes = 1;
-    std::size_t size = sizeof yes;
-    cupti.check(cupti.setAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &yes), "take zeroed buffers");
-    cupti.check(cupti.registerCallbacks(onBufferRequested, onBufferCompleted), "deliver records");
-    if (m_settings.switches.queueTimes)
-        cupti.check(cupti.enableQueueTimes(1), "record when kernels are queued");
-    if (m_settings.switches.apiCalls) {
-        m_watcher.emplace(cupti, subscriber, m_settings.switches);
-        m_isWatching = true;
-    }
-
-    for (const CUpti_CallbackId id : {CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_STREAM_CREATED})
-        cupti.check(cupti.enableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id),
-                    "report new contexts and streams");
-#if CUPTI_API_VERSION >= 20
-    cupti.enableDomain(1, subscriber, CUPTI_CB_DOMAIN_STATE); // Before CUDA 12.2 there is none, and no harm.
-#endif
-    for (const CUpti_ActivityKind kind : descriptiveKinds)
-        cupti.check(cupti.enable(kind), "record activity of kind " + std::to_string(kind));
-    // A trace can do without these two. From CUPTI 13.2 on, an NVLink record has another layout.
-    if (!m_settings.switches.samples)
-        cupti.enable(CUPTI_ACTIVITY_KIND_PCIE);
-    if (constexpr std::uint32_t newNvLinkLayout = 130200; cupti.version < newNvLinkLayout)
-        cupti.enable(CUPTI_ACTIVITY_KIND_NVLINK);
-    setGate(m_settings.gate != Gate::ClosedAtFirst);
-    // The runtime's two calls go through these.
-    for (const CUpti_CallbackId id :
-         {CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop}) {
-        if (m_settings.gate != Gate::None)
-            cupti.check(cupti.enableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id),
-                        "report cudaProfilerStart");
-    }
-
-    if (cupti.enableAllSyncRecords)
-        cupti.enableAllSyncRecords(0); // A query that answers "not ready" has waited for nothing.
-
-    quietThread([this] { flushOnTimer(); }).detach();
-    ::pthread_atfork(beforeFork, afterFork, nullptr);
-    std::atexit(onExit);
-}
-
-void Collector::setGate(bool isOpen)
-{
-    // No lock is held while CUPTI is called: it may be waiting for a thread that is in one of our callbacks.
-    std::unique_lock lock(m_gateMutex);
-    if ((isOpen && m_isStopping) || (m_isGateOpen.exchange(isOpen) == isOpen && !m_isStopping))
-        return;
-    const std::vector<CUpti_ActivityKind> kinds = m_kinds;
-    lock.unlock();
-    for (const CUpti_ActivityKind kind : kinds) {
-        // A range that is open during a pause must still get its end.
-        const bool isOfNvtx = kind == CUPTI_ACTIVITY_KIND_MARKER || kind == CUPTI_ACTIVITY_KIND_MARKER_DATA;
-        if (isOpen)
-            m_cupti->check(m_cupti->enable(kind), "record activity of kind " + std::to_string(kind));
-        else if (!isOfNvtx || m_isStopping)
-            m_cupti->disable(kind);
-    }
-}
-
-void Collector::enableUnifiedMemory()
-{
-    std::vector<CUpti_ActivityUnifiedMemoryCounterConfig> counters;
-    for (std::uint32_t kind = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD;
-         kind <= CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD; ++kind) {
-        counters.push_back({CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
-                            static_cast<CUpti_ActivityUnifiedMemoryCounterKind>(kind), 0, 1});
-    }
-    try {
-        m_cupti->check(m_cupti->configureUnifiedMemory(counters.data(), static_cast<std::uint32_t>(counters.size())),
-                       "count its faults and migrations here");
-        if (m_isGateOpen)
-            m_cupti->check(m_cupti->enable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER), "trace it here");
-        const std::scoped_lock lock(m_gateMutex);
-        m_kinds.push_back(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
-    } catch (const Error& error) {
-        warn(std::string("Unified memory was not recorded: ") + error.what() + ".");
-    }
-}
-
-DecoderHost Collector::decoderHost()
-{
-    return {
-        .cuptiVersion = m_cupti->version,
-        .callbackName =
-            [this](CUpti_CallbackDomain domain, std::uint32_t id) {
-                const char* name = nullptr;
-                return m_cupti->getCallbackName(domain, id, &name) == CUPTI_SUCCESS ? name : nullptr;
-            },
-        .programCreatedStream =
-            [this](std::uint32_t stream) {
-                const std::scoped_lock lock(m_notesMutex);
-                return m_createdStreams.erase(stream) > 0;
-            },
-        .isOurThread = [this](std::uint32_t thread) { return thread == m_timerThread; },
-        .isDeliveringThread = [this](std::uint32_t thread) { return thread == m_deliveringThread; },
-        .threadName = threadName,
-        .noteOn =
-            [this](const CUpti_ActivityAPI& call) { return m_isWatching ? m_watcher->takeNote(call) : CallNote(); }};
-}
-
-void Collector::onBufferRequested(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecords) noexcept
-{
-    *buffer = nullptr; // Tells CUPTI to drop the records and count them.
-    *size = BufferPool::bufferSize;
-    *maxRecords = 0;
-    try {
-        // A forked child may still call NVTX. Its records go nowhere, but CUPTI before 12.9 can crash if it is refused.
-        *buffer =
-            instance->isInOwnProcess() ? instance->m_buffers.take() : static_cast<std::uint8_t*>(std::calloc(1, *size));
-    } catch (const std::exception&) {
-        *size = 0;
-    }
-}
-
-void Collector::onBufferCompleted(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,
-                                  std::size_t used) noexcept
-{
-    Collector& self = *instance;
-    if (!self.isInOwnProcess())
-        return;
-    self.withJournal([&](JournalWriter& /*journal*/) {
-        self.m_deliveringThread = threadId();
-        for (CUpti_Activity* record = nullptr;
-             used > 0 && self.m_cupti->getNextRecord(buffer, used, &record) == CUPTI_SUCCESS;)
-            self.m_decoder->decode(*record);
-        std::size_t dropped = 0;
-        self.m_cupti->getDroppedRecords(context, stream, &dropped);
-        self.m_decoder->endBuffer(dropped);
-    });
-    self.m_buffers.giveBack(buffer);
-}
-
-void Collector::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) noexcept
-{
-    auto& collector = *static_cast<Collector*>(self);
-    if (!collector.isInOwnProcess())
-        return;
-    try {
-#if CUPTI_API_VERSION >= 20
-        if (domain == CUPTI_CB_DOMAIN_STATE && id != CUPTI_CBID_STATE_WARNING) {
-            // This thread may be inside onBufferCompleted(), holding the journal's lock.
-            const char* message = static_cast<const CUpti_StateData*>(data)->notification.message;
-            const std::scoped_lock lock(collector.m_notesMutex);
-            collector.m_cuptiErrors.insert(message ? message : "");
-            collector.m_cuptiIsGone = collector.m_cuptiIsGone || id == CUPTI_CBID_STATE_FATAL_ERROR;
-        }
-#endif
-        if (domain == CUPTI_CB_DOMAIN_DRIVER_API || domain == CUPTI_CB_DOMAIN_RUNTIME_API)
-            collector.onCall(domain, id, *static_cast<const CUpti_CallbackData*>(data));
-        if (domain != CUPTI_CB_DOMAIN_RESOURCE)
-            return;
-        const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
-        std::uint32_t stream = 0;
-        if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
-            collector.onNewContext(resource.context);
-        } else if (id == CUPTI_CBID_RESOURCE_STREAM_CREATED && !collector.m_closed &&
-                   collector.m_cupti->getStreamId(resource.context, resource.resourceHandle.stream, 0, &stream) ==
-                       CUPTI_SUCCESS) {
-            const std::scoped_lock lock(collector.m_notesMutex);
-            collector.m_createdStreams.insert(stream);
-        }
-    } catch (const std::exception& error) {
-        collector.warn(std::string("Records may be missing: ") + error.what() + ".");
-    }
-}
-
-void Collector::onNewContext(CUcontext context)
-{
-    if (m_settings.switches.unifiedMemory)
-        std::call_once(m_unifiedMemoryEnabled, [&] { enableUnifiedMemory(); });
-    if (std::uint32_t device = 0; m_settings.switches.samples) {
-        m_cupti->check(m_cupti->getDeviceId(context, &device), "tell which GPU to sample");
-        m_samplers.begin(device);
-    }
-}
-
-void Collector::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call)
-{
-    const bool isGate = domain == CUPTI_CB_DOMAIN_DRIVER_API &&
-                        (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart || id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
-    if (isGate && call.callbackSite == CUPTI_API_EXIT)
-        setGate(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart);
-    else if (m_isWatching && m_isGateOpen)
-        m_watcher->onCall(domain, id, call);
-}
-
-void Collector::endSampling() noexcept
-{
-    Collector& self = *instance;
-    // Records of PCIe start CUPTI's old interface to counters, after which the one for sampling refuses to start.
-    if (self.m_settings.switches.samples && self.isInOwnProcess() && self.m_samplers.end() && !self.m_cuptiIsGone)
-        self.m_cupti->enableAndDump(CUPTI_ACTIVITY_KIND_PCIE);
-}
-
-void Collector::onExit() noexcept
-{
-    Collector& self = *instance;
-    if (!self.isInOwnProcess())
-        return;
-    // If exit() came from a signal handler, this thread may hold a lock that the flush needs. Then give up in time.
-    std::unique_lock lock(self.m_timerMutex);
-    self.m_exiting = true;
-    self.m_timerWake.notify_all();
-    self.m_timerWake.wait_for(lock, longestExit, [&] { return self.m_timerIsDone; });
-}
-
-/// Keeps a fork out of our flushes, so that the child does not inherit CUPTI's locks while they are held.
-void Collector::beforeFork() noexcept
-{
-    holdsFlushForFork = instance->isInOwnProcess() && instance->m_flushMutex.try_lock_for(flushPeriod);
-}
-
-void Collector::afterFork() noexcept
-{
-    if (holdsFlushForFork)
-        instance->m_flushMutex.unlock();
+    return m_subscription->attachNvtx(exportTable, nvtxVersion);
 }
 
 /// The body of our thread. Closing happens here too, whoever asks for it, so it happens once.
-void Collector::flushOnTimer()
+void Collector::run()
 {
-    ::pthread_setname_np(::pthread_self(), "warpline-flush");
-    m_timerThread = threadId();
+    ::pthread_setname_np(::pthread_self(), "warpline-write");
+    try {
+        m_cuptiThread.post([this] {
+            ::pthread_setname_np(::pthread_self(), "warpline-flush");
+            m_subscription->adoptThisThread();
+        });
+        close(follow());
+    } catch (const std::exception& error) {
+        giveUp(std::string("The recording ended early: ") + error.what() + ".");
+    }
+    m_farewell.hangUp();
+}
+
+Standing Collector::follow()
+{
     const std::string stopFile = m_settings.stopFile();
-    const auto waitForExit = [&] {
-        std::unique_lock lock(m_timerMutex);
-        return m_timerWake.wait_for(lock, flushPeriod, [&] { return m_exiting; });
-    };
-    while (!waitForExit() && !m_cuptiIsGone) {
-        if (m_closed || ::access(stopFile.c_str(), F_OK) == 0) {
-            // The program runs on, and must not keep adding to the buffers that we wait for.
-            m_isStopping = true;
-            setGate(false);
-            for (const CUpti_ActivityKind kind : descriptiveKinds)
-                m_cupti->disable(kind);
-            break;
+    for (Time now = unixNow();;) {
+        const Time nextChange = now < m_settings.opensAt ? m_settings.opensAt : m_settings.closesAt;
+        const Farewell::News news =
+            m_farewell.wait(std::chrono::nanoseconds(std::clamp<Time>(nextChange - unixNow(), 0, flushPeriod)));
+        const Standing standing{news.leaving, static_cast<std::uint32_t>(news.signal)};
+        now = unixNow();
+        if (news.isFinal())
+            return standing;
+        if (m_closed || m_subscription->isBroken() || now >= m_settings.closesAt ||
+            ::access(stopFile.c_str(), F_OK) == 0)
+            return {Leaving::Asked};
+        if (news.leaving == Leaving::Exec)
+            waitForWork(standing, longestDrain);
+        if (cuptiAnswers(patienceWithFlush)) {
+            m_cuptiThread.post([this, now] { m_subscription->advance(now); });
+            cuptiAnswers(patienceWithFlush);
         }
-        flush(0);
-        completeDevices();
+        writeDown(standing);
+        m_farewell.answer(news);
     }
-    close();
-    const std::scoped_lock lock(m_timerMutex);
-    m_timerIsDone = true;
-    m_timerWake.notify_all();
 }
 
-void Collector::flush(std::uint32_t flags)
+void Collector::close(const Standing& standing)
 {
-    if (!m_cuptiIsGone) {
-        const std::scoped_lock lock(m_flushMutex);
-        m_cupti->flushAll(flags);
-    }
-    std::unique_lock lock(m_notesMutex);
-    const std::set<std::string> errors = std::exchange(m_cuptiErrors, {});
-    lock.unlock();
-    for (const std::string& error : errors)
-        warn("CUPTI reported an error, so records may be missing: " + error);
-}
-
-/// Adds the two limits that CUPTI's record of a device lacks. The driver must not be called from CUPTI's callbacks.
-void Collector::completeDevices()
-{
-    withJournal([&](JournalWriter& /*journal*/) {
-        std::ranges::move(m_decoder->takeNewDevices(), std::back_inserter(m_incompleteDevices));
-    });
-    void* driver = m_incompleteDevices.empty() ? nullptr : ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    const auto getAttribute =
-        reinterpret_cast<decltype(&cuDeviceGetAttribute)>(driver ? ::dlsym(driver, "cuDeviceGetAttribute") : nullptr);
-    // It fails while the driver is still starting; the next call tries again.
-    std::erase_if(m_incompleteDevices, [&](Device device) {
-        int optIn = 0;
-        int reserved = 0;
-        const auto ordinal = static_cast<CUdevice>(device.ordinal);
-        if (!getAttribute ||
-            getAttribute(&optIn, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, ordinal) != CUDA_SUCCESS ||
-            getAttribute(&reserved, CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK, ordinal) != CUDA_SUCCESS)
-            return false;
-        device.limits.sharedPerBlockOptIn = static_cast<std::uint32_t>(optIn);
-        device.limits.sharedReservedPerBlock = static_cast<std::uint32_t>(reserved);
-        withJournal([&](JournalWriter& journal) { journal.add(device); });
-        return true;
-    });
-}
-
-void Collector::close()
-{
-    // An ordinary flush holds back the buffers with unfinished work. A forced one gives that work no times.
-    const std::uint64_t inUse = m_buffers.taken();
-    const auto deadline = std::chrono::steady_clock::now() + longestDrain;
-    for (flush(0); !m_buffers.hasBack(inUse) && std::chrono::steady_clock::now() < deadline; flush(0))
-        std::this_thread::sleep_for(2ms);
-    endSampling();
-    flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    completeDevices();
+    // First what needs no CUPTI: a thread that a signal has stopped may hold one of its locks.
+    writeDown(standing);
+    if (standing.leaving == Leaving::Asked)
+        m_cuptiThread.post([this] { m_subscription->stop(); });
+    // A signal would have ended the work at once. At the end of a duration, nobody is kept waiting.
+    if (standing.leaving != Leaving::Signal)
+        waitForWork(standing, unixNow() >= m_settings.closesAt ? CaptureSettings::longestClosing : longestDrain);
+    m_subscription->endSampling();
+    m_cuptiThread.post([this] { m_subscription->takeTheRest(); });
+    // Ending a process under a flush could crash it, so one that exits is kept for longer.
+    const bool hasAll = cuptiAnswers(patienceWithLastFlush * (standing.leaving == Leaving::Exit ? 4 : 1));
     withJournal([&](JournalWriter& journal) {
-        if (!m_cuptiIsGone)
+        if (!hasAll)
+            journal.warn("CUPTI did not give up its last records, most likely because a launch was waiting for room in "
+                         "a full queue. The stretch that may lack work is marked.");
+        m_subscription->writeDown(journal, standing);
+        if (!m_subscription->isBroken())
             journal.end();
+        journal.flush();
         m_closed = true;
+    });
+    if (standing.leaving == Leaving::Asked && !m_farewell.news().isFinal())
+        m_cuptiThread.post([this] { m_subscription->leave(); });
+}
+
+void Collector::waitForWork(const Standing& standing, Time longest)
+{
+    const Time began = unixNow();
+    Time written = began;
+    while (true) {
+        if (m_cuptiThread.isIdle())
+            m_cuptiThread.post([this] { m_subscription->flush(); });
+        cuptiAnswers(patienceWithFlush);
+        if (!m_subscription->holdsWorkFrom(began))
+            return;
+        const Leaving leaving = m_farewell.news().leaving;
+        if (leaving == Leaving::Signal || unixNow() - began >= (leaving == Leaving::Unknown ? longest : longestDrain))
+            return;
+        if (unixNow() - written >= flushPeriod) {
+            writeDown(standing);
+            written = unixNow();
+        }
+        std::this_thread::sleep_for(2ms);
+    }
+}
+
+bool Collector::cuptiAnswers(std::chrono::milliseconds patience)
+{
+    for (const auto deadline = std::chrono::steady_clock::now() + patience; !m_cuptiThread.isIdle();) {
+        if (std::chrono::steady_clock::now() >= deadline)
+            return false;
+        std::this_thread::sleep_for(500us);
+    }
+    m_cuptiThread.wait(); // Throws what went wrong there.
+    return true;
+}
+
+void Collector::writeDown(const Standing& standing)
+{
+    withJournal([&](JournalWriter& journal) {
+        m_subscription->writeDown(journal, standing);
+        journal.flush();
     });
 }
 
 void Collector::withJournal(const std::function<void(JournalWriter&)>& write) noexcept
 {
     const std::scoped_lock lock(m_journalMutex);
-    if (m_closed || !m_journal)
+    if (m_closed)
         return;
     try {
         write(*m_journal);
-        m_journal->flush();
     } catch (const std::exception& error) {
         m_closed = true;
-        complain(error.what());
+        complain("no longer being recorded, and runs on", error.what());
     }
 }
 
-void Collector::warn(const std::string& message) noexcept
+void Collector::giveUp(const std::string& why) noexcept
 {
-    withJournal([&](JournalWriter& journal) { journal.warn(message); });
-}
-
-bool Collector::isInOwnProcess() const
-{
-    return ::getpid() == m_pid;
+    withJournal([&](JournalWriter& journal) {
+        journal.warn(why);
+        journal.end();
+        journal.flush();
+        m_closed = true;
+    });
 }
 
 } // namespace warpline

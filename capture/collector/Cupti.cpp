@@ -46,7 +46,6 @@ Cupti::Cupti(const std::string& fallbackPath)
     resolve(library, setAttribute, "cuptiActivitySetAttribute");
     resolve(library, registerCallbacks, "cuptiActivityRegisterCallbacks");
     resolve(library, enable, "cuptiActivityEnable");
-    resolve(library, enableAndDump, "cuptiActivityEnableAndDump");
     resolve(library, disable, "cuptiActivityDisable");
     resolve(library, configureUnifiedMemory, "cuptiActivityConfigureUnifiedMemoryCounter");
     resolve(library, enableQueueTimes, "cuptiActivityEnableLatencyTimestamps");
@@ -55,8 +54,7 @@ Cupti::Cupti(const std::string& fallbackPath)
     resolve(library, getDroppedRecords, "cuptiActivityGetNumDroppedRecords");
     resolve(library, initializeNvtx, "cuptiNvtxInitialize");
     resolve(library, initializeNvtx2, "cuptiNvtxInitialize2");
-    enableAllSyncRecords =
-        reinterpret_cast<decltype(enableAllSyncRecords)>(::dlsym(library, "cuptiActivityEnableAllSyncRecords"));
+    resolve(library, getTimestamp, "cuptiGetTimestamp");
     // CUPTI 13.2 crashes in this call when there is no driver, and NVTX can bring us here without one.
     if (!::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL))
         throw Error("there is no NVIDIA driver on this machine; run the program on one with a GPU");

@@ -17,15 +17,11 @@ struct LaterField {
     std::size_t offset;
 };
 
-constexpr LaterField overheadCorrelation{22, sizeof(CUpti_ActivityOverhead)};   // CUDA 12.4
-constexpr LaterField overheadData{22, sizeof(CUpti_ActivityOverhead) + 8};      // CUDA 12.4
-constexpr LaterField syncJoinId{26, sizeof(CUpti_ActivitySynchronization)};     // CUDA 12.8
-constexpr LaterField cudaEventJoinId{26, sizeof(CUpti_ActivityCudaEvent) + 24}; // CUDA 12.8
+constexpr LaterField overheadCorrelation{22, sizeof(CUpti_ActivityOverhead)}; // CUDA 12.4
+constexpr LaterField overheadData{22, sizeof(CUpti_ActivityOverhead) + 8};    // CUDA 12.4
 #if CUPTI_API_VERSION >= 26
 static_assert(overheadCorrelation.offset == offsetof(CUpti_ActivityOverhead3, correlationId));
 static_assert(overheadData.offset == offsetof(CUpti_ActivityOverhead3, overheadData));
-static_assert(syncJoinId.offset == offsetof(CUpti_ActivitySynchronization2, cudaEventSyncId));
-static_assert(cudaEventJoinId.offset == offsetof(CUpti_ActivityCudaEvent2, cudaEventSyncId));
 #endif
 
 template <typename Value>
@@ -57,32 +53,40 @@ Track streamOf(const auto& work)
     return {.kind = TrackKind::Stream, .device = work.deviceId, .context = work.contextId, .stream = work.streamId};
 }
 
-Track syncTrack(std::uint32_t context, std::uint32_t stream)
+SyncKind syncKindOf(CallFacts::Takes takes)
 {
-    return {.kind = TrackKind::Synchronization, .context = orZero(context), .stream = orZero(stream)};
+    switch (takes) {
+    case CallFacts::Takes::Stream: return SyncKind::Stream;
+    case CallFacts::Takes::Event: return SyncKind::Event;
+    case CallFacts::Takes::StreamAndEvent: return SyncKind::StreamWaitsForEvent;
+    default: return SyncKind::Context;
+    }
 }
 
-/// Calls on other threads may come between a CUDA event and its own call, but never this many with events of their own.
-constexpr std::size_t mostAwaitingCall = 256;
+bool hasTimes(std::uint64_t start, std::uint64_t end)
+{
+    return start != 0 && end >= start;
+}
+
+/// The driver queues about a thousand for each stream.
+constexpr std::size_t mostLastLaunches = 1U << 14;
 
 } // namespace
 
 void RecordDecoder::decodeWork(const auto& work, Signature signature, std::uint32_t correlation, std::uint64_t bytes)
 {
-    add(streamOf(work), signature, work.start, work.end,
-        {.correlation = unwrap(correlation), .amount = bytes, .detail = work.graphNodeId});
+    addWork(streamOf(work), signature, {}, work.start, work.end,
+            {.correlation = unwrap(correlation), .amount = bytes, .detail = work.graphNodeId});
 }
 
 void RecordDecoder::decodeCopy(const auto& copy, std::uint32_t correlation)
 {
-    decodeWork(copy, named(signatureOf(copy)), correlation, copy.bytes);
+    decodeWork(copy, signatureOf(copy), correlation, copy.bytes);
 }
 
 void RecordDecoder::decode(const CUpti_Activity& record)
 {
     switch (record.kind) {
-    case CUPTI_ACTIVITY_KIND_RUNTIME:
-    case CUPTI_ACTIVITY_KIND_DRIVER: decodeCall(as<CUpti_ActivityAPI>(record)); break;
     case CUPTI_ACTIVITY_KIND_KERNEL:
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: decodeKernel(as<CUpti_ActivityKernel9>(record)); break;
     case CUPTI_ACTIVITY_KIND_MEMCPY: {
@@ -97,26 +101,18 @@ void RecordDecoder::decode(const CUpti_Activity& record)
     }
     case CUPTI_ACTIVITY_KIND_MEMSET: {
         const auto& memset = as<CUpti_ActivityMemset4>(record);
-        decodeWork(memset, named(signatureOf(memset)), memset.correlationId, memset.bytes);
+        decodeWork(memset, signatureOf(memset), memset.correlationId, memset.bytes);
         break;
     }
     case CUPTI_ACTIVITY_KIND_MEMORY2: decodeMemory(as<CUpti_ActivityMemory3>(record)); break;
     case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
         decodeUnifiedMemory(as<CUpti_ActivityUnifiedMemoryCounter2>(record));
         break;
-    case CUPTI_ACTIVITY_KIND_SYNCHRONIZATION: decodeSynchronization(as<CUpti_ActivitySynchronization>(record)); break;
-    case CUPTI_ACTIVITY_KIND_CUDA_EVENT: decodeCudaEvent(as<CUpti_ActivityCudaEvent>(record)); break;
     case CUPTI_ACTIVITY_KIND_OVERHEAD: decodeOverhead(as<CUpti_ActivityOverhead>(record)); break;
     case CUPTI_ACTIVITY_KIND_MARKER: decodeMarker(as<CUpti_ActivityMarker2>(record)); break;
     case CUPTI_ACTIVITY_KIND_MARKER_DATA: m_journal.add(attributesOf(as<CUpti_ActivityMarkerData>(record))); break;
     case CUPTI_ACTIVITY_KIND_NAME: decodeName(as<CUpti_ActivityName>(record)); break;
     case CUPTI_ACTIVITY_KIND_DEVICE: decodeDevice(as<CUpti_ActivityDevice4>(record)); break;
-    case CUPTI_ACTIVITY_KIND_PCIE:
-        if (const auto& pcie = as<CUpti_ActivityPcie>(record);
-            pcie.type == CUPTI_PCIE_DEVICE_TYPE_GPU && pcie.linkWidth > 0)
-            m_journal.add(pcieLink(static_cast<std::uint32_t>(pcie.id.devId), pcie.pcieGeneration, pcie.linkWidth));
-        break;
-    case CUPTI_ACTIVITY_KIND_NVLINK: m_nvLinks.push_back(nvLinkOf(as<CUpti_ActivityNvLink4>(record))); break;
     case CUPTI_ACTIVITY_KIND_CONTEXT: decodeContext(as<CUpti_ActivityContext>(record)); break;
     case CUPTI_ACTIVITY_KIND_STREAM: decodeStream(as<CUpti_ActivityStream>(record)); break;
     default: break; // Something else in the process has enabled a kind that we did not.
@@ -127,63 +123,125 @@ void RecordDecoder::endBuffer(std::uint64_t droppedRecords)
 {
     for (const Stream& stream : std::exchange(m_implicitStreams, {}))
         m_journal.add(stream);
-    std::erase_if(m_nvLinks, [&](const NvLinkRecord& record) {
-        const std::vector<Link> links = linksOf(record, m_devices);
-        for (const Link& link : links)
-            m_journal.add(link);
-        return !links.empty();
-    });
     if (droppedRecords > 0)
         m_journal.add(Loss{.kind = LossKind::Dropped, .count = droppedRecords, .noticedUnixNs = unixNow()});
     if (m_untimed > 0)
         m_journal.add(
             Loss{.kind = LossKind::Untimed, .count = std::exchange(m_untimed, 0), .noticedUnixNs = unixNow()});
-    m_journal.flush();
 }
 
-void RecordDecoder::decodeCall(const CUpti_ActivityAPI& call)
+void RecordDecoder::addCall(std::uint32_t thread, const CallFacts& facts, const LoggedCall& call,
+                            std::string_view stack)
 {
-    if (m_host.isOurThread(call.threadId))
+    if (m_host.isOurThread(thread))
         return;
-    noteThread(call.threadId);
-    const bool isRuntime = call.kind == CUPTI_ACTIVITY_KIND_RUNTIME;
-    const char* known =
-        m_host.callbackName(isRuntime ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API, call.cbid);
-    const CallName name = parseCallName(orEmpty(known));
+    const Event event = eventOf(thread, facts, call, stack);
+    m_journal.add(event);
+    if (call.result == 0 && (facts.waits || facts.takes == CallFacts::Takes::EventAndStream))
+        addWaitOf(facts, call);
+    if (facts.queuesWork)
+        m_lastLaunches.emplace_back(event.correlation, event.start);
+    if (m_lastLaunches.size() > mostLastLaunches)
+        m_lastLaunches.pop_front();
+}
 
-    Signature signature{.kind = isRuntime ? EventKind::RuntimeCall : EventKind::DriverCall, .result = call.returnValue};
-    signature.name = known ? m_journal.intern(name.name) : m_journal.intern("call " + std::to_string(call.cbid));
-    signature.resultName = m_journal.intern(resultName(signature.kind, call.returnValue));
-    signature.set(Flag::PerThreadStream, name.perThreadStream);
-    const CallNote note = m_host.noteOn(call);
-    signature.stack = note.stack.empty() ? 0 : m_journal.intern(note.stack);
-    const std::uint64_t correlation = unwrap(call.correlationId);
-    add({.kind = isRuntime ? TrackKind::RuntimeApi : TrackKind::DriverApi, .thread = call.threadId}, signature,
-        call.start, call.end, {.correlation = correlation, .detail = note.stream});
+void RecordDecoder::addOpenCall(std::uint32_t thread, const CallFacts& facts, const LoggedCall& call,
+                                std::string_view stack, Time now)
+{
+    if (m_host.isOurThread(thread))
+        return;
+    Event event = eventOf(thread, facts, call, stack);
+    event.end = std::max(now, event.start);
+    m_journal.addProvisional(event);
+}
 
-    std::erase_if(m_awaitingCall, [&](const RecordedEvent& event) {
-        if (event.correlation != call.correlationId)
-            return false;
-        add(event.track, named({.kind = EventKind::EventRecord}), call.start, call.end,
-            {.correlation = correlation, .detail = event.joinId});
-        return true;
-    });
+Event RecordDecoder::eventOf(std::uint32_t thread, const CallFacts& facts, const LoggedCall& call,
+                             std::string_view stack)
+{
+    noteThread(thread);
+    const bool isRuntime = CallTable::isRuntime(call.id);
+    Signature signature{.kind = isRuntime ? EventKind::RuntimeCall : EventKind::DriverCall,
+                        .name = m_journal.intern(facts.name),
+                        .result = call.result};
+    signature.resultName = call.end == 0 ? 0 : m_journal.intern(resultName(signature.kind, call.result));
+    signature.stack = stack.empty() ? 0 : m_journal.intern(stack);
+    signature.set(Flag::PerThreadStream, facts.perThreadStream);
+    signature.set(Flag::Unfinished, call.end == 0);
+    signature.set(Flag::ResultUnknown, call.end == 0);
+    return {.start = static_cast<Time>(call.start),
+            .end = static_cast<Time>(call.end),
+            .track = m_journal.intern(
+                Track{.kind = isRuntime ? TrackKind::RuntimeApi : TrackKind::DriverApi, .thread = thread}),
+            .signature = m_journal.intern(signature),
+            .correlation = unwrap(call.correlation),
+            .detail = facts.isHostFunction ? call.stream : 0};
+}
+
+void RecordDecoder::addWaitOf(const CallFacts& facts, const LoggedCall& call)
+{
+    const Signature signature = facts.waits ? Signature{.kind = EventKind::Synchronization,
+                                                        .subtype = static_cast<std::uint32_t>(syncKindOf(facts.takes))}
+                                            : Signature{.kind = EventKind::EventRecord};
+    add({.kind = TrackKind::Synchronization, .context = call.context, .stream = call.stream}, named(signature),
+        call.start, call.end, {.correlation = unwrap(call.correlation), .detail = call.event});
+}
+
+void RecordDecoder::addUnrecorded(Unrecorded why, TimeRange range)
+{
+    const Event event{
+        range.start, std::max(range.start, range.end), m_journal.intern(Track{.kind = TrackKind::Unrecorded}),
+        m_journal.intern(named({.kind = EventKind::Unrecorded, .subtype = static_cast<std::uint32_t>(why)}))};
+    why == Unrecorded::Withheld ? m_journal.addProvisional(event) : m_journal.add(event);
+}
+
+void RecordDecoder::addWork(const Track& stream, Signature signature, std::string_view symbol, std::uint64_t start,
+                            std::uint64_t end, const Event& rest)
+{
+    if (m_expectsUnfinished && !hasTimes(start, end)) {
+        const auto [first, isNew] = m_unfinished.try_emplace(stream);
+        m_untimed += isNew ? 0 : 1;
+        if (isNew || rest.correlation < first->second.correlation)
+            first->second = {signature, std::string(symbol), rest.correlation};
+        return;
+    }
+    if (symbol.empty())
+        signature = named(signature);
+    else
+        signature.symbol = m_journal.intern(symbol);
+    add(stream, signature, start, end, rest);
+    if (Time& last = m_streamEnds[stream.stream]; hasTimes(start, end))
+        last = std::max(last, static_cast<Time>(end));
+}
+
+void RecordDecoder::addUnfinishedWork(Time now)
+{
+    for (const auto& [stream, work] : std::exchange(m_unfinished, {})) {
+        const auto launch = std::ranges::find(m_lastLaunches, work.correlation, &std::pair<std::uint64_t, Time>::first);
+        const Time earliest =
+            std::max(m_streamEnds[stream.stream], launch == m_lastLaunches.end() ? 0 : launch->second);
+        Track track = stream;
+        track.kind = TrackKind::Unfinished;
+        const Signature signature{.kind = EventKind::UnfinishedWork,
+                                  .name = work.symbol.empty() ? named(work.signature).name : 0,
+                                  .symbol = m_journal.intern(work.symbol),
+                                  .launch = work.signature.launch};
+        add(track, signature, static_cast<std::uint64_t>(earliest == 0 ? now : std::min(earliest, now)),
+            static_cast<std::uint64_t>(now), {.correlation = work.correlation});
+    }
+    endBuffer(0);
 }
 
 void RecordDecoder::decodeKernel(const CUpti_ActivityKernel9& kernel)
 {
     Signature signature = signatureOf(kernel);
-    signature.symbol = m_journal.intern(kernel.name ? kernel.name : "unnamed kernel");
-    if (kernel.queued == 0 || kernel.submitted == 0 || kernel.graphId != 0) {
-        decodeWork(kernel, signature, kernel.correlationId, 0);
-        return;
+    Event rest{.correlation = unwrap(kernel.correlationId), .detail = kernel.graphNodeId};
+    if (kernel.queued != 0 && kernel.submitted != 0 && kernel.graphId == 0) {
+        signature.set(Flag::QueueTimes);
+        rest.amount = kernel.start - std::min(kernel.submitted, kernel.start);
+        rest.detail = kernel.start - std::min(kernel.queued, kernel.start);
     }
-    signature.set(Flag::QueueTimes);
-    const auto ahead = [&](std::uint64_t time) { return kernel.start - std::min(time, kernel.start); };
-    add(streamOf(kernel), signature, kernel.start, kernel.end,
-        {.correlation = unwrap(kernel.correlationId),
-         .amount = ahead(kernel.submitted),
-         .detail = ahead(kernel.queued)});
+    addWork(streamOf(kernel), signature, orEmpty(kernel.name).empty() ? "unnamed kernel" : kernel.name, kernel.start,
+            kernel.end, rest);
 }
 
 void RecordDecoder::decodeMemory(const CUpti_ActivityMemory3& memory)
@@ -204,22 +262,6 @@ void RecordDecoder::decodeUnifiedMemory(const CUpti_ActivityUnifiedMemoryCounter
                             counter.dstId,
                             counter.flags});
     add(made.track, named(made.signature), counter.start, static_cast<std::uint64_t>(made.event.end), made.event);
-}
-
-void RecordDecoder::decodeSynchronization(const CUpti_ActivitySynchronization& sync)
-{
-    const bool hasEvent = sync.cudaEventId != noCuptiId;
-    const auto joinId = readLater<std::uint64_t>(&sync, syncJoinId, m_host.cuptiVersion, sync.cudaEventId);
-    add(syncTrack(sync.contextId, sync.streamId), named({.kind = EventKind::Synchronization, .subtype = sync.type}),
-        sync.start, sync.end, {.correlation = unwrap(sync.correlationId), .detail = hasEvent ? joinId : 0});
-}
-
-void RecordDecoder::decodeCudaEvent(const CUpti_ActivityCudaEvent& event)
-{
-    if (m_awaitingCall.size() == mostAwaitingCall)
-        m_awaitingCall.erase(m_awaitingCall.begin());
-    m_awaitingCall.push_back({syncTrack(event.contextId, event.streamId), event.correlationId,
-                              readLater<std::uint64_t>(&event, cudaEventJoinId, m_host.cuptiVersion, event.eventId)});
 }
 
 void RecordDecoder::decodeOverhead(const CUpti_ActivityOverhead& overhead)
@@ -266,7 +308,7 @@ void RecordDecoder::decodeName(const CUpti_ActivityName& name)
 void RecordDecoder::decodeDevice(const CUpti_ActivityDevice4& device)
 {
     if (device.isCudaVisible != 0)
-        m_journal.add(m_newDevices.emplace_back(m_devices.emplace_back(deviceOf(device))));
+        m_journal.add(m_newDevices.emplace_back(deviceOf(device)));
 }
 
 void RecordDecoder::decodeContext(const CUpti_ActivityContext& context)
@@ -295,7 +337,7 @@ void RecordDecoder::decodeStream(const CUpti_ActivityStream& stream)
 void RecordDecoder::add(const Track& track, const Signature& signature, std::uint64_t start, std::uint64_t end,
                         Event rest)
 {
-    if (start == 0 || end < start) {
+    if (!hasTimes(start, end)) {
         ++m_untimed;
         return;
     }

@@ -99,17 +99,6 @@ Signature signatureOf(const CUpti_ActivityMemory3& memory)
     return signature;
 }
 
-NvLinkRecord nvLinkOf(const CUpti_ActivityNvLink4& link)
-{
-    const auto uuidOf = [](CUpti_DevType type, const CUuuid& uuid) {
-        return type == CUPTI_DEV_TYPE_GPU ? uuidText("GPU", {uuid.bytes, sizeof uuid}) : std::string();
-    };
-    return {{uuidOf(link.typeDev0, link.idDev0.uuidDev), uuidOf(link.typeDev1, link.idDev1.uuidDev)},
-            link.nvlinkVersion,
-            link.physicalNvLinkCount,
-            link.bandwidth};
-}
-
 Device deviceOf(const CUpti_ActivityDevice4& device)
 {
     constexpr std::uint64_t bytesPerKilobyte = 1000;

@@ -25,7 +25,6 @@ Signature signatureOf(const CUpti_ActivityMemcpyPtoP4& copy);
 Signature signatureOf(const CUpti_ActivityMemset4& memset);
 Signature signatureOf(const CUpti_ActivityMemory3& memory);
 
-NvLinkRecord nvLinkOf(const CUpti_ActivityNvLink4& link);
 Device deviceOf(const CUpti_ActivityDevice4& device);
 std::optional<Label> labelOf(const CUpti_ActivityName& name);
 RangeStage stageOf(const CUpti_ActivityMarker2& marker);

@@ -58,13 +58,13 @@ void Samplers::begin(unsigned device)
     }
 }
 
-bool Samplers::end()
+void Samplers::end()
 {
     constexpr std::chrono::seconds longestWait(3);
     std::unique_lock lock(m_mutex);
     m_isEnding = true;
     m_changed.notify_all();
-    return m_changed.wait_for(lock, longestWait, [&] { return m_running == 0; }) && !std::exchange(m_hasEnded, true);
+    m_changed.wait_for(lock, longestWait, [&] { return m_running == 0; });
 }
 
 void Samplers::noteStopped()
@@ -80,7 +80,7 @@ void Samplers::follow(unsigned device, SampleSource& source)
     ::pthread_setname_np(::pthread_self(), "warpline-sample");
     const Time interval = m_settings.sampleInterval;
     const std::chrono::nanoseconds period(std::min(interval * SampleSource::capacity / 4, 100 * millisecond));
-    Time lost = 0;
+    bool hasWarned = false;
     Time reached = timeLimit;
     try {
         bool isLast = false;
@@ -92,19 +92,27 @@ void Samplers::follow(unsigned device, SampleSource& source)
             if (isLast)
                 source.stop();
             const std::vector<Sample> samples = source.take();
+            if (!m_isWanted())
+                continue;
+            std::uint64_t lost = 0;
             for (const Sample& sample : samples) {
-                lost += sample.range.start - reached > interval / 2 ? sample.range.start - reached : 0;
+                lost += static_cast<std::uint64_t>(std::max<Time>(sample.range.start - reached + (interval / 2), 0) /
+                                                   interval);
                 reached = sample.range.end;
             }
-            m_withJournal([&](JournalWriter& journal) { writeSamples(journal, device, samples); });
+            if (lost > 0 && !std::exchange(hasWarned, true))
+                warn(fmt::format("Samples of GPU {} came faster than they could be read. Give the program another "
+                                 "core, or choose a longer --sample-interval.",
+                                 device));
+            m_withJournal([&](JournalWriter& journal) {
+                writeSamples(journal, device, samples);
+                if (lost > 0)
+                    journal.add(Loss{.kind = LossKind::Dropped, .count = lost, .noticedUnixNs = unixNow()});
+            });
         }
     } catch (const std::exception& error) {
         warn(fmt::format("The sampling of GPU {} ended early. {}", device, error.what()));
     }
-    if (lost > 0)
-        warn(fmt::format("The samples of GPU {} lack {}, as they came faster than they could be read. Give the program "
-                         "another core, or choose a longer --sample-interval.",
-                         device, formatDuration(lost)));
 }
 
 void Samplers::warn(const std::string& message) const

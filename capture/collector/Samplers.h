@@ -18,17 +18,16 @@ public:
     using WithJournal = std::function<void(const std::function<void(JournalWriter&)>&)>;
 
     /// `onExit` is registered with atexit() whenever CUPTI may have registered the clean-up of something that sampling
-    /// uses, so that it runs first. It must call end().
-    Samplers(const CaptureSettings& settings, WithJournal withJournal, void (*onExit)())
-        : m_settings(settings), m_withJournal(std::move(withJournal)), m_onExit(onExit)
+    /// uses, so that it runs first. It must call end(). Samples are kept from when `isWanted` first says so.
+    Samplers(const CaptureSettings& settings, WithJournal withJournal, void (*onExit)(), std::function<bool()> isWanted)
+        : m_settings(settings), m_withJournal(std::move(withJournal)), m_onExit(onExit), m_isWanted(std::move(isWanted))
     {
     }
 
     /// Returns once the GPU is being sampled, or the journal says why it is not. Only the first call for it counts.
     void begin(unsigned device);
-    /// Returns once the last samples are in the journal, or that has taken too long. True for the first call that finds
-    /// it done.
-    bool end();
+    /// Returns once the last samples are in the journal, or that has taken too long.
+    void end();
 
 private:
     void follow(unsigned device, SampleSource& source);
@@ -38,12 +37,12 @@ private:
     const CaptureSettings& m_settings;
     WithJournal m_withJournal;
     void (*m_onExit)();
+    std::function<bool()> m_isWanted;
     std::mutex m_mutex;
     std::condition_variable m_changed;
     std::set<unsigned> m_devices;
     int m_running = 0;
     bool m_isEnding = false;
-    bool m_hasEnded = false;
 };
 
 } // namespace warpline

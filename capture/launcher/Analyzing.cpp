@@ -79,6 +79,9 @@ public:
         const std::string noTimer = times ? whyBlocksCannotBeTimed() : "";
         m_runs = 1 + (samples ? 1 : 0) + (times && noTimer.empty() ? 1 : 0);
 
+        if (const CaptureWindow& window = m_trace.catalog().run.window; window.delay > 0 || !window.nvtxRange.empty())
+            m_listener.noticed("The trace lacks the program's start, so an earlier launch of the same kernel and "
+                               "configuration may be measured in each one's place.");
         runStage(ReplayStage::Counters, noTimer);
         if (samples && m_end.failure.empty())
             runStage(ReplayStage::Lines);
@@ -172,6 +175,7 @@ private:
                                   m_number > 1 ? fmt::format(" in run {}", m_number) : "", howItEnded(run, output));
         }
         m_isHopeless = end.failure && end.failure->isHopeless;
+        m_end.wasRefused = m_end.wasRefused || (stage == ReplayStage::Counters && end.failure);
         if (stage == ReplayStage::Counters && (end.failure || end.results.empty()))
             m_end.failure = problem;
         else

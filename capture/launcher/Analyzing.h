@@ -30,6 +30,7 @@ struct AnalysisEnd {
     std::string failure;         ///< Why the counters were not read, in whole sentences.
     int signal = 0;              ///< The one that cancelled it.
     int status = 0;              ///< Of the first run, as a shell reports it; 0 if that was ended early.
+    bool wasRefused = false;     ///< The failure lies with the counters, and not with the program.
 };
 
 /// Throws unless this build can analyse kernels.

@@ -1,6 +1,7 @@
 #include "capture/launcher/Machine.h"
 
 #include "capture/CaptureSettings.h"
+#include "capture/launcher/LibraryCall.h"
 #include "capture/launcher/ProcessTree.h"
 #include "capture/launcher/Target.h"
 #include "core/model/CommandLine.h"
@@ -24,23 +25,15 @@ constexpr int errorStubLibrary = 34;
 constexpr int attributeComputeMajor = 75;
 constexpr int attributeComputeMinor = 76;
 
-/// Calls a function that returns a status; one that is missing fails with -1.
-template <typename... Arguments>
-int call(void* library, const char* name, Arguments... arguments)
-{
-    const auto function = reinterpret_cast<int (*)(Arguments...)>(::dlsym(library, name));
-    return function ? function(arguments...) : -1;
-}
-
 VisibleGpu describeGpu(void* driver, int index)
 {
     VisibleGpu gpu{.index = index};
     int device = 0;
     std::array<char, 256> name{};
-    call(driver, "cuDeviceGet", &device, index);
-    call(driver, "cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), device);
-    call(driver, "cuDeviceGetAttribute", &gpu.computeMajor, attributeComputeMajor, device);
-    call(driver, "cuDeviceGetAttribute", &gpu.computeMinor, attributeComputeMinor, device);
+    callIn(driver, "cuDeviceGet", &device, index);
+    callIn(driver, "cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), device);
+    callIn(driver, "cuDeviceGetAttribute", &gpu.computeMajor, attributeComputeMajor, device);
+    callIn(driver, "cuDeviceGetAttribute", &gpu.computeMinor, attributeComputeMinor, device);
     gpu.name = name.data();
     return gpu;
 }
@@ -99,19 +92,19 @@ Driver probeDriver()
 {
     Driver driver;
     void* library = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
-    const int result = library ? call(library, "cuInit", 0U) : errorStubLibrary;
+    const int result = library ? callIn(library, "cuInit", 0U) : errorStubLibrary;
     if (result == errorStubLibrary)
         return driver;
-    call(library, "cuDriverGetVersion", &driver.cudaVersion);
+    callIn(library, "cuDriverGetVersion", &driver.cudaVersion);
     if (result != 0 && result != errorNoDevice) {
         const char* name = nullptr;
-        call(library, "cuGetErrorName", result, &name);
+        callIn(library, "cuGetErrorName", result, &name);
         driver.error = name ? name : fmt::format("error {}", result);
         driver.state = Driver::State::Failing;
         return driver;
     }
     int count = 0;
-    call(library, "cuDeviceGetCount", &count);
+    callIn(library, "cuDeviceGetCount", &count);
     for (int index = 0; index < count; ++index)
         driver.gpus.push_back(describeGpu(library, index));
     driver.state = count > 0 ? Driver::State::Ready : Driver::State::NoGpu;
@@ -148,7 +141,7 @@ CuptiVersion probeCupti(const std::string& path)
     void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
     if (!library)
         cupti.error = ::dlerror();
-    else if (call(library, "cuptiGetVersion", &cupti.version) != 0)
+    else if (callIn(library, "cuptiGetVersion", &cupti.version) != 0)
         cupti.error = "it does not tell its version";
     return cupti;
 }

@@ -2,6 +2,7 @@
 
 #include "capture/launcher/Diagnosis.h"
 #include "capture/launcher/GroupWitness.h"
+#include "capture/launcher/Links.h"
 #include "capture/launcher/ProcessTree.h"
 #include "capture/launcher/Symbols.h"
 #include "core/model/Installation.h"
@@ -18,6 +19,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 namespace warpline {
 namespace {
@@ -70,7 +72,8 @@ public:
                  .environment = spec.environment,
                  .recorder = fmt::format("Warpline {}", version()),
                  .originUnixNs = unixNow(),
-                 .gate = m_options.gate};
+                 .gate = m_options.gate,
+                 .window = m_options.window};
         m_ownJournal.add(m_run);
         m_ownJournal.flush();
 
@@ -81,11 +84,12 @@ public:
         m_target.emplace(spec, m_signals);
         noteFiles(spec);
         startTimerIfDue();
+        m_listener.started(m_target->pid());
     }
 
-    TargetEnd watch()
+    /// Nothing if the duration is over while the target runs on. It may then be saved, and watched again.
+    std::optional<TargetEnd> watch()
     {
-        m_listener.started(m_target->pid());
         for (bool caughtUp = true;;) {
             if (const std::optional<SignalQueue::Signal> signal = m_signals.wait(caughtUp ? pollPeriod : 0ms))
                 handle(*signal);
@@ -98,6 +102,12 @@ public:
             advanceStop();
             if (status && caughtUp && !mustWaitForOthers())
                 return noteEnding(*status);
+            if (caughtUp && isDurationOver()) {
+                m_run.ending = Ending::RanOn;
+                m_run.endUnixNs = unixNow();
+                m_isReading = false;
+                return std::nullopt;
+            }
         }
     }
 
@@ -110,6 +120,7 @@ public:
         while (m_journals.read() > 0) {
         }
         m_journals.finish();
+        noteLinks();
         resolveStacks(m_builder.dictionary());
         explainIfEmpty();
 
@@ -138,6 +149,13 @@ private:
         }
     }
 
+    bool isDurationOver() const
+    {
+        const Time since = unixNow() - m_settings.closesAt;
+        return m_isReading && m_stage == Stage::Running && since >= 0 &&
+               (m_journals.unfinishedProcesses().empty() || since > CaptureSettings::longestClosing + second);
+    }
+
     void startTimerIfDue()
     {
         if (m_options.timeLimit && !m_timeLimit &&
@@ -152,6 +170,10 @@ private:
         m_settings.switches = m_options.switches;
         m_settings.gate = m_options.gate;
         m_settings.sampleInterval = m_options.sampleInterval;
+        const CaptureWindow& window = m_options.window;
+        m_settings.opensAt = window.delay > 0 ? m_run.originUnixNs + window.delay : 0;
+        m_settings.closesAt = window.duration > 0 ? m_run.originUnixNs + window.delay + window.duration : timeLimit;
+        m_settings.nvtxRange = window.nvtxRange;
 
         std::vector<std::string> environment = m_settings.toEnvironment();
         environment.push_back("CUDA_INJECTION64_PATH=" + pathOf(Part::Collector));
@@ -163,10 +185,11 @@ private:
     /// If building fails, the target must still be seen through to its end. save() reports the failure.
     std::uint64_t readJournals()
     {
-        if (m_readFailure)
+        if (m_readFailure || !m_isReading)
             return 0;
         try {
             const std::uint64_t bytes = m_journals.read();
+            noteLinks();
             if (bytes > 0)
                 m_listener.progressed(m_builder.eventCount());
             return bytes;
@@ -174,6 +197,18 @@ private:
             m_readFailure = std::current_exception();
             return 0;
         }
+    }
+
+    /// Best done while the program runs: a card that nobody uses takes a second to wake.
+    void noteLinks()
+    {
+        Catalog& catalog = m_builder.catalog();
+        std::vector<Device> fresh;
+        for (const Device& device : catalog.devices) {
+            if (m_linkedDevices.emplace(device.process, device.ordinal).second)
+                fresh.push_back(device);
+        }
+        std::ranges::move(probeLinks(fresh), std::back_inserter(catalog.links));
     }
 
     void handle(const SignalQueue::Signal& signal)
@@ -242,9 +277,9 @@ private:
 
     bool isRecording(int pid) const
     {
-        return std::ranges::any_of(m_journals.unfinishedProcesses(), [&](const Process& process) {
-            return static_cast<int>(process.pid) == pid && process.host == hostName();
-        });
+        return m_isReading && std::ranges::any_of(m_journals.unfinishedProcesses(), [&](const Process& process) {
+                   return static_cast<int>(process.pid) == pid && process.host == hostName();
+               });
     }
 
     /// The target has ended; a script may have left the real work running in the background. A daemon, which has a
@@ -268,7 +303,7 @@ private:
             askCollectorsToClose();
             m_leaveBy = Clock::now() + closingGrace;
         }
-        return !m_leaveBy || (Clock::now() < *m_leaveBy && !m_journals.unfinishedProcesses().empty());
+        return !m_leaveBy || (m_isReading && Clock::now() < *m_leaveBy && !m_journals.unfinishedProcesses().empty());
     }
 
     TargetEnd noteEnding(int waitStatus)
@@ -288,7 +323,7 @@ private:
     void explainIfEmpty()
     {
         Catalog& catalog = m_builder.catalog();
-        const bool sawNoGpu = catalog.devices.empty() && catalog.warnings.empty();
+        const bool sawNoGpu = catalog.devices.empty() && catalog.warnings.empty() && m_run.ending != Ending::RanOn;
         if (!sawNoGpu)
             return;
         // The probe must see the GPUs that the target saw, and no others.
@@ -313,6 +348,8 @@ private:
     std::optional<Target> m_target;
 
     std::optional<Clock::time_point> m_timeLimit;
+    std::set<std::pair<std::uint32_t, std::uint32_t>> m_linkedDevices; ///< By process and ordinal.
+    bool m_isReading = true;
     Stage m_stage = Stage::Running;
     Clock::time_point m_stageEnd;
     std::optional<Clock::time_point> m_waitingSince;
@@ -362,15 +399,27 @@ TargetEnd record(const RecordOptions& options, const RecordListener& listener)
         discardParts();
         throw;
     }
-    const TargetEnd end = recording->watch();
+    std::optional<TargetEnd> end = recording->watch();
     try {
         recording->save();
     } catch (const std::exception& error) {
-        throw Error(fmt::format("{}. The recording is kept in {}, which opens like a trace", error.what(),
-                                partsFolderOf(options.output)));
+        const std::string message = fmt::format("{}. The recording is kept in {}, which opens like a trace",
+                                                error.what(), partsFolderOf(options.output));
+        if (!end)
+            recording->watch();
+        throw Error(message);
+    }
+    if (!end) {
+        std::error_code ignored;
+        fs::remove_all(partsFolder, ignored);
+        listener.saved(true);
+        end = recording->watch();
+        discardParts();
+        return end.value();
     }
     discardParts();
-    return end;
+    listener.saved(false);
+    return *end;
 }
 
 } // namespace warpline

@@ -14,6 +14,7 @@ struct RecordOptions {
     Overwrite overwrite = Overwrite::No;
     CaptureSwitches switches;
     Gate gate = Gate::None;
+    CaptureWindow window;
     Time sampleInterval = usualSampleInterval;
     std::optional<unsigned> gpu; ///< Counted within CUDA_VISIBLE_DEVICES.
     std::optional<std::chrono::milliseconds> timeLimit;
@@ -26,6 +27,8 @@ struct RecordListener {
     std::function<void(std::uint64_t events)> progressed = [](std::uint64_t) {};
     std::function<void(const std::string& message)> noticed;
     std::function<void(double fraction)> saving = [](double) {};
+    /// At the end of a duration, that is while the target still runs.
+    std::function<void(bool runsOn)> saved = [](bool) {};
 };
 
 struct TargetEnd {

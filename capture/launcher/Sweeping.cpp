@@ -160,9 +160,8 @@ private:
         addCountedBytes(step, *openTrace(run.output));
         m_end.wasInterrupted = end.signal != 0;
         m_end.byCtrlC = end.signal == SIGINT;
-        // Where counters have never worked, they will not at the next size either.
         m_hasCounted = m_hasCounted || !end.measured.empty();
-        m_usesCounters = m_hasCounted || end.failure.empty();
+        m_usesCounters = m_hasCounted || !end.wasRefused;
         if (!m_usesCounters)
             warn(fmt::format("The sweep has no bytes. {}{}", end.failure, remedy));
         else if (!end.failure.empty())

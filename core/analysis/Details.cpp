@@ -50,6 +50,12 @@ KindWords wordsFor(EventKind kind)
     case EventKind::Sample:
         return {"Sample",
                 "The counters of the whole GPU gave this, whoever used it. The row's full height is its peak."};
+    case EventKind::UnfinishedWork:
+        return {"Unfinished work", "It was launched, and had not finished when the recording ended. The bar begins "
+                                   "when it could first have run."};
+    case EventKind::Unrecorded:
+        return {"Not recorded", "The trace may lack work that was launched in this stretch: the recording was paused, "
+                                "or the process was killed while CUPTI held records back."};
     default: return {"Event", "This release does not know this kind of event."};
     }
 }
@@ -88,6 +94,7 @@ public:
             addKernel();
             break;
         case EventKind::Sample: addSample(); break;
+        case EventKind::UnfinishedWork: addKernel(); break;
         case EventKind::RuntimeCall:
         case EventKind::DriverCall: addCall(); break;
         case EventKind::Range:
@@ -116,7 +123,10 @@ private:
         begin("Time");
         add("Start", formatMoment(m_event.start));
         if (m_signature.has(Flag::Unfinished))
-            add("Duration", fmt::format("at least {}: it was never closed", formatDuration(m_event.duration())));
+            add("Duration", fmt::format("at least {}: it {}", formatDuration(m_event.duration()),
+                                        isCall(m_signature.kind) ? "had not returned" : "was never closed"));
+        else if (m_signature.kind == EventKind::UnfinishedWork)
+            add("Waited for", formatDuration(m_event.duration()));
         else if (m_event.duration() > 0)
             add("Duration", formatDuration(m_event.duration()));
     }
@@ -282,7 +292,7 @@ private:
     {
         const Catalog& catalog = m_trace.catalog();
         begin("Where");
-        if (m_track.kind == TrackKind::Stream)
+        if (m_track.kind == TrackKind::Stream || m_track.kind == TrackKind::Unfinished)
             add("Stream", streamTitle(m_trace, m_track));
         for (const Gpu& gpu : uniteDevices(catalog)) {
             if (std::ranges::binary_search(gpu.tracks, m_event.track))
@@ -346,9 +356,16 @@ Details describeRun(const Trace& trace)
         program.figures.push_back({"Folder", run.folder});
     if (!run.environment.empty())
         program.figures.push_back({"Environment", joinCommand(run.environment)});
+    if (const std::string part = describeWindow(run); !part.empty())
+        program.figures.push_back({"Recorded", part});
     if (run.ending != Ending::Unknown) {
-        program.figures.push_back({"Ran for", formatDuration(run.endUnixNs - run.originUnixNs)});
+        if (run.ending != Ending::RanOn)
+            program.figures.push_back({"Ran for", formatDuration(run.endUnixNs - run.originUnixNs)});
         program.figures.push_back({"Ending", describeEnding(run)});
+    }
+    for (const Process& process : trace.catalog().processes) {
+        if (process.leaving == Leaving::Exec)
+            program.figures.push_back({"Called exec", titleOf(process)});
     }
     if (!program.figures.empty())
         details.groups.push_back(std::move(program));

@@ -92,9 +92,9 @@ Details::Group linksOf(const Catalog& catalog, const Gpu& gpu, const PeerNames& 
         if (link.kind == LinkKind::Pcie)
             group.figures.push_back({"PCIe", fmt::format("{}.0 ×{}{}", link.generation, link.width, peak)});
         else
-            group.figures.push_back(
-                {"NVLink to " + peers.ofUuid(link.peer),
-                 fmt::format("version {}, {}{}", link.generation, formatCount(link.width, "link", "links"), peak)});
+            group.figures.push_back({"NVLink to " + peers.ofUuid(link.peer),
+                                     (link.generation == 0 ? "" : fmt::format("version {}, ", link.generation)) +
+                                         formatCount(link.width, "link", "links") + peak});
     }
     if (group.figures.empty())
         group.figures.push_back({"PCIe, NVLink", "not in this trace"});

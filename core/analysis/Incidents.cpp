@@ -30,7 +30,7 @@ std::vector<Incident> incidentsOf(const Trace& trace, bool isLive)
     }
     if (incidents.size() == losses && catalog.run.cutShort)
         incidents.push_back({all.end, "The file is cut short"});
-    else if (incidents.size() == losses && catalog.run.ending > Ending::Exited)
+    else if (incidents.size() == losses && endedEarly(catalog.run))
         incidents.push_back({all.end, "The program " + describeEnding(catalog.run)});
     std::ranges::stable_sort(incidents, {}, &Incident::time);
     return incidents;

@@ -39,6 +39,8 @@ std::string kindTitle(const Trace& trace, const Track& track)
     case TrackKind::DriverApi: return "Driver API";
     case TrackKind::Nvtx: return track.name == 0 ? "NVTX" : "NVTX: " + trace.text(track.name);
     case TrackKind::Overhead: return "Profiling overhead";
+    case TrackKind::Unrecorded: return "Not recorded";
+    case TrackKind::Unfinished: return fmt::format("Unfinished in stream {}", track.stream);
     case TrackKind::Stream: return streamTitle(trace, track);
     case TrackKind::Graphs: return "Graph launches";
     case TrackKind::MemoryInUse: return "Memory in use";
@@ -213,7 +215,7 @@ private:
             for (const TrackId id : tracks)
                 add(2, kindTitle(m_trace, trackAt(id)), id);
         }
-        for (const TrackKind kind : {TrackKind::Waits, TrackKind::Overhead}) {
+        for (const TrackKind kind : {TrackKind::Waits, TrackKind::Overhead, TrackKind::Unrecorded}) {
             for (const TrackId id : ofKind(own, kind))
                 add(1, kindTitle(m_trace, trackAt(id)), id);
         }
@@ -290,6 +292,8 @@ private:
                    labelled(fmt::format("Context {}{}", context, ofProcess(process)),
                             m_catalog.labelOf(process, Labelled::Context, context)),
                    keyFrom(m_processKeys[process], context));
+        for (const TrackId id : ofKind(tracks, TrackKind::Unfinished))
+            add(2, kindTitle(m_trace, trackAt(id)), id);
         for (const TrackId id : ofKind(tracks, TrackKind::Copies))
             add(2, copyName(static_cast<CopyDirection>(trackAt(id).subtype)), id);
         for (const TrackId id : ofKind(tracks, TrackKind::Memsets))

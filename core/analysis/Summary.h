@@ -35,6 +35,10 @@ Summary summarize(const Trace& trace);
 
 /// "exited with status 0", "was killed by signal 11 (Segmentation fault)"; empty if it is not known.
 std::string describeEnding(const Run& run);
+/// Such as "from 5 s on, for 2 s". Empty if the whole run was asked for.
+std::string describeWindow(const Run& run);
+/// By a signal, by Stop or at the time limit.
+bool endedEarly(const Run& run);
 
 /// "app (1234)", or as much of that as is known.
 std::string titleOf(const Process& process);

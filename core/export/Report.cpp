@@ -33,7 +33,7 @@ using Figures = std::vector<std::pair<std::string_view, Cell>>;
 
 Cell endingOf(const Run& run)
 {
-    constexpr std::array<std::string_view, 5> names{"", "exited", "signalled", "time-limit", "stopped"};
+    constexpr std::array<std::string_view, 6> names{"", "exited", "signalled", "time-limit", "stopped", "ran-on"};
     const auto index = static_cast<std::size_t>(run.ending);
     return index == 0 || index >= names.size() ? Cell() : Cell(std::string(names[index]));
 }

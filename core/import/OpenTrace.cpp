@@ -128,17 +128,28 @@ std::shared_ptr<const Trace> openAsItIs(const std::string& path, const Progress&
                 "; to record a trace, run: warpline record -- PROGRAM");
 }
 
-/// With the bytes and the peak that the user gave.
-std::shared_ptr<const Trace> amended(const Trace& trace, const SweepHints& hints)
+/// With the bytes and the peak that the user gave. Among other files, they are meant for those that lack them.
+std::shared_ptr<const Trace> amended(std::shared_ptr<const Trace> trace, const std::string& path,
+                                     const SweepHints& hints, bool isAlone)
 {
+    if (hints != SweepHints() && trace->catalog().sweeps.empty())
+        throw Error(path + " is no sweep and no table of sizes, so the options for those do not apply");
+    if (hints.bytes.empty() && hints.peakBytesPerSecond == 0)
+        return trace;
     const ByteFormulas formulas(hints.bytes);
-    TraceParts parts = trace.parts();
+    TraceParts parts = trace->parts();
     parts.file.reset();
     for (Sweep& sweep : parts.catalog.sweeps) {
-        for (SweepStep& step : sweep.steps)
+        for (SweepStep& step : sweep.steps) {
+            const std::vector<SweptKernel> own = step.kernels;
             formulas.applyTo(step);
+            for (const SweptKernel& kernel : own) {
+                if (!isAlone && kernel.source != ByteSource::None)
+                    step.kernel(kernel.name) = kernel;
+            }
+        }
         std::ranges::move(formulas.unusedIn(sweep), std::back_inserter(parts.catalog.warnings));
-        if (hints.peakBytesPerSecond > 0)
+        if (hints.peakBytesPerSecond > 0 && (isAlone || sweep.peakBytesPerSecond == 0))
             sweep.peakBytesPerSecond = static_cast<std::uint64_t>(hints.peakBytesPerSecond);
     }
     File file = File::createScratch(scratchFolder());
@@ -151,10 +162,7 @@ std::shared_ptr<const Trace> amended(const Trace& trace, const SweepHints& hints
 std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& progress, Checking checking,
                                        const SweepHints& hints)
 {
-    std::shared_ptr<const Trace> trace = openAsItIs(path, progress, checking, hints);
-    if (hints != SweepHints() && trace->catalog().sweeps.empty())
-        throw Error(path + " is no sweep and no table of sizes, so the options for those do not apply");
-    return hints.bytes.empty() && hints.peakBytesPerSecond == 0 ? trace : amended(*trace, hints);
+    return amended(openAsItIs(path, progress, checking, hints), path, hints, true);
 }
 
 std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, const Progress& progress,
@@ -170,9 +178,9 @@ std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, c
         Time& origin = import.catalog().run.originUnixNs;
         for (const std::string& path : paths) {
             const auto done = static_cast<double>(seen.size());
-            std::shared_ptr<const Trace> trace = openTrace(
-                path, [&](double part) { import.report((done + part) / static_cast<double>(paths.size())); },
-                Checking::First, hints);
+            const auto report = [&](double part) { import.report((done + part) / static_cast<double>(paths.size())); };
+            std::shared_ptr<const Trace> trace =
+                amended(openAsItIs(path, report, Checking::First, hints), path, hints, false);
             if (!seen.insert(std::filesystem::canonical(path)).second)
                 throw Error(path + " is named twice, which would count all its events twice");
             const std::string name = shortestNameOf(path, paths);

@@ -15,6 +15,25 @@ enum class Ending : std::uint32_t {
     Signalled = 2, ///< `Run::status` is the signal.
     TimeLimit = 3,
     Stopped = 4,
+    RanOn = 5, ///< The trace was saved when its duration was over, before the program ended.
+};
+
+/// Why a process's recording ended, as far as the process knew.
+enum class Leaving : std::uint32_t {
+    Unknown = 0,
+    Exit = 1,
+    Exec = 2,
+    Signal = 3,
+    Asked = 4, ///< By Stop, the time limit or the end of the duration.
+};
+
+/// The part of a run that is to be recorded.
+struct CaptureWindow {
+    Time delay = 0;        ///< From the program's start.
+    Time duration = 0;     ///< From the end of the delay; 0 for no end.
+    std::string nvtxRange; ///< Only while a range of this name is open, unless empty.
+
+    bool operator==(const CaptureWindow&) const = default;
 };
 
 /// Whether cudaProfilerStart and cudaProfilerStop open and close the recording.
@@ -43,6 +62,7 @@ struct Run {
     std::string input;               ///< The file that it was given as standard input, if any.
     std::vector<FileStamp> programs; ///< The executable, and any script among its arguments.
     Gate gate = Gate::None;
+    CaptureWindow window;
 
     bool operator==(const Run&) const = default;
 };
@@ -55,6 +75,8 @@ struct Process {
     Time startUnixNs = 0;  ///< When its recording began.
     bool complete = false; ///< Its recording was closed in good order.
     std::string rank;      ///< Its number in a parallel job, if it has one.
+    Leaving leaving = Leaving::Unknown;
+    std::uint32_t signal = 0; ///< With Leaving::Signal.
 
     bool operator==(const Process&) const = default;
 };

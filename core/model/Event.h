@@ -36,6 +36,16 @@ enum class EventKind : std::uint32_t {
     Gap = 17,
     QueueDepth = 18,
     Sample = 19, ///< What a device's counters gave for one stretch of time; the subtype tells which.
+    /// The first work of its stream that had not finished when the recording ended. It lasts from when it could have
+    /// begun until then. As it has no measured time, it is no work.
+    UnfinishedWork = 20,
+    Unrecorded = 21, ///< A stretch of which the trace lacks work; the subtype tells why.
+};
+
+enum class Unrecorded : std::uint32_t {
+    Unknown = 0,
+    Paused = 1,   ///< Between two of the stretches that were asked for.
+    Withheld = 2, ///< CUPTI still had the records when the process was killed.
 };
 
 /// The amount of such a sample is bytes, or for an activity the nanoseconds that the average unit was active.
@@ -110,7 +120,7 @@ enum class UnifiedMemoryKind : std::uint32_t {
 
 enum class Flag : std::uint32_t {
     Asynchronous = 1U << 0,
-    Unfinished = 1U << 1,      ///< Still open when its process ended; `end` is the last moment known.
+    Unfinished = 1U << 1,      ///< Still open when its recording ended; `end` is the last moment known.
     PerThreadStream = 1U << 2, ///< A call compiled for per-thread default streams.
     Cooperative = 1U << 3,
     HasColor = 1U << 4,

@@ -31,6 +31,7 @@ enum class GapCause : std::uint32_t {
     Driver = 8,
     LaunchBound = 9,
     HostCode = 10,
+    Paused = 11,
 };
 
 struct CauseWords {
@@ -40,7 +41,7 @@ struct CauseWords {
 };
 
 /// By GapCause.
-constexpr std::array<CauseWords, 11> gapCauses{{
+constexpr std::array<CauseWords, 12> gapCauses{{
     {"unknown", "Unexplained", "The trace does not say why"},
     {"dependency", "Dependency", "The stream waited for an event, a host callback or another GPU"},
     {"turnaround", "Turnaround", "The GPU's own set-up between two pieces of queued work"},
@@ -52,6 +53,7 @@ constexpr std::array<CauseWords, 11> gapCauses{{
     {"driver", "Slow CUDA call", "One other CUDA call took that long"},
     {"launch-bound", "Launch-bound", "The GPU finished work faster than the CPU launched it"},
     {"host-code", "Host code", "The CPU ran the program's own code"},
+    {"paused", "Not recorded", "The recording was paused, and the GPU may have been busy"},
 }};
 
 constexpr GapCause causeOf(const Signature& gap)

@@ -31,7 +31,8 @@ std::string_view nameOf(EventKind kind)
     return pick(kind, {"unknown",         "runtime-call", "driver-call", "kernel",      "copy",
                        "memset",          "graph",        "range",       "mark",        "overhead",
                        "synchronization", "event-record", "allocation",  "release",     "migration",
-                       "page-fault",      "operator",     "gap",         "queue-depth", "sample"});
+                       "page-fault",      "operator",     "gap",         "queue-depth", "sample",
+                       "unfinished-work", "unrecorded"});
 }
 
 std::string_view nameOf(CopyDirection direction)
@@ -141,6 +142,8 @@ std::string standardName(const Signature& signature)
     switch (signature.kind) {
     case EventKind::Copy: return copyName(static_cast<CopyDirection>(signature.subtype));
     case EventKind::Memset: return "Memset";
+    case EventKind::Unrecorded:
+        return std::string(pick(signature.subtype, {"Not recorded", "Recording paused", "Work may be missing"}));
     case EventKind::EventRecord: return "Event record";
     case EventKind::Allocation: return "Allocate " + std::string(nameOf(signature.destination)) + " memory";
     case EventKind::Release: return "Free " + std::string(nameOf(signature.destination)) + " memory";

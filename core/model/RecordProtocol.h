@@ -18,6 +18,7 @@ struct CaptureSwitches {
     bool launchSites = false;
     bool queueTimes = false;
     bool samples = false;
+    bool queries = false;
 
     bool operator==(const CaptureSwitches&) const = default;
 };
@@ -31,7 +32,7 @@ struct SwitchInfo {
     std::string_view label;
 };
 
-constexpr std::array<SwitchInfo, 9> allSwitches{{
+constexpr std::array<SwitchInfo, 10> allSwitches{{
     {&CaptureSwitches::apiCalls, "api", "--no-api", "Leave out runtime and driver calls", "API calls"},
     {&CaptureSwitches::nvtx, "nvtx", "--no-nvtx", "Leave out NVTX ranges, marks and names", "NVTX"},
     {&CaptureSwitches::allocations, "allocations", "--no-allocations", "Leave out allocations", "Allocations"},
@@ -46,6 +47,8 @@ constexpr std::array<SwitchInfo, 9> allSwitches{{
      "Queue times"},
     {&CaptureSwitches::samples, "samples", "--sample",
      "Sample DRAM, PCIe and NVLink traffic, and SM and tensor activity", "Bandwidth samples"},
+    {&CaptureSwitches::queries, "queries", "--queries",
+     "Record calls that only ask something, such as cudaGetDevice; frameworks make dozens a launch", "Query calls"},
 }};
 
 /// Asks `warpline record` to close the recording, end the target and save the trace. Sent again, it kills the target

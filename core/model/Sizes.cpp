@@ -78,7 +78,7 @@ std::vector<std::uint64_t> parseSizes(std::string_view text)
     std::set<std::uint64_t> sizes;
     for (const std::string& part : splitList(text, ',')) {
         const std::string_view range = trimmed(part);
-        if (range.size() > 1 && range.starts_with('0'))
+        if (range.size() > 1 && range.starts_with('0') && range[1] >= '0' && range[1] <= '9')
             throw Error(fmt::format("'{}' is no size; commas part sizes, so write 1000000 and not 1,000,000", range));
         if (!range.empty())
             addSizeRange(sizes, range);

@@ -72,6 +72,7 @@ struct SweepHints {
     std::string decimalMark;        ///< "point" or "comma".
     std::vector<std::string> bytes; ///< As ByteFormulas takes them.
     double peakBytesPerSecond = 0;
+    std::string nameColumns; ///< Those that tell curves apart, between commas.
 
     bool operator==(const SweepHints&) const = default;
 };

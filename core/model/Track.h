@@ -19,8 +19,10 @@ enum class TrackKind : std::uint32_t {
     Memory = 7,          ///< process, device
     UnifiedMemory = 8,   ///< process, device, subtype
 
-    Operators = 9, ///< process, thread, name (the row's title)
-    Samples = 10,  ///< process, device, subtype
+    Operators = 9,   ///< process, thread, name (the row's title)
+    Samples = 10,    ///< process, device, subtype
+    Unrecorded = 11, ///< process
+    Unfinished = 12, ///< process, device, context, stream
 
     // Views hold events a second time, grouped another way. They belong to the index.
     Compute = 64,    ///< process, device, context
@@ -52,7 +54,7 @@ struct Track {
     constexpr bool isOnDevice() const
     {
         return kind == TrackKind::Stream || kind == TrackKind::Memory || kind == TrackKind::UnifiedMemory ||
-               kind == TrackKind::Samples || (isView() && kind != TrackKind::Waits);
+               kind == TrackKind::Samples || kind == TrackKind::Unfinished || (isView() && kind != TrackKind::Waits);
     }
     auto operator<=>(const Track&) const = default;
 };

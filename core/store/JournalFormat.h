@@ -28,7 +28,21 @@ enum class JournalEntry : std::uint32_t {
     End = 13, ///< The process closed its recording in good order.
     Run = 14, ///< Written by the launcher, in a journal of its own, at the start and again at the end.
     Link = 15,
+    /// How things stand in case the process writes no more. It takes back the one before and its provisional events.
+    Standing = 16,
+    ProvisionalEvent = 17, ///< Like an Event, but it counts only if no Standing follows.
 };
+
+struct Standing {
+    Leaving leaving = Leaving::Unknown; ///< After an exec, the journal is whole without an End.
+    std::uint32_t signal = 0;
+};
+
+void fields(auto& field, Is<Standing> auto& standing)
+{
+    field(1, standing.leaving);
+    field(2, standing.signal);
+}
 
 enum class RangeStage : std::uint32_t { Unknown = 0, Start = 1, End = 2, Instant = 3, Attributes = 4 };
 

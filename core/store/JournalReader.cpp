@@ -5,6 +5,7 @@
 #include "core/store/TraceBuilder.h"
 
 #include <filesystem>
+#include <utility>
 
 namespace warpline {
 namespace {
@@ -55,6 +56,10 @@ std::uint64_t JournalReader::read(std::uint64_t byteBudget)
 
 void JournalReader::finish()
 {
+    for (const Event& event : std::exchange(m_provisional, {}))
+        m_builder.add(event);
+    if (m_process && process()->leaving == Leaving::Exec)
+        m_builder.catalog().processes[*m_process].complete = true;
     m_ranges.finish(m_lastKnown);
     const std::uint64_t size = File::openToRead(m_path).size();
     if (size == m_offset)
@@ -100,7 +105,9 @@ void JournalReader::replayEntry(JournalEntry type, std::string_view body)
 {
     Catalog& catalog = m_builder.catalog();
     switch (type) {
-    case JournalEntry::Event: replayEvent(body); break;
+    case JournalEntry::Event: m_builder.add(readEvent(body)); break;
+    case JournalEntry::ProvisionalEvent: m_provisional.push_back(readEvent(body)); break;
+    case JournalEntry::Standing: replayStanding(decodeFields<Standing>(body)); break;
     case JournalEntry::RangePart: replayRangePart(body); break;
     case JournalEntry::String: m_strings.push_back(m_builder.dictionary().intern(body)); break;
     case JournalEntry::Signature: defineSignature(body); break;
@@ -128,7 +135,7 @@ void JournalReader::replayEntry(JournalEntry type, std::string_view body)
     }
 }
 
-void JournalReader::replayEvent(std::string_view body)
+Event JournalReader::readEvent(std::string_view body)
 {
     ByteReader in(body);
     const std::uint64_t start = static_cast<std::uint64_t>(m_previousStart) + unzigzag(in.varint());
@@ -142,7 +149,15 @@ void JournalReader::replayEvent(std::string_view body)
     m_previousStart = event.start;
     if (event.range().isValid())
         m_lastKnown = std::max(m_lastKnown, event.end);
-    m_builder.add(event);
+    return event;
+}
+
+void JournalReader::replayStanding(const Standing& standing)
+{
+    m_provisional.clear();
+    Process& process = m_builder.catalog().processes[processIndex()];
+    process.leaving = standing.leaving;
+    process.signal = standing.signal;
 }
 
 void JournalReader::replayRangePart(std::string_view body)

@@ -12,7 +12,7 @@ public:
 
     /// Takes in the next whole frames, up to about `byteBudget`, and returns how many bytes that was.
     std::uint64_t read(std::uint64_t byteBudget);
-    /// After the last read(): closes open ranges, and notes in the catalog what was cut off.
+    /// After the last read(): closes open ranges, adds what was provisional, and notes in the catalog what was cut off.
     void finish();
 
     /// The process that writes the journal, once that is known. Invalid after the builder's catalog changes.
@@ -21,7 +21,8 @@ public:
 private:
     void replayFrame(std::string_view frame);
     void replayEntry(JournalEntry type, std::string_view body);
-    void replayEvent(std::string_view body);
+    Event readEvent(std::string_view body);
+    void replayStanding(const Standing& standing);
     void replayRangePart(std::string_view body);
     void defineSignature(std::string_view body);
     void defineTrack(std::string_view body);
@@ -41,6 +42,7 @@ private:
     std::vector<SignatureId> m_signatures;
     std::vector<TrackId> m_tracks;
     RangeJoiner m_ranges;
+    std::vector<Event> m_provisional;
     Time m_previousStart = 0;
     Time m_lastKnown = 0;
 };

@@ -43,7 +43,7 @@ TrackId JournalWriter::intern(const Track& track)
     return id;
 }
 
-void JournalWriter::add(const Event& event)
+void JournalWriter::put(JournalEntry type, const Event& event)
 {
     const auto start = static_cast<std::uint64_t>(event.start);
     m_body.clear();
@@ -54,7 +54,7 @@ void JournalWriter::add(const Event& event)
     putVarint(m_body, event.correlation);
     putVarint(m_body, event.amount);
     putVarint(m_body, event.detail);
-    put(JournalEntry::Event, m_body);
+    put(type, m_body);
     m_previousStart = event.start;
 }
 
@@ -71,7 +71,7 @@ void JournalWriter::flush()
     if (m_dictionary.strings().size() + m_dictionary.signatures().size() + m_dictionary.tracks().size() >
         entriesWorthRemembering) {
         m_dictionary.clear();
-        put(JournalEntry::ForgetIds, {});
+        put(JournalEntry::ForgetIds, std::string_view());
     }
     File file = File::openToAppend(m_path);
     appendFrame(file, FrameType::JournalBlock, m_frame);

@@ -17,7 +17,9 @@ public:
     SignatureId intern(const Signature& signature);
     TrackId intern(const Track& track);
 
-    void add(const Event& event);
+    void add(const Event& event) { put(JournalEntry::Event, event); }
+    void addProvisional(const Event& event) { put(JournalEntry::ProvisionalEvent, event); }
+    void add(const Standing& standing) { put(JournalEntry::Standing, encodeFields(standing)); }
     void add(const RangePart& part) { put(JournalEntry::RangePart, encodeFields(part)); }
     void add(const Run& run) { put(JournalEntry::Run, encodeFields(run)); }
     void add(const Process& process) { put(JournalEntry::Process, encodeFields(process)); }
@@ -27,12 +29,14 @@ public:
     void add(const Label& label) { put(JournalEntry::Label, encodeFields(label)); }
     void add(const Loss& loss) { put(JournalEntry::Loss, encodeFields(loss)); }
     void warn(std::string_view message) { put(JournalEntry::Warning, message); }
-    void end() { put(JournalEntry::End, {}); }
+    void end() { put(JournalEntry::End, std::string_view()); }
 
+    std::size_t unflushedBytes() const { return m_frame.size(); }
     void flush();
 
 private:
     void put(JournalEntry type, std::string_view body);
+    void put(JournalEntry type, const Event& event);
 
     /// Opened for each frame: the target may close or reuse descriptors that it does not know of, and NFS shows other
     /// hosts what was written only once the file is closed.

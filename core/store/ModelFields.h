@@ -89,6 +89,9 @@ void fields(auto& field, Is<Run> auto& run)
     field(10, run.input);
     field(11, run.programs);
     field(12, run.gate);
+    field(13, run.window.delay);
+    field(14, run.window.duration);
+    field(15, run.window.nvtxRange);
 }
 
 void fields(auto& field, Is<Process> auto& process)
@@ -100,6 +103,8 @@ void fields(auto& field, Is<Process> auto& process)
     field(5, process.startUnixNs);
     field(6, process.complete);
     field(7, process.rank);
+    field(8, process.leaving);
+    field(9, process.signal);
 }
 
 void fields(auto& field, Is<DeviceLimits> auto& limits)

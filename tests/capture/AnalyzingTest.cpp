@@ -185,7 +185,7 @@ TEST_F(Analyzing, ChosenMetricsBecomeColumnsAndOneThatTheChipLacksIsNeverZero)
                 AllOf(HasSubstr("share_pct,dram_read_bytes,ipc,sm__throughput.sum\n"), EndsWith(",1.5,,20\n")));
     EXPECT_THAT(report("metrics"), HasSubstr(",ipc,,unavailable,"));
     Child(into(0, "$0 2", {"--metrics", "inst_issued", "--metrics-only"}), m_setting).wait();
-    EXPECT_THAT(report("metrics"), AllOf(HasSubstr("1,step(),inst_issued,,"), Not(HasSubstr("2,step(),inst_issued"))));
+    EXPECT_THAT(report("metrics"), AllOf(HasSubstr("3,step(),inst_issued,,"), Not(HasSubstr("4,step(),inst_issued"))));
 }
 
 TEST_F(Analyzing, WithoutTheSanitizerTheRestIsMeasured)

@@ -20,6 +20,15 @@ TEST_F(Collecting, EveryLaunchOfManyBuffersArrivesAndOnlyTheTraceRemains)
     EXPECT_THAT(m_folder.names(), ElementsAre("run.wlt"));
 }
 
+TEST_F(Collecting, NvLinksAreSummedForEachPeer)
+{
+    record("$0 1");
+    EXPECT_THAT(openTrace(m_path)->catalog().links,
+                ElementsAre(FieldsAre(0, 0, LinkKind::Pcie, "", 4, 8, _),
+                            FieldsAre(0, 0, LinkKind::NvLink, "", 0, 1, 25'000'000'000),
+                            FieldsAre(0, 0, LinkKind::NvLink, "GPU-other", 0, 2, 50'000'000'000)));
+}
+
 TEST_F(Collecting, ACallThatMayBlockGetsItsFileAndLineEvenInAnInlinedFunction)
 {
     const Outcome outcome = record("$0 1 synchronize");
@@ -174,6 +183,57 @@ TEST(CollectorLibrary, NeedsOnlyTheCLibraryAndShowsOnlyItsEntryPoints)
     }
 }
 #endif
+
+TEST_F(Collecting, QueriesAreLeftOutUnlessAskedFor)
+{
+    record("exec $0 query 1");
+    EXPECT_EQ(summary().apiCalls, 1U);
+    record("exec $0 query 1", {"-f", "--queries"});
+    EXPECT_EQ(countByName(*openTrace(m_path), EventKind::RuntimeCall),
+              (Counts{{"cudaGetDevice", 1}, {"cudaLaunchKernel", 1}}));
+}
+
+TEST_F(Collecting, ThreadsThatComeAndGoLoseNothing)
+{
+    EXPECT_THAT(record("exec $0 threads threads"), FieldsAre(0, "", _));
+    EXPECT_THAT(std::tuple(summary().kernels, summary().apiCalls, summary().warnings),
+                FieldsAre(80'000, 80'000, IsEmpty()));
+}
+
+TEST_F(Collecting, PythonsOwnEndingsCloseTheRecording)
+{
+    if (Child({"sh", "-c", "python3 -c 'import ctypes'"}).wait().status != 0)
+        GTEST_SKIP() << "there is no python3";
+    for (const auto& [ending, status] : {std::pair("os._exit(3)", 3),
+                                         {"raise KeyboardInterrupt", 130},
+                                         {"os.execvp('true', ['true'])", 0},
+                                         {"subprocess.run(['true']); signal.signal(15, lambda *_: sys.exit(9)); "
+                                          "os.kill(os.getpid(), 15); signal.pause()",
+                                          9}}) {
+        writeFile(m_folder / "end.py", std::string("import ctypes, os, signal, subprocess, sys\n"
+                                                   "cuda = ctypes.CDLL(sys.argv[1])\n"
+                                                   "cuda.cuInit(0)\n"
+                                                   "cuda.standInLaunch(b'k', 1, ctypes.c_ulong(30))\n") +
+                                           ending);
+        EXPECT_EQ(record("exec python3 " + m_folder / "end.py " + testFile("standin/libcuda.so.1"), {"-f"}).status,
+                  status);
+        EXPECT_THAT(std::pair(summary().kernels, openTrace(m_path)->catalog().processes.at(0).complete), Pair(1, true))
+            << ending;
+    }
+}
+
+TEST_F(Collecting, ADiskThatFillsLeavesTheProgramRunningAndKeepsWhatWasWritten)
+{
+    if (Child({"unshare", "-rm", "mount", "-t", "tmpfs", "none", m_folder.path()}).wait().status != 0)
+        GTEST_SKIP() << "no small file system can be mounted here";
+    std::vector<std::string> words = command("$0 10 pause 300000 && echo survived");
+    words.insert(words.begin(), {"unshare", "-rm", "sh", "-c",
+                                 R"(mount -t tmpfs -o size=256k none "$0" && "$@"; "$1" report kernels "$0"/run.wlt*)",
+                                 m_folder.path()});
+    const Outcome outcome = Child(words, m_setting).wait();
+    EXPECT_THAT(outcome.out, AllOf(StartsWith("survived\n"), HasSubstr("step")));
+    EXPECT_THAT(outcome.err, ContainsRegex("no longer being recorded, and runs on: .*No space left"));
+}
 
 } // namespace
 } // namespace warpline::test

@@ -22,7 +22,18 @@ constexpr std::uint32_t thread = 42;
 constexpr std::uint32_t collectorThread = 90;
 constexpr std::uint32_t cuptiThread = 91;
 constexpr std::uint32_t createdStream = 14;
-enum Call : std::uint32_t { Launch, PerThreadCopy, DriverAlloc, Nameless };
+enum Call : std::uint32_t { Launch = 1, PerThreadCopy, DriverAlloc, RecordEvent, WaitEvent };
+
+const char* callbackName(CUpti_CallbackDomain /*domain*/, CUpti_CallbackId id)
+{
+    constexpr std::array names{"",
+                               "cudaLaunchKernel_v7000",
+                               "cudaMemcpy_ptds_v7000",
+                               "cuMemAlloc_v2",
+                               "cudaEventRecord_v3020",
+                               "cudaStreamWaitEvent_v3020"};
+    return id < names.size() ? names.at(id) : nullptr;
+}
 
 class Decoder : public Test {
 protected:
@@ -34,37 +45,36 @@ protected:
 
     void useCupti(std::uint32_t version)
     {
-        constexpr std::array<const char*, 4> names{"cudaLaunchKernel_v7000", "cudaMemcpy_ptds_v7000", "cuMemAlloc_v2",
-                                                   nullptr};
-        m_decoder.emplace(m_journal,
-                          DecoderHost{version, [=](CUpti_CallbackDomain, std::uint32_t id) { return names.at(id); },
-                                      [](std::uint32_t stream) { return stream == createdStream; },
-                                      [](std::uint32_t id) { return id == collectorThread; },
-                                      [](std::uint32_t id) { return id == cuptiThread; },
-                                      [](std::uint32_t) { return std::string("system name"); }});
+        m_decoder.emplace(m_journal, DecoderHost{version, [](std::uint32_t stream) { return stream == createdStream; },
+                                                 [](std::uint32_t id) { return id == collectorThread; },
+                                                 [](std::uint32_t id) { return id == cuptiThread; },
+                                                 [](std::uint32_t) { return std::string("system name"); }});
     }
 
     void decode(const auto& record) { m_decoder->decode(reinterpret_cast<const CUpti_Activity&>(record)); }
 
+    void decode(const LoggedCall& logged, std::uint32_t on = thread)
+    {
+        m_decoder->addCall(on, m_calls[logged.id], logged, {});
+    }
+
     const Trace& trace(std::uint64_t dropped = 0)
     {
         m_decoder->endBuffer(dropped);
+        m_journal.flush();
         m_trace = openTrace(m_folder.path());
         return *m_trace;
     }
 
     const Signature& signatureOf(const Event& event) const { return m_trace->signature(event.signature); }
 
-    static CUpti_ActivityAPI call(Call id, std::uint32_t correlation, std::uint64_t start = 100)
+    static LoggedCall call(Call id, std::uint32_t correlation, std::uint64_t start = 100)
     {
-        return {id == DriverAlloc ? CUPTI_ACTIVITY_KIND_DRIVER : CUPTI_ACTIVITY_KIND_RUNTIME,
-                id,
-                start,
-                start + 10,
-                1,
-                thread,
-                correlation,
-                0};
+        return {.start = start,
+                .end = start + 10,
+                .correlation = correlation,
+                .id =
+                    CallTable::idOf(id == DriverAlloc ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API, id)};
     }
 
     static CUpti_ActivityKernel9 kernel(const char* name, std::uint32_t correlation, std::uint32_t stream = 7)
@@ -85,6 +95,7 @@ protected:
                 {.pt = {1, thread}},        0,     name, "domain"};
     }
 
+    CallTable m_calls{callbackName, {}};
     TempFolder m_folder;
     JournalWriter m_journal{m_folder / "a.wlj"};
     std::optional<RecordDecoder> m_decoder;
@@ -127,14 +138,14 @@ TEST_F(Decoder, ANameIsCopiedBeforeCuptiReusesItsMemory)
 
 TEST_F(Decoder, CallsHaveTheNamesThatProgrammersWriteAndTheirResults)
 {
-    CUpti_ActivityAPI copy = call(PerThreadCopy, 1);
-    CUpti_ActivityAPI allocation = call(DriverAlloc, 2);
-    copy.returnValue = 1;
-    allocation.returnValue = 2;
+    LoggedCall copy = call(PerThreadCopy, 1);
+    LoggedCall allocation = call(DriverAlloc, 2);
+    copy.result = 1;
+    allocation.result = 2;
     decode(copy);
     decode(allocation);
-    decode(call(Nameless, 3));
-    EXPECT_EQ(countByName(trace(), EventKind::RuntimeCall), (Counts{{"cudaMemcpy", 1}, {"call 3", 1}}));
+
+    EXPECT_EQ(countByName(trace(), EventKind::RuntimeCall), (Counts{{"cudaMemcpy", 1}}));
     EXPECT_TRUE(signatureOf(onlyEvent(*m_trace, "cudaMemcpy")).has(Flag::PerThreadStream));
     EXPECT_EQ(m_trace->text(signatureOf(onlyEvent(*m_trace, "cudaMemcpy")).resultName), "cudaErrorInvalidValue");
     EXPECT_EQ(m_trace->text(signatureOf(onlyEvent(*m_trace, "cuMemAlloc")).resultName), "CUDA_ERROR_OUT_OF_MEMORY");
@@ -210,11 +221,11 @@ TEST_F(Decoder, MigrationsAndFaultsAreCountedApartFromWork)
 TEST_F(Decoder, RangesAreJoinedWithTheirAttributesInAnyOrder)
 {
     decode(marker(CUPTI_ACTIVITY_FLAG_MARKER_END, 1, 500));
-    m_decoder->endBuffer(0);
+    m_journal.flush();
     decode(marker(CUPTI_ACTIVITY_FLAG_MARKER_START, 1, 100, "crossed threads"));
     decode(marker(CUPTI_ACTIVITY_FLAG_MARKER_START, 2, 200, "left open"));
     decode(marker(CUPTI_ACTIVITY_FLAG_MARKER_INSTANTANEOUS, 3, 300, "mark"));
-    m_decoder->endBuffer(0);
+    m_journal.flush();
     decode(CUpti_ActivityMarkerData{CUPTI_ACTIVITY_KIND_MARKER_DATA,
                                     CUPTI_ACTIVITY_FLAG_MARKER_COLOR_ARGB,
                                     3,
@@ -237,9 +248,7 @@ TEST_F(Decoder, AGivenThreadNameBeatsTheSystemsWhicheverComesFirst)
 {
     decode(CUpti_ActivityName{CUPTI_ACTIVITY_KIND_NAME, CUPTI_ACTIVITY_OBJECT_THREAD, {.pt = {1, thread}}, 0, "given"});
     decode(call(Launch, 1));
-    CUpti_ActivityAPI other = call(Launch, 2);
-    other.threadId = thread + 1;
-    decode(other);
+    decode(call(Launch, 2), thread + 1);
     EXPECT_EQ(trace().catalog().labelOf(0, Labelled::Thread, thread), "given");
     EXPECT_EQ(m_trace->catalog().labelOf(0, Labelled::Thread, thread + 1), "system name");
 }
@@ -279,35 +288,38 @@ TEST_F(Decoder, OnlyVisibleDevicesAreDescribed)
     EXPECT_THAT(std::pair(described.name, described.limits.multiprocessors), Pair("H100", 132));
 }
 
-TEST_F(Decoder, AWaitJoinsItsEventByTheFieldThatTheLoadedVersionHas)
+TEST_F(Decoder, AWaitJoinsItsEventAndOneThatFailedIsNoWait)
 {
-    // The later layouts, spelt out so that this builds with any toolkit's headers.
-    struct {
-        CUpti_ActivityCudaEvent first{CUPTI_ACTIVITY_KIND_CUDA_EVENT, 1, 1, 13, 5};
-        std::array<std::uint64_t, 4> appended{0, 0, 0, 800};
-    } const event;
-    struct {
-        CUpti_ActivitySynchronization first{CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
-                                            CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_WAIT_EVENT,
-                                            200,
-                                            210,
-                                            2,
-                                            1,
-                                            7,
-                                            5};
-        std::uint64_t appended = 800;
-    } const wait;
-    for (const std::uint32_t version : {22U, 130001U}) {
-        useCupti(version);
-        decode(event);
-        decode(call(Launch, 1));
-        decode(wait);
+    for (const auto& [id, stream, result] :
+         {std::tuple(RecordEvent, 13U, 0U), {WaitEvent, 7U, 0U}, {WaitEvent, 7U, 400U}}) {
+        LoggedCall logged = call(id, stream + result);
+        std::tie(logged.event, logged.stream, logged.result) = std::tuple(800, stream, result);
+        decode(logged);
     }
-    trace();
-    for (const char* name : {"Event record", "Stream waits for event"})
-        EXPECT_THAT(eventsNamed(*m_trace, name), ElementsAre(Field(&Event::detail, 5), Field(&Event::detail, 800)))
-            << name;
-    EXPECT_EQ(m_trace->trackOf(eventsNamed(*m_trace, "Event record").at(0)).stream, 13U);
+    const Event recorded = onlyEvent(trace(), "Event record");
+    const Event wait = onlyEvent(*m_trace, "Stream waits for event");
+    EXPECT_THAT(
+        std::tuple(recorded.detail, wait.detail, m_trace->trackOf(recorded).stream, m_trace->trackOf(wait).stream),
+        FieldsAre(800, 800, 13, 7));
+}
+
+TEST_F(Decoder, TheFirstUnfinishedWorkOfEachStreamLastsFromWhenItCouldHaveBegun)
+{
+    decode(call(Launch, 1));
+    decode(kernel("done", 1));
+    decode(call(Launch, 4, 500));
+    m_decoder->expectUnfinishedWork();
+    for (const auto& [name, correlation, stream] :
+         {std::tuple("behind", 3U, 7U), {"next", 2U, 7U}, {"apart", 4U, 8U}}) {
+        CUpti_ActivityKernel9 unfinished = kernel(name, correlation, stream);
+        unfinished.start = unfinished.end = 0;
+        decode(unfinished);
+    }
+    m_decoder->addUnfinishedWork(900);
+    EXPECT_EQ(onlyEvent(trace(), "next").range(), (TimeRange{200, 800}));
+    EXPECT_EQ(onlyEvent(*m_trace, "apart").range(), (TimeRange{400, 800}));
+    EXPECT_EQ(launchOf(*m_trace, onlyEvent(*m_trace, "apart")).call, eventsNamed(*m_trace, "cudaLaunchKernel").back());
+    EXPECT_THAT(std::pair(summarize(*m_trace).kernels, summarize(*m_trace).lost), Pair(1, 1));
 }
 
 TEST_F(Decoder, WhatTheProfilersOwnThreadsDoIsLeftOut)
@@ -321,9 +333,7 @@ TEST_F(Decoder, WhatTheProfilersOwnThreadsDoIsLeftOut)
                                       10,
                                       20});
     }
-    CUpti_ActivityAPI ours = call(DriverAlloc, 1);
-    ours.threadId = collectorThread;
-    decode(ours);
+    decode(call(DriverAlloc, 1), collectorThread);
     EXPECT_EQ(trace().eventCount(), 1U);
     EXPECT_EQ(onlyEvent(*m_trace, "Profiler instrumentation").detail, thread);
 }
@@ -351,20 +361,34 @@ TEST_F(Decoder, CorrelationIdsStayDistinctWhenTheyWrap)
     EXPECT_EQ(launchOf(*m_trace, onlyEvent(*m_trace, "wrapped")).call, calls.at(4));
 }
 
-TEST(Buffers, ComeBackZeroedAndAreTrackedInOrder)
+TEST(Buffers, ComeBackZeroedAndTheOldestIsKnown)
 {
     BufferPool pool;
-    std::uint8_t* first = pool.take();
-    std::uint8_t* later = pool.take();
-    first[BufferPool::bufferSize - 1] = 1;
-    EXPECT_FALSE(pool.hasBack(1));
-    pool.giveBack(first);
-    EXPECT_TRUE(pool.hasBack(1));
-    EXPECT_FALSE(pool.hasBack(2));
-    ASSERT_EQ(pool.take(), first);
-    EXPECT_EQ(first[BufferPool::bufferSize - 1], 0);
-    pool.giveBack(later);
-    EXPECT_TRUE(pool.hasBack(2));
+    const std::span first = pool.take(10);
+    const std::span later = pool.take(20);
+    first.back() = 1;
+    EXPECT_EQ(pool.lentSince(), 10);
+    pool.giveBack(first.data(), 0);
+    EXPECT_EQ(pool.lentSince(), 20);
+    ASSERT_EQ(pool.take(30).data(), first.data());
+    EXPECT_EQ(first.back(), 0);
+    EXPECT_EQ(pool.lentBytes(), first.size() + later.size());
+}
+
+TEST(Buffers, HoldWhatFinishesInAPeriod)
+{
+    BufferPool pool;
+    const auto sizeAfter = [&](std::size_t delivered) {
+        pool.giveBack(pool.take(0).data(), delivered);
+        pool.adapt();
+        const std::span next = pool.take(0);
+        pool.giveBack(next.data(), 0);
+        return next.size();
+    };
+    EXPECT_THAT((std::array{sizeAfter(0), sizeAfter(40'000), sizeAfter(5'000'000), sizeAfter(0)}),
+                ElementsAre(BufferPool::usual, 32 << 10, BufferPool::largest, BufferPool::largest));
+    pool.take(0);
+    EXPECT_THAT((std::array{sizeAfter(10'000), sizeAfter(0)}), ElementsAre(8 << 10, BufferPool::smallest));
 }
 
 } // namespace

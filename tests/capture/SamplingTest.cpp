@@ -31,7 +31,8 @@ TEST_F(Collecting, WhatGoesWrongWithSamplingIsSaidAndTheTimelineIsWhole)
         EXPECT_THAT(record(std::string("STAND_IN_FAULT=") + fault + " exec $0 2 pause 1", {"--sample", "-f"}),
                     FieldsAre(0, "", HasSubstr(words)));
         EXPECT_THAT(std::tuple(summary().kernels, summary().complete, summary().warnings),
-                    FieldsAre(3, true, ElementsAre(HasSubstr(words))));
+                    FieldsAre(3, true, Contains(HasSubstr(words))));
+        EXPECT_EQ(summary().lost > 0, fault == std::string("slow"));
     }
 }
 

@@ -95,5 +95,22 @@ TEST_F(SweepingSizes, AnInterruptedSweepKeepsWhatItHas)
     }
 }
 
+TEST_F(SweepingSizes, LaunchesWithSeveralGridsAreCountedApartAndWeighed)
+{
+    ASSERT_EQ(sweep("exec $0 {} wide wide wide wide wide wide", {"--sizes", "5", "--repeat", "1"}).status, 0);
+    EXPECT_EQ(steps()[0].kernel("step()").bytes, 5); // Four like calls 2 and 3, and six like calls 6 and 7.
+}
+
+TEST_F(SweepingSizes, ACountingRunThatFailsCostsOnlyItsOwnSize)
+{
+    const std::string mark = m_folder / "ran";
+    ASSERT_EQ(sweep("test {} = 2 -a -e " + mark + " && exit 3; touch " + mark + "; exec $0 {}",
+                    {"--sizes", "2,3", "--repeat", "1"})
+                  .status,
+              0);
+    EXPECT_THAT(steps()[0].problem, HasSubstr("status 3"));
+    EXPECT_EQ(steps()[1].kernel("step()").source, ByteSource::Counters);
+}
+
 } // namespace
 } // namespace warpline::test

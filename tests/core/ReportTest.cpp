@@ -116,7 +116,7 @@ TEST_F(SmallRun, LossAndAnUnfinishedProcessAreInTheSummary)
     EXPECT_THAT(report("summary", {.format = Format::Json}),
                 AllOf(HasSubstr(R"("complete": false)"), HasSubstr(R"("lost": 1200)")));
     EXPECT_THAT(report("summary", {}),
-                AllOf(HasSubstr("dropped 1,200 records"), HasSubstr("process 100 (app) was not closed")));
+                AllOf(HasSubstr("1,200 records came faster"), HasSubstr("process 100 (app) was not closed")));
 }
 
 TEST_F(SmallRun, ANameCannotCarryAFormulaOrAnEscapeCode)

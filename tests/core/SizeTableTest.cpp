@@ -7,6 +7,7 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
 #include <sstream>
 
 namespace warpline::test {
@@ -67,7 +68,7 @@ TEST_F(SizeTable, FindsColumnsAndUnitsInHeadersAndCells)
                 ElementsAre(Point(8, 1e9, 2e9, 3e9, -1)));
     EXPECT_THAT(pointsIn("kernel,n,ns\nadd,1,9\n,2,N/A\n,4,9\nmul,1,5\n", {.bytes = {"add=12*n"}}),
                 ElementsAre(Point(1, 9, 9, 9, 12), Point(4, 9, 9, 9, 48), Point(1, 5, 5, 5, -1)));
-    EXPECT_THAT(m_catalog.warnings, ElementsAre("Line 3 has no time, and is left out."));
+    EXPECT_THAT(m_catalog.warnings, ElementsAre("Line 3 lacks a size or a time, and is left out."));
 }
 
 TEST_F(SizeTable, ReadsWhatReportSweepWrites)
@@ -104,6 +105,38 @@ TEST_F(SizeTable, NamesTheLineAndTheCauseOfWhatIsAmbiguousAndOptionsSettleIt)
     EXPECT_THAT(errorIn("n,min (ms),mean (us)\n8,2,3\n"), HasSubstr("does not lie between"));
     EXPECT_THAT(errorIn("n,ms\n8,2\n", {.sizeColumn = "m"}), HasSubstr("there is no column 'm'"));
     EXPECT_THAT(errorIn("Dear all,\nrooms 4 and 5\nare shut\nuntil May.\n"), HasSubstr("is not a trace"));
+}
+
+TEST_F(SizeTable, FindsItsHeaderAmongTitlesCommentsUnitsAndFooters)
+{
+    for (const char* text :
+         {"Card 9,448,1.15\nn,ms\n8,2\n", "n,ms\n# warm, no ECC\n8,2\n", "n,ms\n4,n/a\n8,2\n8,2\n",
+          "n,time\n,(ms)\n8,2\n", "n,ms\n0,1\n8,2\n8,2\nTotal,4\n",
+          "n,Total time (ms),Time per element (ns)\n8,2,250000\n", "n,B,Free memory (MB),ms\n8,3,900,2\n"})
+        EXPECT_THAT(pointsIn(text), ElementsAre(Point(8, 2e6, 2e6, 2e6, -1))) << text;
+    EXPECT_THAT(pointsIn("Size (M elements),ms\n0.5,2\n"), ElementsAre(Point(512 << 10, 2e6, 2e6, 2e6, -1)));
+    EXPECT_THAT(pointsIn("million particles,ms\n3,2\n"), ElementsAre(Point(3e6, 2e6, 2e6, 2e6, -1)));
+    EXPECT_THAT(errorIn("n,ms\n8,2\n9,3\nn,us\n8,2\n"),
+                HasSubstr("line 4: it seems to be the header of another table"));
+}
+
+TEST_F(SizeTable, RowsOfDifferentSettingsAreNotAveraged)
+{
+    const auto curvesIn = [&](const std::string& text, const SweepHints& hints = {}) {
+        pointsIn(text, hints);
+        std::set<std::string> labels;
+        for (const Curve& curve : curvesOf(m_catalog.sweeps))
+            labels.insert(curve.label);
+        return labels;
+    };
+    EXPECT_THAT(curvesIn("Direction,n,ms\nup,8,2\ndown,8,3\n"), ElementsAre("down", "up"));
+    EXPECT_THAT(curvesIn("kernel,n,Block,ms\nadd,8,64,2\nadd,8,128,3\n"),
+                ElementsAre("add, Block 128", "add, Block 64"));
+    EXPECT_THAT(curvesIn("Run,n,Block,ms\n1,8,64,2\n2,8,64,3\n1,16,128,4\n"), ElementsAre("t"));
+    EXPECT_THAT(curvesIn("Run,n,ms\n1,8,2\n2,8,3\n", {.nameColumns = "run"}), ElementsAre("Run 1", "Run 2"));
+    EXPECT_THAT(curvesIn("Pinned\nn,ms\n8,2\n9,2\nPageable\nn,ms\n8,3\n9,3\n"), ElementsAre("Pageable", "Pinned"));
+    EXPECT_THAT(curvesIn("n,ms\nPinned\n8,2\n9,2\nPageable\n8,3\n9,3\n"), ElementsAre("Pageable", "Pinned"));
+    EXPECT_THAT(curvesIn("kernel,n,ms\nadd,8,2\nmul,8,n/a\n,9,3\n"), ElementsAre("add", "mul"));
 }
 
 } // namespace

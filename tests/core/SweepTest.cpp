@@ -13,6 +13,7 @@ using namespace testing;
 TEST(Sizes, AreRangesAndListsInPowersOf1024)
 {
     EXPECT_THAT(parseSizes("1K:256M:x64"), ElementsAre(1024, 65536, 4194304, 268435456));
+    EXPECT_THAT(parseSizes("0.5K:1K"), ElementsAre(512, 1024));
     EXPECT_THAT(parseSizes("3:20"), ElementsAre(3, 6, 12));
     EXPECT_THAT(parseSizes("1k:3k:+1k, 1e3,1.5G,1024,"), ElementsAre(1000, 1024, 2048, 3072, 1610612736));
     EXPECT_THAT(parseSizes("10:35:x1.5"), ElementsAre(10, 15, 23, 34));
@@ -61,9 +62,10 @@ TEST(ByteFormulas, AreArithmeticInNForAllKernelsOrOne)
 }
 
 /// Of a kernel that takes `fixed` nanoseconds and moves n bytes at a share of a peak of 1000 GB/s.
-Verdict verdictFor(double fixed, double share, std::uint64_t largest, std::uint64_t peak = 1'000'000'000'000)
+Verdict verdictFor(double fixed, double share, std::uint64_t largest, std::uint64_t peak = 1'000'000'000'000,
+                   std::uint64_t l2 = 32 << 20)
 {
-    Sweep sweep{.peakBytesPerSecond = peak, .l2Bytes = 32 << 20};
+    Sweep sweep{.peakBytesPerSecond = peak, .l2Bytes = l2};
     for (std::uint64_t size = 1024; size <= largest; size *= 4) {
         const auto bytes = static_cast<double>(size);
         sweep.steps.push_back(
@@ -89,6 +91,15 @@ TEST(Verdict, TellsLaunchesBandwidthComputationAndALimitThatWasNotReachedApart)
                 FieldsAre(Unknown, std::nullopt, 1024, std::nullopt, HasSubstr("--peak")));
 }
 
+TEST(Verdict, NoSizeIsBoundByBothAndARateAboveThePeakIsACaches)
+{
+    constexpr std::uint64_t peak = 1'000'000'000'000;
+    const Verdict fast = verdictFor(2000, 2.2, 4 << 20, 1'100'000'000'000, 1024);
+    EXPECT_THAT(fast, FieldsAre(Verdict::Limit::NotReached, 4 << 20, std::nullopt, _, _));
+    EXPECT_THAT(verdictFor(2000, 3, 64 << 20, peak, 0),
+                FieldsAre(Verdict::Limit::NotReached, _, std::nullopt, _, HasSubstr("L2")));
+}
+
 TEST(SampleSweep, HasTheKnownBytesAndVerdictsAndTakesFormulasAfterwards)
 {
     const std::string path = pathOf(Part::DemoSweep);
@@ -110,6 +121,11 @@ TEST(Sweeps, OverlayWithTheirTitlesButNotWithATimeline)
                 ElementsAre(Field(&Curve::label, "iterate (H200)"), Field(&Curve::label, "add (H200)"),
                             Field(&Curve::label, "mine")));
     EXPECT_THAT(both->catalog().warnings, IsEmpty());
+    const auto given = openTraces({pathOf(Part::DemoSweep), folder / "mine.csv"}, {}, Checking::AsNeeded,
+                                  {.bytes = {"8*n"}, .peakBytesPerSecond = 144e9});
+    EXPECT_EQ(given->catalog().sweeps.at(0), both->catalog().sweeps.at(0));
+    EXPECT_THAT(curvesOf(given->catalog().sweeps).back(),
+                AllOf(Field(&Curve::origin, "8*n"), Field(&Curve::peak, 144e9)));
     EXPECT_THAT(errorFrom([&] { openTraces({folder / "mine.csv", pathOf(Part::DemoTrace)}); }),
                 HasSubstr("cannot be shown as one"));
 }

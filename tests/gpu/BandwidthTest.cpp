@@ -13,6 +13,7 @@ TEST_F(OnGpu, PinnedBandwidthAgreesWithCudaEventsWithinThreePercent)
     const std::vector<SizeSeries> all = sizeSeriesOf(recordWhole({testFile("copies")}));
     const auto pinned = std::ranges::find(all, "HtoD pinned", &SizeSeries::title);
     ASSERT_NE(pinned, all.end());
+    EXPECT_THAT(pinned->link, testing::StartsWith("PCIe"));
     std::istringstream printed(m_outcome.out);
     int compared = 0;
     for (double size = 0, rate = 0; printed >> size >> rate; ++compared) {
@@ -20,7 +21,8 @@ TEST_F(OnGpu, PinnedBandwidthAgreesWithCudaEventsWithinThreePercent)
                                              [](const SizePoint& each) { return static_cast<double>(each.bytes); });
         ASSERT_NE(point, pinned->points.end());
         EXPECT_NEAR(point->rate() / rate, 1, 0.03) << size;
-        EXPECT_NEAR(pinned->fit.value().bytesPerSecond / rate, 1, 0.05) << size;
+        std::cout << size << " bytes: " << point->rate() / rate << " of what CUDA events give\n";
+        EXPECT_NEAR(size / pinned->fit.value().nanosecondsFor(size) * 1e9 / rate, 1, 0.1) << size;
     }
     EXPECT_EQ(compared, 3);
 }

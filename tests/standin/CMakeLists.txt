@@ -1,7 +1,7 @@
 add_library(standin-driver SHARED StandIn.cpp)
 target_include_directories(standin-driver PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(standin-driver PUBLIC warpline_cuda_headers PRIVATE ${CMAKE_DL_LIBS})
-foreach(function ActivityConfigureUnifiedMemoryCounter ActivityEnableAndDump ActivityEnableLatencyTimestamps
+foreach(function ActivityConfigureUnifiedMemoryCounter ActivityEnableLatencyTimestamps
         ActivityGetNumDroppedRecords ActivitySetAttribute EnableDomain GetStreamIdEx NvtxInitialize NvtxInitialize2
         SetThreadIdType GetDeviceId ProfilerHostGetNumOfPasses
         PmSamplingCounterDataImageInitialize PmSamplingDisable PmSamplingGetCounterAvailability PmSamplingStart PmSamplingStop
@@ -21,7 +21,14 @@ endif()
 set_target_properties(standin-driver PROPERTIES
     OUTPUT_NAME cuda SUFFIX .so.1 CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${test_files}/standin)
 
-add_executable(standin-target Target.cpp)
-target_compile_options(standin-target PRIVATE -g)
-target_link_libraries(standin-target PRIVATE standin-driver)
-set_target_properties(standin-target PROPERTIES OUTPUT_NAME target RUNTIME_OUTPUT_DIRECTORY ${test_files}/standin)
+add_library(standin-management MODULE Management.cpp)
+set_target_properties(standin-management PROPERTIES
+    OUTPUT_NAME nvidia-ml SUFFIX .so.1 CXX_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${test_files}/standin)
+
+foreach(source Survivor Target)
+    string(TOLOWER ${source} name)
+    add_executable(standin-${name} ${source}.cpp)
+    target_compile_options(standin-${name} PRIVATE -g)
+    target_link_libraries(standin-${name} PRIVATE standin-driver Threads::Threads)
+    set_target_properties(standin-${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${test_files}/standin)
+endforeach()

@@ -1,5 +1,6 @@
 // A stand-in for the CUDA driver and CUPTI in one library, so that the real collector can run without a GPU. It makes
-// up one device, and a call and a kernel for each standInLaunch().
+// up one device with one stream. Like CUPTI, it holds back a buffer while a kernel in it has not finished,
+// and makes a flush wait for a launch that is waiting for room in the queue.
 //
 // STAND_IN_FAULT=no-gpu or =subscribed makes it fail in that way; Counters.cpp has more.
 
@@ -9,27 +10,41 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstring>
+#include <deque>
+#include <list>
 #include <mutex>
 #include <set>
 #include <string_view>
+#include <thread>
 
 namespace {
 
+struct Buffer {
+    std::uint8_t* bytes = nullptr;
+    std::size_t size = 0;
+    std::size_t used = 0;
+    std::uint64_t finishesAt = 0;
+};
+
 struct State {
     std::recursive_mutex mutex;
+    std::atomic<unsigned> waitingLaunches = 0;
+    std::atomic<unsigned> launchesLetIn = 0;
     CUpti_BuffersCallbackRequestFunc request = nullptr;
     CUpti_BuffersCallbackCompleteFunc complete = nullptr;
     std::set<CUpti_ActivityKind> enabled;
     CUpti_CallbackFunc callback = nullptr;
     void* callbackData = nullptr;
-    std::set<CUpti_CallbackId> watchedCalls;
-    bool watchesContexts = false;
-    std::uint8_t* buffer = nullptr;
-    std::size_t size = 0;
-    std::size_t used = 0;
+    std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> watched;
+    std::list<Buffer> buffers;
     std::uint32_t correlation = 0;
+    std::deque<std::uint64_t> queue; ///< When the kernels that may be unfinished end.
+    unsigned finished = 0;
+    int result = 0; ///< Of every call.
 };
 
 State& state()
@@ -39,40 +54,118 @@ State& state()
 }
 
 /// Every record takes this much room.
-constexpr std::size_t stride = 512;
+constexpr std::size_t stride = 256;
+constexpr std::size_t longestQueue = 1024;
+constexpr CUpti_CallbackId runtimeLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000;
+constexpr CUpti_CallbackId runtimeQuery = CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020;
 
-void announce(CUpti_CallbackId id, CUpti_CallbackData data)
+std::uint64_t now()
 {
-    for (const CUpti_ApiCallbackSite site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
-        data.callbackSite = site;
-        if (state().watchedCalls.contains(id))
-            state().callback(state().callbackData, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
-    }
+    return static_cast<std::uint64_t>(
+        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
 }
 
-void deliver()
+void callBack(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data)
+{
+    std::unique_lock lock(state().mutex);
+    const bool isWatched = state().watched.contains({domain, id});
+    lock.unlock();
+    if (isWatched)
+        state().callback(state().callbackData, domain, id, data);
+}
+
+/// Runs `body` as a call.
+void announce(CUpti_CallbackDomain domain, CUpti_CallbackId id, CUpti_CallbackData data, const auto& body)
+{
+    int result = 0;
+    data.functionReturnValue = &result;
+    data.callbackSite = CUPTI_API_ENTER;
+    callBack(domain, id, &data);
+    body();
+    result = state().result;
+    data.callbackSite = CUPTI_API_EXIT;
+    callBack(domain, id, &data);
+}
+
+std::uint32_t nextCorrelation()
+{
+    const std::scoped_lock lock(state().mutex);
+    return ++state().correlation;
+}
+
+std::size_t queued()
 {
     State& all = state();
     const std::scoped_lock lock(all.mutex);
-    if (all.buffer)
-        all.complete(nullptr, 0, all.buffer, all.size, all.used);
-    all.buffer = nullptr;
-    all.used = 0;
+    for (const std::uint64_t time = now(); !all.queue.empty() && all.queue.front() <= time; all.queue.pop_front())
+        ++all.finished;
+    return all.queue.size();
 }
 
-void emit(const auto& record)
+void waitUntilQueued(std::size_t most)
+{
+    while (queued() > most)
+        std::this_thread::sleep_for(std::chrono::microseconds(100));
+}
+
+void deliver(bool isForced)
+{
+    State& all = state();
+    const std::scoped_lock lock(all.mutex);
+    all.buffers.remove_if([&, time = now()](const Buffer& buffer) {
+        if (buffer.finishesAt > time && !isForced)
+            return false;
+        for (std::size_t offset = 0; offset < buffer.used; offset += stride) {
+            auto& kernel = *reinterpret_cast<CUpti_ActivityKernel9*>(buffer.bytes + offset);
+            if (kernel.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && kernel.end > time)
+                kernel.start = kernel.end = 0;
+        }
+        all.complete(nullptr, 0, buffer.bytes, buffer.size, buffer.used);
+        return true;
+    });
+}
+
+void emit(const auto& record, std::uint64_t finishesAt = 0)
 {
     static_assert(sizeof record <= stride);
     State& all = state();
     const std::scoped_lock lock(all.mutex);
     if (!all.enabled.contains(record.kind))
         return;
-    if (all.used + stride > all.size)
-        deliver();
-    if (std::size_t maxRecords = 0; !all.buffer)
-        all.request(&all.buffer, &all.size, &maxRecords);
-    std::memcpy(all.buffer + all.used, &record, sizeof record);
-    all.used += stride;
+    if (std::size_t maxRecords = 0; all.buffers.empty() || all.buffers.back().used == all.buffers.back().size) {
+        Buffer& fresh = all.buffers.emplace_back();
+        all.request(&fresh.bytes, &fresh.size, &maxRecords);
+    }
+    Buffer& buffer = all.buffers.back();
+    std::memcpy(buffer.bytes + buffer.used, &record, sizeof record);
+    buffer.used += stride;
+    buffer.finishesAt = std::max(buffer.finishesAt, finishesAt);
+}
+
+void enqueue(const char* name, unsigned blocks, std::uint64_t nanoseconds, std::uint32_t correlation)
+{
+    State& all = state();
+    ++all.waitingLaunches;
+    waitUntilQueued(longestQueue);
+    --all.waitingLaunches;
+    ++all.launchesLetIn;
+    const std::scoped_lock lock(all.mutex);
+    const std::uint64_t start = std::max(now(), all.queue.empty() ? 0 : all.queue.back());
+    all.queue.push_back(start + nanoseconds);
+    emit(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                               .start = start,
+                               .end = start + nanoseconds,
+                               .contextId = 1,
+                               .streamId = 7,
+                               .gridX = static_cast<std::int32_t>(blocks),
+                               .gridY = 1,
+                               .gridZ = 1,
+                               .blockX = 32,
+                               .blockY = 1,
+                               .blockZ = 1,
+                               .correlationId = correlation,
+                               .name = name},
+         start + nanoseconds);
 }
 
 } // namespace
@@ -91,50 +184,60 @@ unsigned standInCalls()
     return state().correlation;
 }
 
-void standInLaunch(const char* name, unsigned blocks)
+void standInLaunch(const char* name, unsigned blocks, unsigned long nanoseconds)
 {
-    const auto now = static_cast<std::uint64_t>(
-        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
-    const std::uint32_t correlation = ++state().correlation;
-    CUresult result = CUDA_SUCCESS;
+    const std::uint32_t correlation = nextCorrelation();
     const cuLaunchKernel_params launch{nullptr, blocks, 1, 1, 32, 1, 1};
-    announce(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, {.functionName = "cuLaunchKernel",
-                                                      .functionParams = &launch,
-                                                      .functionReturnValue = &result,
-                                                      .symbolName = name,
-                                                      .correlationId = correlation});
-    emit(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-                               .start = now + 20,
-                               .end = now + 50,
-                               .contextId = 1,
-                               .streamId = 7,
-                               .gridX = static_cast<std::int32_t>(blocks),
-                               .gridY = 1,
-                               .gridZ = 1,
-                               .blockX = 32,
-                               .blockY = 1,
-                               .blockZ = 1,
-                               .correlationId = correlation,
-                               .name = name});
-    emit(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_RUNTIME, 1, now, now + 10, 0, static_cast<std::uint32_t>(::gettid()),
-                           correlation, 0});
+    announce(CUPTI_CB_DOMAIN_RUNTIME_API, runtimeLaunch, {.correlationId = correlation}, [&] {
+        announce(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
+                 {.functionName = "cuLaunchKernel",
+                  .functionParams = &launch,
+                  .symbolName = name,
+                  .correlationId = correlation},
+                 [&] { enqueue(name, blocks, nanoseconds, correlation); });
+    });
+}
+
+unsigned standInFinished()
+{
+    const std::scoped_lock lock(state().mutex);
+    queued();
+    return state().finished;
 }
 
 void standInSynchronize()
 {
-    constexpr CUpti_CallbackId id = CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize;
-    const auto now = static_cast<std::uint64_t>(
-        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
-    const std::uint32_t correlation = ++state().correlation;
-    announce(id, {.correlationId = correlation});
-    emit(CUpti_ActivityAPI{CUPTI_ACTIVITY_KIND_DRIVER, id, now, now + 10, 0, static_cast<std::uint32_t>(::gettid()),
-                           correlation, 0});
+    announce(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, {.correlationId = nextCorrelation()},
+             [] { waitUntilQueued(0); });
+}
+
+void standInQuery()
+{
+    announce(CUPTI_CB_DOMAIN_RUNTIME_API, runtimeQuery, {.correlationId = nextCorrelation()}, [] {});
+}
+
+void standInFault()
+{
+    state().result = CUDA_ERROR_ILLEGAL_ADDRESS;
+}
+
+void standInReset()
+{
+    waitUntilQueued(0);
+    deliver(true);
 }
 
 void standInProfiler(bool starts)
 {
-    announce(starts ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop,
-             {.functionName = starts ? "cuProfilerStart" : "cuProfilerStop"});
+    announce(CUPTI_CB_DOMAIN_DRIVER_API,
+             starts ? CUPTI_DRIVER_TRACE_CBID_cuProfilerStart : CUPTI_DRIVER_TRACE_CBID_cuProfilerStop,
+             {.functionName = starts ? "cuProfilerStart" : "cuProfilerStop"}, [] {});
+}
+
+void standInRange(const char* name)
+{
+    const CUpti_NvtxData data{.functionParams = static_cast<const void*>(&name)};
+    callBack(CUPTI_CB_DOMAIN_NVTX, name ? CUPTI_CBID_NVTX_nvtxRangePushA : CUPTI_CBID_NVTX_nvtxRangePop, &data);
 }
 
 CUresult cuInit(unsigned /*flags*/)
@@ -145,8 +248,8 @@ CUresult cuInit(unsigned /*flags*/)
     if (standInHasFault("no-gpu"))
         return CUDA_ERROR_NO_DEVICE;
     emit(CUpti_ActivityDevice4{.kind = CUPTI_ACTIVITY_KIND_DEVICE, .name = "Stand-in", .isCudaVisible = 1});
-    if (const CUpti_ResourceData context{}; state().watchesContexts)
-        state().callback(state().callbackData, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &context);
+    const CUpti_ResourceData context{};
+    callBack(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED, &context);
     return CUDA_SUCCESS;
 }
 
@@ -198,15 +301,25 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFun
 CUptiResult cuptiEnableCallback(std::uint32_t /*enable*/, CUpti_SubscriberHandle /*handle*/,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId id)
 {
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
-        state().watchedCalls.insert(id);
-    state().watchesContexts |= domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED;
+    const std::scoped_lock lock(state().mutex);
+    state().watched.emplace(domain, id);
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t id, const char** name)
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, const char** name)
 {
-    *name = id == CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize ? "cuCtxSynchronize" : "cudaLaunchKernel_v7000";
+    *name = nullptr;
+    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API && (id == runtimeLaunch || id == runtimeQuery))
+        *name = id == runtimeLaunch ? "cudaLaunchKernel_v7000" : "cudaGetDevice_v3020";
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API &&
+        (id == CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize || id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel))
+        *name = id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel ? "cuLaunchKernel" : "cuCtxSynchronize";
+    return *name ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
+}
+
+CUptiResult cuptiGetTimestamp(std::uint64_t* time)
+{
+    *time = now();
     return CUPTI_SUCCESS;
 }
 
@@ -232,9 +345,11 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/)
+CUptiResult cuptiActivityFlushAll(std::uint32_t flags)
 {
-    deliver();
+    for (const unsigned before = state().launchesLetIn; state().waitingLaunches > 0 && state().launchesLetIn == before;)
+        std::this_thread::sleep_for(std::chrono::microseconds(100));
+    deliver(flags == CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     return CUPTI_SUCCESS;
 }
 

@@ -1,7 +1,17 @@
 #pragma once
 
 /// Makes up a launch call and its kernel.
-extern "C" void standInLaunch(const char* name, unsigned blocks = 1);
+extern "C" void standInLaunch(const char* name, unsigned blocks = 1, unsigned long nanoseconds = 30);
+/// How many kernels have finished.
+extern "C" unsigned standInFinished();
+/// As cudaGetDevice.
+extern "C" void standInQuery();
+/// All further calls report an illegal address.
+extern "C" void standInFault();
+/// As cudaDeviceReset.
+extern "C" void standInReset();
+/// Pushes an NVTX range, or for null pops one. It is called back, but not recorded.
+extern "C" void standInRange(const char* name);
 /// Stands for cudaProfilerStart and cudaProfilerStop.
 extern "C" void standInProfiler(bool starts);
 /// As cuCtxSynchronize.

@@ -7,12 +7,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <string>
 #include <thread>
 
 namespace {
+
+void launchSteps(int count)
+{
+    for (; count > 0; --count)
+        standInLaunch("_Z4stepv");
+}
 
 void synchronizeAndSayWhere()
 {
@@ -38,6 +46,13 @@ int main(int argc, char** argv)
             standInLaunch("_Z4stepv", 64);
         } else if (step == "other") {
             standInLaunch("_Z5otherv");
+        } else if (step == "query") {
+            standInQuery();
+        } else if (step.starts_with("push:") || step == "pop") {
+            standInRange(step == "pop" ? nullptr : argv[index] + 5);
+        } else if (step == "threads") {
+            std::array<std::jthread, 8> threads;
+            std::ranges::generate(threads, [] { return std::jthread(launchSteps, 5000); });
         } else if (step == "pause") {
             ::sleep(1);
         } else if (step == "leave-main") {
@@ -55,8 +70,7 @@ int main(int argc, char** argv)
             std::signal(SIGXFSZ, SIG_IGN);
             ::setrlimit(RLIMIT_FSIZE, &limit);
         } else {
-            for (int launch = std::stoi(step); launch > 0; --launch)
-                standInLaunch("_Z4stepv");
+            launchSteps(std::stoi(step));
         }
     }
 }

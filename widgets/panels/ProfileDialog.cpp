@@ -78,13 +78,16 @@ std::vector<std::string> environmentIn(const QPlainTextEdit& field)
     return entries;
 }
 
-double secondsIn(const QLineEdit& field)
+/// In the order of their menu.
+enum RecordedPart : std::uint8_t { WholeRun, AfterDelay, ByProfilerApi, InsideRange };
+
+double secondsIn(const QLineEdit& field, const std::string& label)
 {
     bool isNumber = false;
     const double seconds = field.text().replace(',', '.').toDouble(&isNumber);
     const bool isUsable = isNumber && seconds >= 0.001 && seconds <= 1e9;
     if (!field.text().trimmed().isEmpty() && !isUsable)
-        throw Error("Time limit: give a number of seconds above zero, or leave it empty.");
+        throw Error(label + ": give a number of seconds above zero, or leave it empty.");
     return seconds;
 }
 
@@ -111,8 +114,10 @@ ProfileDialog::ProfileDialog(const ProfileSettings& settings, QWidget* parent)
     m_timeLimit =
         addField("timeLimit", "&Time limit (s)", settings.sweep ? "None; it would hold for each run" : "None");
     addGpuField(settings.gpu);
-    if (!settings.sweep)
+    if (!settings.sweep) {
+        addPartField(settings);
         addSwitches(settings.switches);
+    }
     m_traceFolder = addPathField("traceFolder", "&Save traces in", "", Choosing::Folder);
 
     if (!settings.command.empty()) {
@@ -223,6 +228,49 @@ void ProfileDialog::addGpuField(std::optional<unsigned> gpu)
     m_form->addRow("&GPU", m_gpu);
 }
 
+void ProfileDialog::addPartField(const ProfileSettings& settings)
+{
+    m_part = new QComboBox;
+    m_part->setObjectName("part");
+    m_part->addItems({"The whole run", "After a delay", "Between cudaProfilerStart and Stop", "Inside an NVTX range"});
+    m_partValue = new QLineEdit;
+    m_partValue->setObjectName("partValue");
+    const auto fitValue = [this](int part) {
+        m_partValue->clear();
+        m_partValue->setEnabled(part == AfterDelay || part == InsideRange);
+        m_partValue->setPlaceholderText(QStringList{"", "Seconds", "", "Its name"}.value(part));
+    };
+    fitValue(WholeRun);
+    connect(m_part, &QComboBox::currentIndexChanged, this, fitValue);
+    if (settings.delay > 0) {
+        m_part->setCurrentIndex(AfterDelay);
+        m_partValue->setText(QString::number(settings.delay, 'g', 12));
+    } else if (!settings.nvtxRange.empty()) {
+        m_part->setCurrentIndex(InsideRange);
+        m_partValue->setText(QString::fromStdString(settings.nvtxRange));
+    } else if (settings.followsProfilerApi) {
+        m_part->setCurrentIndex(ByProfilerApi);
+    }
+    auto* row = new QHBoxLayout;
+    row->addWidget(m_part);
+    row->addWidget(m_partValue);
+    auto* caption = new QLabel("Re&cord");
+    caption->setBuddy(m_part);
+    m_form->addRow(caption, row);
+}
+
+void ProfileDialog::readPartInto(ProfileSettings& settings) const
+{
+    settings.followsProfilerApi = m_part->currentIndex() == ByProfilerApi;
+    if (m_part->currentIndex() == AfterDelay)
+        settings.delay = secondsIn(*m_partValue, "Delay");
+    if (m_part->currentIndex() != InsideRange)
+        return;
+    settings.nvtxRange = m_partValue->text().trimmed().toStdString();
+    if (settings.nvtxRange.empty() || !settings.switches.nvtx)
+        throw Error("Record: give the name of the range, and leave NVTX switched on.");
+}
+
 void ProfileDialog::addSwitches(const CaptureSwitches& switches)
 {
     constexpr int perRow = 4;
@@ -259,7 +307,7 @@ ProfileSettings ProfileDialog::settings() const
                              .folder = pathIn(*m_folder).empty() ? "" : absolute(pathIn(*m_folder)),
                              .environment = environmentIn(*m_environment),
                              .input = pathIn(*m_input),
-                             .timeLimit = secondsIn(*m_timeLimit),
+                             .timeLimit = secondsIn(*m_timeLimit, "Time limit"),
                              .traceFolder = absolute(pathIn(*m_traceFolder))};
     completeProgram(settings.command, QDir(QString::fromStdString(settings.folder)));
     if (const QVariant gpu = m_gpu->currentData(); gpu.isValid())
@@ -268,6 +316,8 @@ ProfileSettings ProfileDialog::settings() const
         settings.switches.*allSwitches[index].member = m_switches[index]->isChecked();
     if (m_sizes)
         settings.sweep = sweepFor(settings);
+    else
+        readPartInto(settings);
     return settings;
 }
 

@@ -37,6 +37,8 @@ private:
     void addSweepFields(const SweepSettings& sweep);
     SweepSettings sweepFor(const ProfileSettings& settings) const;
     void addGpuField(std::optional<unsigned> gpu);
+    void addPartField(const ProfileSettings& settings);
+    void readPartInto(ProfileSettings& settings) const;
     void addSwitches(const CaptureSwitches& switches);
 
     QFormLayout* m_form;
@@ -51,6 +53,8 @@ private:
     QLineEdit* m_input = nullptr;
     QLineEdit* m_timeLimit = nullptr;
     QComboBox* m_gpu = nullptr;
+    QComboBox* m_part = nullptr; ///< This and the next only for a profile.
+    QLineEdit* m_partValue = nullptr;
     std::vector<QCheckBox*> m_switches;
     QLineEdit* m_traceFolder = nullptr;
 };

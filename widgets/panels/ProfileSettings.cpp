@@ -26,6 +26,12 @@ std::vector<std::string> ProfileSettings::recordArguments(const std::string& out
         if (!sweep && switches.*each.member != CaptureSwitches().*each.member)
             arguments.emplace_back(each.flag);
     }
+    if (delay > 0)
+        arguments.push_back(fmt::format("--delay={}", delay));
+    if (followsProfilerApi)
+        arguments.emplace_back("--profiler-api");
+    if (!nvtxRange.empty())
+        arguments.push_back("--nvtx-range=" + nvtxRange);
     if (sweep) {
         arguments.insert(arguments.end(), {"--sizes=" + sweep->sizes, fmt::format("--repeat={}", sweep->repeats)});
         for (const std::string& formula : sweep->eachFormula())

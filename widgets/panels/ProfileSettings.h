@@ -28,7 +28,10 @@ struct ProfileSettings {
     std::optional<unsigned> gpu;
     CaptureSwitches switches;
     std::string traceFolder;
-    std::optional<SweepSettings> sweep; ///< In place of the switches.
+    std::optional<SweepSettings> sweep; ///< In place of the switches and of the next three.
+    double delay = 0;                   ///< Seconds.
+    bool followsProfilerApi = false;
+    std::string nvtxRange;
 
     /// What follows `warpline record`, or for a sweep `warpline sweep`.
     std::vector<std::string> recordArguments(const std::string& output) const;

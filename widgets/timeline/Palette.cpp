@@ -16,6 +16,8 @@ constexpr QRgb otherCopy = 0xFFB8935A;
 constexpr QRgb otherMemory = 0xFF8C7A6B;
 constexpr QRgb waiting = 0xFFC9A9C9;
 constexpr QRgb mark = 0xFF7D8694;
+constexpr QRgb unfinished = 0xFFD81B60;
+constexpr QRgb unrecorded = 0xFFD5D0C4;
 constexpr QRgb overhead = 0xFF8A8F5C;
 
 /// FNV-1a, which unlike std::hash is the same everywhere.
@@ -82,6 +84,8 @@ QRgb colorOf(const Signature& signature, std::string_view name)
     case EventKind::Migration: return otherCopy;
     case EventKind::Overhead:
     case EventKind::PageFault: return overhead;
+    case EventKind::UnfinishedWork: return unfinished;
+    case EventKind::Unrecorded: return unrecorded;
     case EventKind::Sample: return colorOf(static_cast<Sampled>(signature.subtype));
     default: return otherMemory;
     }
@@ -92,7 +96,7 @@ QRgb colorOf(GapCause cause)
     // Grey where there is nothing to change. The commonest three differ in lightness as well as in hue.
     constexpr std::array<QRgb, gapCauses.size()> colors{0xFF7D8694, 0xFF1F9E9E, 0xFFB9BFC8, overhead,
                                                         0xFF8C5A3C, 0xFFF08A24, 0xFFC62828, 0xFFC77DC4,
-                                                        0xFF3B4A8C, 0xFF56A8E0, 0xFFE6C94A};
+                                                        0xFF3B4A8C, 0xFF56A8E0, 0xFFE6C94A, unrecorded};
     return colors.at(static_cast<std::size_t>(cause));
 }
 

@@ -5,6 +5,7 @@
 #include "core/store/EventCursor.h"
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <map>
 
@@ -36,6 +37,49 @@ std::map<std::string_view, Spread> warmTimesOf(const Trace& run)
     return times;
 }
 
+/// Launches of a kernel with one grid and times in one octave are taken to move the same bytes.
+using LaunchSort = std::pair<std::uint64_t, int>;
+
+LaunchSort sortOf(const Trace& run, const Event& launch)
+{
+    return {run.signature(launch.signature).launch.grid.volume(),
+            std::bit_width(static_cast<std::uint64_t>(launch.duration()))};
+}
+
+struct LikeLaunches {
+    Spread time;
+    Spread dramBytes;
+    Spread l2Bytes;
+    std::vector<Event> typical;
+
+    double totalTime() const { return time.mean * static_cast<double>(time.count); }
+};
+
+using SortsByKernel = std::map<std::string_view, std::map<LaunchSort, LikeLaunches>>;
+
+SortsByKernel sortedLaunchesOf(const Trace& run)
+{
+    SortsByKernel kernels;
+    forEachWarmLaunch(run, [&](const Event& launch) {
+        kernels[run.nameOf(launch)][sortOf(run, launch)].time.add(Spread::of(static_cast<double>(launch.duration())));
+    });
+    return kernels;
+}
+
+/// Of all launches. Those of a sort that was not counted are taken to have the rate of the others.
+std::optional<double> meanBytesOf(const std::map<LaunchSort, LikeLaunches>& sorts, Spread LikeLaunches::* bytes)
+{
+    Spread time;
+    double countedBytes = 0;
+    double countedTime = 0;
+    for (const auto& [sort, like] : sorts) {
+        time.add(like.time);
+        countedBytes += (like.*bytes).mean * static_cast<double>(like.time.count);
+        countedTime += (like.*bytes).count > 0 ? like.totalTime() : 0;
+    }
+    return countedTime > 0 ? std::optional(std::round(countedBytes / countedTime * time.mean)) : std::nullopt;
+}
+
 } // namespace
 
 void addRun(Sweep& sweep, SweepStep& step, const Trace& run)
@@ -55,22 +99,28 @@ void addRun(Sweep& sweep, SweepStep& step, const Trace& run)
 
 std::vector<Event> typicalLaunches(const Trace& run)
 {
-    constexpr std::size_t perKernel = 2;
-    const std::map<std::string_view, Spread> times = warmTimesOf(run);
-    std::map<std::string_view, std::vector<Event>> nearest;
+    constexpr std::size_t perSort = 2;
+    constexpr std::size_t mostSorts = 6;
+    SortsByKernel kernels = sortedLaunchesOf(run);
     forEachWarmLaunch(run, [&](const Event& launch) {
         if (!obstacleTo(run, launch).empty())
             return;
-        const double mean = times.at(run.nameOf(launch)).mean;
-        std::vector<Event>& kept = nearest[run.nameOf(launch)];
-        kept.push_back(launch);
-        std::ranges::sort(kept, {},
-                          [&](const Event& each) { return std::abs(static_cast<double>(each.duration()) - mean); });
-        kept.resize(std::min(kept.size(), perKernel));
+        LikeLaunches& like = kernels[run.nameOf(launch)][sortOf(run, launch)];
+        like.typical.push_back(launch);
+        std::ranges::sort(like.typical, {}, [&](const Event& each) {
+            return std::abs(static_cast<double>(each.duration()) - like.time.mean);
+        });
+        like.typical.resize(std::min(like.typical.size(), perSort));
     });
     std::vector<Event> launches;
-    for (const auto& [name, kept] : nearest)
-        launches.insert(launches.end(), kept.begin(), kept.end());
+    for (const auto& [name, sorts] : kernels) {
+        std::vector<const LikeLaunches*> costliest;
+        for (const auto& [sort, like] : sorts)
+            costliest.push_back(&like);
+        std::ranges::stable_sort(costliest, std::greater(), &LikeLaunches::totalTime);
+        for (const LikeLaunches* like : std::span(costliest).first(std::min(costliest.size(), mostSorts)))
+            launches.insert(launches.end(), like->typical.begin(), like->typical.end());
+    }
     std::ranges::sort(launches, comesBefore);
     return launches;
 }
@@ -85,25 +135,26 @@ std::vector<Formula> trafficMetrics()
 
 void addCountedBytes(SweepStep& step, const Trace& run)
 {
-    std::map<std::string, std::pair<Spread, Spread>> counted;
+    SortsByKernel kernels = sortedLaunchesOf(run);
     for (const Event& launch : measuredLaunches(run)) {
+        LikeLaunches& like = kernels[run.nameOf(launch)][sortOf(run, launch)];
         std::optional<double> dram;
         for (const Reading& reading : run.measurementOf(launch)->readings) {
             if (!std::isfinite(reading.value))
                 continue;
             if (run.catalog().metrics[reading.metric].name == l2BytesMetric)
-                counted[run.nameOf(launch)].second.add(Spread::of(reading.value));
+                like.l2Bytes.add(Spread::of(reading.value));
             else
                 dram = dram.value_or(0) + reading.value;
         }
         if (dram)
-            counted[run.nameOf(launch)].first.add(Spread::of(*dram));
+            like.dramBytes.add(Spread::of(*dram));
     }
-    for (const auto& [name, bytes] : counted) {
-        SweptKernel& kernel = step.kernel(name);
-        if (bytes.first.count > 0)
-            kernel = {name, kernel.time, ByteSource::Counters, std::round(bytes.first.mean),
-                      std::round(bytes.second.mean)};
+    for (const auto& [name, sorts] : kernels) {
+        SweptKernel& kernel = step.kernel(std::string(name));
+        if (const std::optional<double> bytes = meanBytesOf(sorts, &LikeLaunches::dramBytes))
+            kernel = {kernel.name, kernel.time, ByteSource::Counters, *bytes,
+                      meanBytesOf(sorts, &LikeLaunches::l2Bytes).value_or(0)};
     }
 }
 

@@ -10,7 +10,7 @@ namespace warpline {
 /// Adds the run's wall time and its launches, without each kernel's first if it has more.
 void addRun(Sweep& sweep, SweepStep& step, const Trace& run);
 
-/// The launches whose bytes stand for their kernels': for each, the two that come nearest to its mean time.
+/// The launches whose bytes stand for their kernels': two of each grid and length that a kernel has.
 std::vector<Event> typicalLaunches(const Trace& run);
 /// What to measure of them.
 std::vector<Formula> trafficMetrics();

@@ -89,9 +89,14 @@ private:
     void judgeLargeSizes(bool isAllFixed)
     {
         const bool isCounted = m_last.l2Bytes > 0;
-        const auto fitsL2 = [&](const CurvePoint& point) { return *point.bytes <= m_curve.l2Bytes; };
+        // Where the cache's size is not known, a rate that DRAM cannot give tells.
+        const auto fitsL2 = [&](const CurvePoint& point) {
+            return m_curve.l2Bytes > 0 ? *point.bytes <= m_curve.l2Bytes
+                                       : m_curve.peak > 0 && point.rate() > m_curve.peak;
+        };
         m_verdict.boundFrom = firstOfLast(m_sized, [&](const CurvePoint& point) {
-            return m_curve.peak > 0 && point.rate() >= boundShare * m_curve.peak && (isCounted || !fitsL2(point));
+            return m_curve.peak > 0 && point.rate() >= boundShare * m_curve.peak && (isCounted || !fitsL2(point)) &&
+                   point.size > m_verdict.launchBoundTo.value_or(0);
         });
         if (m_verdict.boundFrom) {
             m_verdict.limit = Verdict::Limit::Bandwidth;

@@ -138,6 +138,22 @@ std::optional<GapCause> causeOfLargest(Activity activity)
     }
 }
 
+/// Work that was launched in a pause runs after all that was launched before it, which may be long after the pause.
+bool coversPause(Surroundings& around, const GapSetting& gap)
+{
+    EventWindow& window = around.unrecorded(gap.next);
+    if (window.isEmpty())
+        return false;
+    const Time from = gap.previousCall ? gap.previousCall->end : gap.range.start;
+    const Time to = gap.call ? gap.call->start : gap.range.end;
+    return from < to &&
+           std::ranges::any_of(
+               window.gather({from, to}),
+               [&](const Event& event) {
+                   return static_cast<Unrecorded>(around.signatures.of(event).subtype) == Unrecorded::Paused;
+               });
+}
+
 /// For a gap that began before its launch call returned.
 std::pair<GapCause, std::optional<Event>> blameThread(Surroundings& around, const GapSetting& gap, GapStory& story)
 {
@@ -165,6 +181,10 @@ std::pair<GapCause, std::optional<Event>> blameThread(Surroundings& around, cons
 GapStory explainGap(Surroundings& around, const GapSetting& gap)
 {
     GapStory story;
+    if (coversPause(around, gap)) {
+        story.cause = GapCause::Paused;
+        return story;
+    }
     if (gap.call && gap.call->end > gap.range.start) {
         std::tie(story.cause, story.culprit) = blameThread(around, gap, story);
         return story;

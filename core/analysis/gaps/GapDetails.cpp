@@ -113,6 +113,7 @@ std::string reasonFor(const Trace& trace, const ExplainedGap& gap)
                                  formatDuration(gap.setting.call->duration()))
                    : "the GPU finished its work before the CPU had launched the next";
     case GapCause::HostCode: return hostCodeWords(trace, gap);
+    case GapCause::Paused: return "the recording was paused, so the GPU may have had work that the trace lacks";
     default:
         return gap.setting.call ? "the next work was queued, and nothing in the trace explains the wait; another "
                                   "process or a graphics context may have held the GPU"

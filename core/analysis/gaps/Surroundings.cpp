@@ -12,6 +12,7 @@ bool Surroundings::belongs(Sort sort, const Track& track, const Track& own)
     case Sort::StreamWaits: return track.kind == TrackKind::Synchronization && track.stream == own.stream;
     case Sort::Calls: return holdsCalls;
     case Sort::Waits: return track.kind == TrackKind::Synchronization;
+    case Sort::Unrecorded: return track.kind == TrackKind::Unrecorded;
     default: return track.kind == TrackKind::Stream;
     }
 }

@@ -21,10 +21,12 @@ public:
     EventWindow& rangesOf(const Event& call) { return window(Sort::Ranges, call); }
     /// The waits and CUDA events of the work's stream.
     EventWindow& waitsOf(const Event& work) { return window(Sort::StreamWaits, work); }
-    // These three are of the whole process.
+    // These are of the whole process.
     EventWindow& allCalls(const Event& event) { return window(Sort::Calls, event); }
     EventWindow& allWaits(const Event& event) { return window(Sort::Waits, event); }
     EventWindow& allWork(const Event& event) { return window(Sort::Work, event); }
+
+    EventWindow& unrecorded(const Event& event) { return window(Sort::Unrecorded, event); }
 
     bool hasHostFunctions();
 
@@ -32,13 +34,13 @@ public:
     Signatures signatures;
 
 private:
-    enum class Sort : std::uint8_t { Thread, Ranges, StreamWaits, Calls, Waits, Work };
+    enum class Sort : std::uint8_t { Thread, Ranges, StreamWaits, Calls, Waits, Unrecorded, Work };
 
     static bool belongs(Sort sort, const Track& track, const Track& own);
     EventWindow& window(Sort sort, const Event& event);
 
     std::map<std::tuple<Sort, std::uint32_t, std::uint64_t>, EventWindow> m_windows;
-    std::vector<std::array<EventWindow*, 6>> m_recent; ///< By track and sort.
+    std::vector<std::array<EventWindow*, 7>> m_recent; ///< By track and sort.
     std::optional<bool> m_hasHostFunctions;
 };
 

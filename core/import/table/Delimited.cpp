@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 namespace warpline {
 namespace {
@@ -86,25 +87,77 @@ std::vector<std::string> takeCells(std::string_view& text, char separator)
     return cells;
 }
 
-TextTable splitAt(char separator, std::string_view text)
+struct SplitLine : TextRow {
+    bool isComment = false;
+
+    bool hasNumbers() const { return !isComment && std::ranges::count_if(cells, looksLikeNumber) >= 2; }
+    bool mayBeHeader() const
+    {
+        return cells.size() > 1 && !looksLikeNumber(cells.front()) && std::ranges::count_if(cells, looksLikeNumber) < 2;
+    }
+    bool hasOnlyUnits() const
+    {
+        return std::ranges::all_of(cells, [](const std::string& cell) {
+            std::string unit = lowered(cell);
+            std::erase_if(unit,
+                          [](char letter) { return std::string_view("()[]-").find(letter) != std::string_view::npos; });
+            return unit.empty() || unit.ends_with("/s") || nanosecondsPer(unit) || bytesPer(unit);
+        });
+    }
+};
+
+std::vector<SplitLine> linesOf(std::string_view text, char separator)
 {
-    TextTable table{separator};
+    std::vector<SplitLine> lines;
     for (std::size_t line = 1; !text.empty();) {
-        // gnuplot's users put the header in a comment.
         const bool isComment = text.starts_with('#');
         const std::string_view before = text;
         text.remove_prefix(isComment ? 1 : 0);
         TextRow row{line, takeCells(text, separator)};
         line += static_cast<std::size_t>(std::ranges::count(before.substr(0, before.size() - text.size()), '\n'));
-        if (std::ranges::all_of(
-                row.cells, [](const std::string& cell) { return cell.find_first_not_of("-=:+") == std::string::npos; }))
-            continue;
-        if (table.rows.empty() && (isComment || std::ranges::count_if(row.cells, looksLikeNumber) < 2))
-            table.header =
-                row.cells.size() > 1 || table.header.cells.empty() ? std::move(row) : std::move(table.header);
-        else if (!isComment)
-            table.rows.push_back(std::move(row));
+        if (std::ranges::any_of(
+                row.cells, [](const std::string& cell) { return cell.find_first_not_of("-=:+") != std::string::npos; }))
+            lines.push_back({std::move(row), isComment});
     }
+    return lines;
+}
+
+TextTable splitAt(char separator, std::string_view text)
+{
+    const std::vector<SplitLine> lines = linesOf(text, separator);
+    auto top = lines.begin();
+    auto numbers = std::find_if(top, lines.end(), std::mem_fn(&SplitLine::hasNumbers));
+    // A title may have numbers too.
+    if (lines.end() - numbers > 2 && !numbers[1].isComment && numbers[1].mayBeHeader() && numbers[2].hasNumbers() &&
+        std::ranges::none_of(numbers[1].cells, looksLikeNumber) &&
+        std::none_of(top, numbers, std::mem_fn(&SplitLine::mayBeHeader))) {
+        top = numbers + 1;
+        numbers += 2;
+    }
+    if (numbers == lines.end())
+        return {separator};
+
+    TextTable table{.separator = separator, .width = numbers->cells.size()};
+    // gnuplot's users put the header in a comment, and part their cells with spaces.
+    const auto fitness = [&](const SplitLine& line) {
+        return std::tuple(line.mayBeHeader(), !line.hasOnlyUnits(), line.cells.size() >= table.width,
+                          !line.isComment || separator == ' ', line.line);
+    };
+    auto below = std::ranges::max_element(top, numbers, {}, fitness);
+    if (below != numbers && !looksLikeNumber(below->cells.front())) {
+        table.title = below != top && below[-1].cells.size() == 1 ? below[-1].cells.front() : "";
+        table.header = {below->line, below->cells};
+        if (++below != numbers && below->hasOnlyUnits()) {
+            table.header.cells.resize(std::max(table.header.cells.size(), below->cells.size()));
+            for (std::size_t index = 0; index < below->cells.size(); ++index)
+                table.header.cells[index] += " " + below->cells[index];
+            ++below;
+        }
+    } else {
+        below = top;
+    }
+    std::copy_if(below, lines.end(), std::back_inserter(table.rows),
+                 [](const SplitLine& line) { return !line.isComment; });
     return table;
 }
 
@@ -113,11 +166,11 @@ std::pair<bool, std::ptrdiff_t> meritOf(const TextTable& table)
 {
     if (table.rows.empty())
         return {false, 0};
-    const std::vector<std::string>& cells = table.rows.front().cells;
+
     const bool hasHeader = table.header.cells.size() > 1;
     // A comma or a space may well lie inside a number; the others do not.
     const bool isDoubtful = table.separator == ',' || table.separator == ' ';
-    return {hasHeader && (table.separator != ' ' || table.header.cells.size() == cells.size()), isDoubtful ? 1 : 2};
+    return {hasHeader && (table.separator != ' ' || table.header.cells.size() == table.width), isDoubtful ? 1 : 2};
 }
 
 } // namespace

@@ -18,6 +18,8 @@ struct TextTable {
     char separator = ',';
     TextRow header;            ///< Without cells if the numbers begin at once.
     std::vector<TextRow> rows; ///< All below the header, but for empty ones, rules and comments.
+    std::size_t width = 0;     ///< The cells of the first row of numbers.
+    std::string title;         ///< A lone cell above the header.
 };
 
 /// From UTF-8, UTF-16 or Latin-1, with any line ends. Nothing if it is no text.

@@ -3,6 +3,7 @@
 #include "core/import/table/Numbers.h"
 #include "core/model/CommandLine.h"
 #include "core/model/Error.h"
+#include "core/model/Sizes.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -68,9 +69,24 @@ struct Heading {
     bool isTime() const
     {
         return !isRate() &&
+               !(has({"per"}) &&
+                 (countsThings() || has({"element", "elem", "item", "point", "particle", "cell", "byte"}))) &&
                !has({"std", "stddev", "stdev", "sd", "dev", "deviation", "error", "err", "variance", "start"}) &&
                (has({"time", "times", "runtime", "duration", "elapsed", "latency", "t"}) || unitBy(nanosecondsPer) ||
                 (words.size() == 1 && (isBest() || isWorst() || isMean())));
+    }
+    bool countsThings() const { return has({"n", "elements", "elems", "length", "points", "particles", "cells"}); }
+    double factor() const
+    {
+        if (has({"million", "millions", "thousand", "thousands"}))
+            return has({"million", "millions"}) ? 1e6 : 1e3;
+        const auto letter = std::ranges::adjacent_find(words, [](const std::string& word, const std::string& next) {
+            return (word == "k" || word == "m" || word == "g") && next.size() > 1 &&
+                   Heading{.words = {next}}.countsThings();
+        });
+        const std::string scaled = letter == words.end() ? "1" : "1" + *letter;
+        std::string_view rest = scaled;
+        return takeScaledNumber(rest).value_or(1);
     }
     bool isBest() const { return has({"best", "min", "minimum", "fastest"}); }
     bool isWorst() const { return has({"worst", "max", "maximum", "slowest"}); }
@@ -83,7 +99,7 @@ struct Heading {
             return 0;
         if (has({"size", "sizes"}))
             return words.size() == 1 ? 5 : 4;
-        if (has({"n", "elements", "elems", "length", "points", "particles", "cells"}))
+        if (countsThings())
             return 3;
         return unitBy(bytesPer) ? 2 : static_cast<int>(has({"width", "count", "dim", "dimension"}));
     }
@@ -91,7 +107,12 @@ struct Heading {
     {
         return isTime() && fits ? 1 + (has({"wall", "total"}) ? 0 : 2) + (isMean() && !has({"median"}) ? 1 : 0) : 0;
     }
-    int asBytes() const { return !isTime() && !isRate() && unitBy(bytesPer) && !has({"from", "l2", "shared"}) ? 1 : 0; }
+    int asBytes() const
+    {
+        const bool isOther = words == std::vector<std::string>{"b"} ||
+                             has({"from", "l2", "shared", "free", "used", "allocated", "available", "peak"});
+        return !isTime() && !isRate() && unitBy(bytesPer) && !isOther ? 1 : 0;
+    }
 };
 
 class HeaderReader {
@@ -99,7 +120,7 @@ public:
     explicit HeaderReader(const TextTable& table) : m_table(table)
     {
         const std::vector<std::string>& cells = table.header.cells;
-        for (std::size_t index = 0; index < std::max(cells.size(), table.rows.front().cells.size()); ++index) {
+        for (std::size_t index = 0; index < std::max(cells.size(), table.width); ++index) {
             const std::string title = index < cells.size() ? cells[index] : "";
             m_headings.push_back(
                 {index, title.empty() ? fmt::format("column {}", index + 1) : "'" + title + "'", wordsOfHeader(title)});
@@ -113,6 +134,7 @@ public:
         if (!size)
             lack("sizes", "--size-column");
         TableColumns columns{*columnFor(size, bytesPer)};
+        columns.size.factor = size->factor();
         readTimes(columns, hints);
         const Heading* bytes =
             hints.bytesColumn.empty()
@@ -125,16 +147,7 @@ public:
                                             !each.isWorst() && !each.has({"peak"});
                                  }),
                                  bytesPer);
-        const auto isLabel = [](const Heading& each) { return !each.isTime() && !each.isRate() && each.asSize() == 0; };
-        const Heading* device =
-            first([&](const Heading& each) { return isLabel(each) && each.has({"device", "gpu", "card"}); });
-        columns.device = columnFor(device, bytesPer);
-        columns.name = columnFor(first([&](const Heading& each) {
-                                     return &each != device && isLabel(each) &&
-                                            each.has({"kernel", "name", "function", "benchmark", "variant", "method",
-                                                      "version", "algorithm", "implementation"});
-                                 }),
-                                 bytesPer);
+        readNames(columns, hints);
         return columns;
     }
 
@@ -144,6 +157,35 @@ private:
     {
         return heading ? std::optional(TableColumn{heading->index, heading->title, heading->unitBy(meaning)})
                        : std::nullopt;
+    }
+
+    void readNames(TableColumns& columns, const SweepHints& hints) const
+    {
+        if (!hints.nameColumns.empty()) {
+            for (const std::string& name : splitList(hints.nameColumns, ','))
+                columns.names.push_back(*columnFor(&named(name), bytesPer));
+            return;
+        }
+        for (const Heading& each : m_headings) {
+            if (each.isTime() || each.isRate() || each.index == columns.size.index || each.index == columns.mean.index)
+                continue;
+            const TableColumn column{each.index, each.title};
+            const bool hasWords = std::ranges::any_of(m_table.rows, [&](const TextRow& row) {
+                return each.index < row.cells.size() && !row.cells[each.index].empty() &&
+                       !looksLikeNumber(row.cells[each.index]) && std::ranges::any_of(row.cells, looksLikeNumber);
+            });
+            if (each.asSize() == 0 && !columns.device && each.has({"device", "gpu", "card"}))
+                columns.device = column;
+            else if (each.asSize() == 0 && columns.names.empty() &&
+                     each.has({"kernel", "name", "function", "benchmark", "variant", "method", "version", "algorithm",
+                               "implementation"}))
+                columns.names.push_back(column);
+            else if (each.has({"block", "blocks", "tile", "threads", "streams", "stride", "batch", "unroll", "pinned",
+                               "precision"}) ||
+                     (hasWords &&
+                      !each.has({"date", "timestamp", "run", "repeat", "trial", "note", "notes", "comment", "status"})))
+                columns.settings.push_back(column);
+        }
     }
 
     void readTimes(TableColumns& columns, const SweepHints& hints) const

@@ -9,6 +9,7 @@ struct TableColumn {
     std::size_t index = 0;
     std::string title;          ///< For messages.
     std::optional<double> unit; ///< In bytes, nanoseconds or bytes a second, if the header says.
+    double factor = 1;          ///< Of a size, as in "million elements".
 };
 
 /// What the columns of a table of sizes and times mean.
@@ -19,8 +20,10 @@ struct TableColumns {
     std::optional<TableColumn> worst;
     std::optional<TableColumn> bytes;
     std::optional<TableColumn> rate; ///< Has a unit.
-    std::optional<TableColumn> name;
+    std::vector<TableColumn> names;
     std::optional<TableColumn> device;
+    std::vector<TableColumn>
+        settings; ///< Such as a block size or a direction. They part rows that would otherwise be averaged.
 };
 
 /// Throws an Error that begins with the line, and names the option that helps.

@@ -35,33 +35,95 @@ public:
 
     Sweep read(std::vector<std::string>& warnings)
     {
+        std::vector<NamedRow> rows;
         std::vector<std::size_t> skipped;
         for (const TextRow& row : m_table.rows) {
             if (row.cells == m_table.header.cells)
                 continue;
-            if (m_table.header.cells.size() > 1 && row.cells.size() > m_table.header.cells.size() &&
-                m_table.separator == ',')
-                fail(row, fmt::format("it has {} cells, but the header has {}; if commas are in its numbers too, save "
-                                      "the table with semicolons",
-                                      row.cells.size(), m_table.header.cells.size()));
-            if (isMissing(row, m_columns.mean) || std::ranges::none_of(row.cells, looksLikeNumber))
+            checkShapeOf(row);
+            if (isCaption(row)) {
+                if (m_name.empty() && !m_table.title.empty())
+                    std::ranges::for_each(rows, [&](NamedRow& above) { above.name = m_table.title; });
+                m_name = row.cells.front();
+                continue;
+            }
+            std::string name = nameAt(row);
+            if (isMissing(row, m_columns.mean) || std::ranges::none_of(row.cells, looksLikeNumber) || hasNoSize(row))
                 skipped.push_back(row.line);
             else
-                addRow(row);
+                rows.push_back({&row, std::move(name)});
         }
-        if (m_steps.empty())
+        if (rows.empty())
             fail(m_table.rows.front(), fmt::format("{} has no time, here or below", m_columns.mean.title));
+        for (const TableColumn& setting : m_columns.settings)
+            partBy(setting, rows);
+        for (const NamedRow& each : rows)
+            addRow(*each.row, each.name.empty() ? m_sweep.title : each.name);
         if (!skipped.empty())
             warnings.push_back(skipped.size() == 1
-                                   ? fmt::format("Line {} has no time, and is left out.", skipped.front())
-                                   : fmt::format("Line {} and {} more have no time, and are left out.", skipped.front(),
-                                                 skipped.size() - 1));
+                                   ? fmt::format("Line {} lacks a size or a time, and is left out.", skipped.front())
+                                   : fmt::format("Line {} and {} more lack a size or a time, and are left out.",
+                                                 skipped.front(), skipped.size() - 1));
         for (auto& [size, step] : m_steps)
             m_sweep.steps.push_back(std::move(step));
         return std::move(m_sweep);
     }
 
 private:
+    struct NamedRow {
+        const TextRow* row = nullptr;
+        std::string name;
+    };
+
+    void checkShapeOf(const TextRow& row) const
+    {
+        const std::size_t width = m_table.header.cells.size();
+        if (width > 1 && row.cells.size() > width && m_table.separator == ',' &&
+            std::ranges::any_of(row.cells, looksLikeNumber))
+            fail(row, fmt::format("it has {} cells, but the header has {}; if commas are in its numbers too, save the "
+                                  "table with semicolons",
+                                  row.cells.size(), width));
+        if (&row != &m_table.rows.back() && row.cells.size() == m_table.width &&
+            std::ranges::none_of(row.cells, looksLikeNumber) && !isMissing(row, m_columns.mean) &&
+            !isMissing(row, m_columns.size))
+            fail(row, "it seems to be the header of another table; give each table a file, and open them together");
+    }
+
+    /// A lone word that names the rows below it.
+    bool isCaption(const TextRow& row) const
+    {
+        return m_columns.names.empty() && row.cells.size() == 1 && !looksLikeNumber(row.cells.front()) &&
+               &row != &m_table.rows.back();
+    }
+
+    bool hasNoSize(const TextRow& row) const
+    {
+        constexpr std::array<std::string_view, 6> words{"0", "total", "sum", "mean", "average", "avg"};
+        return std::ranges::count(words, lowered(cellAt(row, m_columns.size))) > 0;
+    }
+
+    /// Adds the setting to the names, if two rows of one name and size differ in it.
+    void partBy(const TableColumn& setting, std::vector<NamedRow>& rows) const
+    {
+        std::map<std::pair<std::string, std::string>, std::string> seen;
+        if (std::ranges::all_of(rows, [&](const NamedRow& each) {
+                const std::string value = cellAt(*each.row, setting);
+                return seen.try_emplace({each.name, cellAt(*each.row, m_columns.size)}, value).first->second == value;
+            }))
+            return;
+        for (NamedRow& each : rows)
+            each.name += (each.name.empty() ? "" : ", ") + labelAt(*each.row, setting);
+    }
+
+    /// A number says little without its header.
+    std::string labelAt(const TextRow& row, const TableColumn& column) const
+    {
+        const std::string cell = cellAt(row, column);
+        return looksLikeNumber(cell) && column.index < m_table.header.cells.size()
+                   ? m_table.header.cells[column.index] + " " + cell
+                   : cell;
+    }
+
     [[noreturn]] static void fail(const TextRow& row, const std::string& cause)
     {
         throw Error(fmt::format("line {}: {}", row.line, cause));
@@ -145,9 +207,9 @@ private:
         return scaledBy(rest.empty() ? factor * column.unit.value_or(1) : bytesPer(number.unit), number, row, column);
     }
 
-    void addRow(const TextRow& row)
+    void addRow(const TextRow& row, const std::string& name)
     {
-        const double size = amountAt(row, m_columns.size);
+        const double size = amountAt(row, m_columns.size) * m_columns.size.factor;
         m_sweep.sizesAreBytes = m_columns.size.unit || bytesPer(numberAt(row, m_columns.size).unit);
         if (size < 1 || (!m_sweep.sizesAreBytes && std::abs(size - std::round(size)) > 1e-6))
             fail(row, fmt::format("{} has '{}', but a size is a whole number from 1 on", m_columns.size.title,
@@ -161,7 +223,7 @@ private:
 
         SweepStep& step = m_steps[static_cast<std::uint64_t>(std::round(size))];
         step.size = static_cast<std::uint64_t>(std::round(size));
-        SweptKernel& kernel = step.kernel(nameAt(row));
+        SweptKernel& kernel = step.kernel(name);
         kernel.time.add(time);
         if (const std::optional<double> bytes = bytesAt(row, size, time.mean)) {
             kernel.source = ByteSource::Table;
@@ -184,10 +246,15 @@ private:
     /// Spreadsheets often have a name only in the first of its rows.
     std::string nameAt(const TextRow& row)
     {
-        m_name = cellAt(row, m_columns.name).empty() ? m_name : cellAt(row, m_columns.name);
+        std::string name;
+        for (const TableColumn& column : m_columns.names) {
+            if (const std::string label = labelAt(row, column); !label.empty())
+                name += (name.empty() ? "" : ", ") + label;
+        }
+        m_name = name.empty() ? m_name : name;
         m_device = cellAt(row, m_columns.device).empty() ? m_device : cellAt(row, m_columns.device);
         if (m_name.empty())
-            return m_device.empty() ? m_sweep.title : m_device;
+            return m_device;
         return m_device.empty() ? m_name : m_name + " on " + m_device;
     }
 
@@ -218,7 +285,7 @@ void readSizeTable(const File& file, const SweepHints& hints, Import& import)
 {
     const std::optional<TextTable> table =
         file.size() <= largestTable ? tableAtStartOf(file, largestTable) : std::nullopt;
-    if (!table || std::max(table->header.cells.size(), table->rows.front().cells.size()) > mostTableColumns)
+    if (!table || std::max(table->header.cells.size(), table->width) > mostTableColumns)
         throw Error(file.path() +
                     " is no table of sizes and times: such a table is text, of up to 4 MiB and 1,000 columns");
     try {

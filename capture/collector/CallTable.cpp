@@ -1,0 +1,105 @@
+#include "capture/collector/CallTable.h"
+
+#include "core/model/CallRole.h"
+#include "core/model/Names.h"
+
+#include <algorithm>
+
+namespace warpline {
+namespace {
+
+/// Both APIs have much the same names after their prefixes.
+std::string_view stemOf(std::string_view name)
+{
+    name.remove_prefix(std::min(name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ"), name.size()));
+    return name;
+}
+
+bool isAmong(std::string_view stem, std::initializer_list<std::string_view> stems)
+{
+    return std::ranges::find(stems, stem) != stems.end();
+}
+
+CallFacts::Takes parametersOf(std::string_view stem, CallRole role)
+{
+    using enum CallFacts::Takes;
+    if (role == CallRole::HostFunction || isAmong(stem, {"StreamSynchronize", "StreamQuery"}))
+        return Stream;
+    if (isAmong(stem, {"EventSynchronize", "EventQuery"}))
+        return Event;
+    if (isAmong(stem, {"EventRecord", "EventRecordWithFlags"}))
+        return EventAndStream;
+    return stem == "StreamWaitEvent" ? StreamAndEvent : Nothing;
+}
+
+CallFacts factsOf(std::string_view callbackName, const CaptureSwitches& switches)
+{
+    const CallName call = parseCallName(callbackName);
+    const std::string_view stem = stemOf(call.name);
+    const CallRole role = roleOfCall(call.name);
+    const bool isPoll = isAmong(stem, {"EventQuery", "StreamQuery"});
+    const bool launches = role == CallRole::Launch || role == CallRole::GraphLaunch || role == CallRole::AsyncCopy;
+    const bool mayBlock = isCopy(role) || isSynchronize(role) || role == CallRole::Allocate || role == CallRole::Free;
+    CallFacts facts{.kept = CallFacts::Kept::Always,
+                    .takes = parametersOf(stem, role),
+                    .perThreadStream = call.perThreadStream,
+                    .queuesWork = launches || isCopy(role),
+                    .isHostFunction = role == CallRole::HostFunction,
+                    .waits = isSynchronize(role) || isPoll || stem == "StreamWaitEvent",
+                    .name = std::string(call.name)};
+    if (!switches.queries && (isPoll || isMereQuery(callbackName)))
+        facts.kept = isPoll ? CallFacts::Kept::UnlessNotReady : CallFacts::Kept::Never;
+    if ((switches.launchSites && launches) || (switches.callSites && facts.isHostFunction))
+        facts.stack = CallFacts::Stack::Always;
+    else if (switches.callSites && mayBlock)
+        facts.stack = call.name.ends_with("Async") ? CallFacts::Stack::IfSlow : CallFacts::Stack::Always;
+    return facts;
+}
+
+} // namespace
+
+// A list and no rule, since some calls with Get in their names load code or start the driver.
+bool isMereQuery(std::string_view callbackName)
+{
+    const std::string_view stem = stemOf(parseCallName(callbackName).name);
+    const auto beginsWithOneOf = [&](std::initializer_list<std::string_view> beginnings) {
+        return std::ranges::any_of(beginnings, [&](std::string_view each) { return stem.starts_with(each); });
+    };
+    return beginsWithOneOf({"CtxGet", "FuncGet", "GetDriverEntryPoint", "GetError", "KernelGetAttribute",
+                            "KernelGetName", "KernelGetParam", "Occupancy", "PointerGet", "StreamGet",
+                            "TensorMapEncode"}) ||
+           isAmong(stem, {"CtxPopCurrent",
+                          "CtxPushCurrent",
+                          "CtxSetCurrent",
+                          "DeviceGet",
+                          "DeviceGetAttribute",
+                          "DeviceGetStreamPriorityRange",
+                          "DevicePrimaryCtxGetState",
+                          "DriverGetVersion",
+                          "GetDevice",
+                          "GetExportTable",
+                          "GetKernel",
+                          "GetLastError",
+                          "GetProcAddress",
+                          "ModuleGetLoadingMode",
+                          "PeekAtLastError",
+                          "PopCallConfiguration",
+                          "PushCallConfiguration",
+                          "RuntimeGetVersion",
+                          "StreamIsCapturing",
+                          "ThreadExchangeStreamCaptureMode"});
+}
+
+CallTable::CallTable(const std::function<const char*(CUpti_CallbackDomain, CUpti_CallbackId)>& nameOf,
+                     const CaptureSwitches& switches)
+    : m_facts(std::size_t{2} * idsPerApi)
+{
+    for (const CUpti_CallbackDomain domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API}) {
+        for (CUpti_CallbackId id = 1; id < idsPerApi; ++id) {
+            if (const char* name = nameOf(domain, id))
+                m_facts[idOf(domain, id)] = factsOf(name, switches);
+        }
+    }
+}
+
+} // namespace warpline

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "capture/CaptureSettings.h"
+#include "capture/collector/Cupti.h"
+
+#include <atomic>
+#include <mutex>
+
+namespace warpline {
+
+/// Starts and stops the records of activity, so that only the wanted parts of a run are recorded. Those that describe
+/// devices, streams and names go on. Safe to use from several threads.
+class Gatekeeper {
+public:
+    /// The gate is open while none of these holds it shut.
+    enum class Bar : std::uint8_t { Delay, ProfilerApi, NvtxRange, End };
+
+    Gatekeeper(const Cupti& cupti, const CaptureSettings& settings);
+
+    /// Enables what is to be recorded from the start.
+    void begin();
+    void set(Bar bar, bool shuts);
+    void add(CUpti_ActivityKind kind);
+
+    bool isOpen() const { return m_isOpen.load(std::memory_order_relaxed); }
+    bool hasOpened() const { return m_hasOpened; }
+    /// Those that have ended since the last call.
+    std::vector<TimeRange> takePauses();
+
+private:
+    void apply(std::unique_lock<std::mutex>& lock);
+    bool wants(CUpti_ActivityKind kind) const;
+
+    const Cupti& m_cupti;
+    std::mutex m_mutex;
+    unsigned m_bars = 0;
+    std::vector<std::pair<CUpti_ActivityKind, bool>> m_kinds; ///< And whether each is enabled.
+    bool m_isApplying = false;
+    std::atomic<bool> m_isOpen = false;
+    std::atomic<bool> m_hasOpened = false;
+    Time m_shutAt = 0;
+    std::vector<TimeRange> m_pauses;
+};
+
+} // namespace warpline

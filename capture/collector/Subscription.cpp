@@ -1,0 +1,394 @@
+#include "capture/collector/Subscription.h"
+
+#include "capture/collector/Endings.h"
+#include "capture/collector/ThisProcess.h"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <chrono>
+
+namespace warpline {
+namespace {
+
+Subscription* subscription = nullptr; // CUPTI's buffer callbacks carry no context.
+
+thread_local bool holdsFlushForFork = false;
+
+constexpr std::array descriptiveKinds{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT,
+                                      CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_NAME};
+
+/// Only a disk that stalls lets this much pile up. Beyond it CUPTI is refused, and counts the records that it drops.
+constexpr std::size_t mostLentBytes = std::size_t{256} << 20;
+
+// CUPTI's versions.
+constexpr std::uint32_t flushesThreadBuffersSafely = 26; // CUDA 12.8
+constexpr std::uint32_t survivesRefusal = 27;            // CUDA 12.9
+
+} // namespace
+
+Subscription::Subscription(const CaptureSettings& settings, JournalWriter& journal, Samplers::WithJournal withJournal)
+    : m_settings(settings),
+      m_withJournal(std::move(withJournal)),
+      m_cupti(settings.cuptiPath),
+      m_calls(
+          [this](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+              const char* name = nullptr;
+              return m_settings.switches.apiCalls && m_cupti.getCallbackName(domain, id, &name) == CUPTI_SUCCESS
+                         ? name
+                         : nullptr;
+          },
+          settings.switches),
+      m_watcher(m_cupti, m_calls),
+      m_gate(m_cupti, settings),
+      m_trigger(settings.nvtxRange),
+      m_samplers(
+          settings, [this](const auto& write) { m_withJournal(write); }, endSampling,
+          [this] { return m_gate.hasOpened(); }),
+      m_decoder(journal, decoderHost())
+{
+    subscription = this;
+}
+
+void Subscription::begin()
+{
+    m_cupti.check(m_cupti.subscribe(&m_subscriber, onCallback, this), "be subscribed to");
+    configure();
+    enableCallbacks();
+    for (const CUpti_ActivityKind kind : descriptiveKinds)
+        m_cupti.check(m_cupti.enable(kind), "record activity of kind " + std::to_string(kind));
+    m_gate.begin();
+    ::pthread_atfork(beforeFork, afterFork, nullptr);
+}
+
+void Subscription::configure() const
+{
+    m_cupti.check(m_cupti.setThreadIdType(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM), "use the system's thread ids");
+    std::uint8_t yes = 1;
+    std::size_t size = sizeof yes;
+    m_cupti.check(m_cupti.setAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &size, &yes),
+                  "take zeroed buffers");
+#if CUPTI_API_VERSION >= 21
+    if (m_cupti.version >= flushesThreadBuffersSafely)
+        m_cupti.setAttribute(CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER, &size, &yes);
+#endif
+    m_cupti.check(m_cupti.registerCallbacks(onBufferRequested, onBufferCompleted), "deliver records");
+    if (m_settings.switches.queueTimes)
+        m_cupti.check(m_cupti.enableQueueTimes(1), "record when kernels are queued");
+}
+
+void Subscription::enableCallbacks()
+{
+    const auto enable = [&](CUpti_CallbackDomain domain, std::span<const CUpti_CallbackId> ids,
+                            std::string_view action) {
+        for (const CUpti_CallbackId id : ids)
+            m_cupti.check(m_cupti.enableCallback(1, m_subscriber, domain, id), action);
+    };
+    using Pair = std::array<CUpti_CallbackId, 2>;
+    m_watcher.enable(m_subscriber);
+    enable(CUPTI_CB_DOMAIN_RESOURCE, Pair{CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_STREAM_CREATED},
+           "report new contexts and streams");
+    if (m_settings.gate != Gate::None) // The runtime's two calls go through these.
+        enable(CUPTI_CB_DOMAIN_DRIVER_API,
+               Pair{CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop},
+               "report cudaProfilerStart");
+    if (!m_settings.nvtxRange.empty())
+        enable(CUPTI_CB_DOMAIN_NVTX, RangeTrigger::callbacks(), "report NVTX ranges");
+#if CUPTI_API_VERSION >= 20
+    m_cupti.enableDomain(1, m_subscriber, CUPTI_CB_DOMAIN_STATE); // Before CUDA 12.2 there is none, and no harm.
+#endif
+}
+
+bool Subscription::attachNvtx(void* exportTable, int nvtxVersion) const
+{
+    return m_settings.switches.nvtx &&
+           (nvtxVersion == 1 ? m_cupti.initializeNvtx : m_cupti.initializeNvtx2)(exportTable) == CUPTI_SUCCESS;
+}
+
+void Subscription::enableUnifiedMemory()
+{
+    std::vector<CUpti_ActivityUnifiedMemoryCounterConfig> counters;
+    for (std::uint32_t kind = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD;
+         kind <= CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD; ++kind) {
+        counters.push_back({CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
+                            static_cast<CUpti_ActivityUnifiedMemoryCounterKind>(kind), 0, 1});
+    }
+    try {
+        m_cupti.check(m_cupti.configureUnifiedMemory(counters.data(), static_cast<std::uint32_t>(counters.size())),
+                      "count its faults and migrations here");
+        m_gate.add(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+    } catch (const Error& error) {
+        warn(std::string("Unified memory was not recorded: ") + error.what() + ".");
+    }
+}
+
+DecoderHost Subscription::decoderHost()
+{
+    return {.cuptiVersion = m_cupti.version,
+            .programCreatedStream =
+                [this](std::uint32_t stream) {
+                    const std::scoped_lock lock(m_notesMutex);
+                    return m_createdStreams.erase(stream) > 0;
+                },
+            .isOurThread = [this](std::uint32_t thread) { return thread == m_ownThread; },
+            .isDeliveringThread = [this](std::uint32_t thread) { return thread == m_deliveringThread; },
+            .threadName = threadName};
+}
+
+void Subscription::onBufferRequested(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecords) noexcept
+{
+    Subscription& self = *subscription;
+    std::span<std::uint8_t> given; // None tells CUPTI to drop the records and count them.
+    try {
+        if (isForkedChild()) // It may still call NVTX. Its records go nowhere.
+            given = {new std::uint8_t[BufferPool::largest](), BufferPool::largest};
+        else if (self.m_cupti.version < survivesRefusal || self.m_buffers.lentBytes() < mostLentBytes)
+            given = self.m_buffers.take(unixNow());
+    } catch (const std::bad_alloc&) {
+        given = {};
+    }
+    *buffer = given.data();
+    *size = given.size();
+    *maxRecords = 0;
+}
+
+void Subscription::onBufferCompleted(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
+                                     std::size_t /*size*/, std::size_t used) noexcept
+{
+    Subscription& self = *subscription;
+    if (isForkedChild())
+        return;
+    self.m_withJournal([&](JournalWriter& /*journal*/) {
+        self.m_deliveringThread = threadId();
+        for (CUpti_Activity* record = nullptr;
+             used > 0 && self.m_cupti.getNextRecord(buffer, used, &record) == CUPTI_SUCCESS;)
+            self.m_decoder.decode(*record);
+        std::size_t dropped = 0;
+        self.m_cupti.getDroppedRecords(context, stream, &dropped);
+        self.m_decoder.endBuffer(dropped);
+    });
+    self.m_buffers.giveBack(buffer, used);
+}
+
+void Subscription::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) noexcept
+{
+    auto& own = *static_cast<Subscription*>(self);
+    if (isForkedChild())
+        return;
+    if (own.m_isOver.load(std::memory_order_relaxed)) {
+        dieOfDeferredSignal();
+        return;
+    }
+    try {
+        if (domain == CUPTI_CB_DOMAIN_DRIVER_API || domain == CUPTI_CB_DOMAIN_RUNTIME_API)
+            own.onCall(domain, id, *static_cast<const CUpti_CallbackData*>(data));
+        else if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+            own.onResource(id, *static_cast<const CUpti_ResourceData*>(data));
+        else if (domain == CUPTI_CB_DOMAIN_NVTX)
+            own.onNvtx(id, *static_cast<const CUpti_NvtxData*>(data));
+#if CUPTI_API_VERSION >= 20
+        if (domain == CUPTI_CB_DOMAIN_STATE && id != CUPTI_CBID_STATE_WARNING) {
+            // This thread may be inside onBufferCompleted(), holding the journal's lock.
+            const char* message = static_cast<const CUpti_StateData*>(data)->notification.message;
+            const std::scoped_lock lock(own.m_notesMutex);
+            own.m_cuptiErrors.insert(message ? message : "");
+            own.m_cuptiIsGone = own.m_cuptiIsGone || id == CUPTI_CBID_STATE_FATAL_ERROR;
+        }
+#endif
+    } catch (const std::exception& error) {
+        own.warn(std::string("Records may be missing: ") + error.what() + ".");
+    }
+}
+
+void Subscription::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call)
+{
+    if (call.callbackSite == CUPTI_API_ENTER) {
+        if (m_gate.isOpen())
+            m_watcher.onEnter(CallTable::idOf(domain, id), call);
+        return;
+    }
+    if (m_watcher.onLeave(CallTable::idOf(domain, id), call))
+        dieOfDeferredSignal();
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && m_settings.gate != Gate::None &&
+        (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart || id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop))
+        m_gate.set(Gatekeeper::Bar::ProfilerApi, id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop);
+}
+
+void Subscription::onNvtx(CUpti_CallbackId id, const CUpti_NvtxData& call)
+{
+    // Another thread may open or close such a range meanwhile.
+    for (bool isSettled = !m_trigger.onCall(id, call); !isSettled;) {
+        const bool isInside = m_trigger.isInside();
+        m_gate.set(Gatekeeper::Bar::NvtxRange, !isInside);
+        isSettled = isInside == m_trigger.isInside();
+    }
+}
+
+void Subscription::onResource(CUpti_CallbackId id, const CUpti_ResourceData& resource)
+{
+    if (std::uint32_t stream = 0;
+        id == CUPTI_CBID_RESOURCE_STREAM_CREATED &&
+        m_cupti.getStreamId(resource.context, resource.resourceHandle.stream, 0, &stream) == CUPTI_SUCCESS) {
+        const std::scoped_lock lock(m_notesMutex);
+        m_createdStreams.insert(stream);
+    }
+    if (id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
+        return;
+    if (m_settings.switches.unifiedMemory)
+        std::call_once(m_unifiedMemoryEnabled, [&] { enableUnifiedMemory(); });
+    if (std::uint32_t device = 0; m_settings.switches.samples) {
+        m_cupti.check(m_cupti.getDeviceId(resource.context, &device), "tell which GPU to sample");
+        m_samplers.begin(device);
+    }
+}
+
+void Subscription::endSampling() noexcept
+{
+    if (!isForkedChild())
+        subscription->m_samplers.end();
+}
+
+/// Keeps a fork out of our flushes, so that the child does not inherit CUPTI's locks while they are held.
+void Subscription::beforeFork() noexcept
+{
+    // ThreadSanitizer does not see a lock that is taken by the steady clock.
+    holdsFlushForFork = !isForkedChild() && subscription->m_flushMutex.try_lock_until(std::chrono::system_clock::now() +
+                                                                                      std::chrono::milliseconds(100));
+}
+
+void Subscription::afterFork() noexcept
+{
+    if (holdsFlushForFork)
+        subscription->m_flushMutex.unlock();
+}
+
+bool Subscription::isThisThreadLaunching() noexcept
+{
+    return !subscription->m_isOver && subscription->m_watcher.isLaunching();
+}
+
+void Subscription::adoptThisThread()
+{
+    m_ownThread = threadId();
+}
+
+void Subscription::advance(Time now)
+{
+    if (m_settings.opensAt != 0 && now >= m_settings.opensAt)
+        m_gate.set(Gatekeeper::Bar::Delay, false);
+    flush();
+    m_buffers.adapt();
+    completeDevices();
+}
+
+void Subscription::flush()
+{
+    flushWith(0);
+}
+
+void Subscription::flushWith(std::uint32_t flags)
+{
+    if (!m_cuptiIsGone) {
+        const std::scoped_lock lock(m_flushMutex);
+        m_cupti.flushAll(flags);
+    }
+    std::unique_lock lock(m_notesMutex);
+    const std::set<std::string> errors = std::exchange(m_cuptiErrors, {});
+    lock.unlock();
+    for (const std::string& error : errors)
+        warn("CUPTI reported an error, so records may be missing: " + error);
+}
+
+void Subscription::writeDown(JournalWriter& journal, const Standing& standing)
+{
+    m_watcher.read([&](std::uint32_t thread, const LoggedCall& call, std::string_view stack) {
+        m_decoder.addCall(thread, m_calls[call.id], call, stack);
+    });
+    if (const std::uint64_t dropped = m_watcher.takeDropped())
+        journal.add(Loss{.kind = LossKind::Dropped, .count = dropped, .noticedUnixNs = unixNow()});
+    for (const TimeRange& pause : m_gate.takePauses())
+        m_decoder.addUnrecorded(Unrecorded::Paused, pause);
+
+    // A program that hangs should cost the disk little, and one that sleeps nothing.
+    const Time now = unixNow();
+    const bool isDue = m_provisionalAt != 0 && now - m_provisionalAt >= second;
+    if (journal.unflushedBytes() == 0 && standing.leaving == Leaving::Unknown &&
+        m_standing.leaving == Leaving::Unknown && !isDue && (m_provisionalAt != 0 || !hasAnythingOpen()))
+        return;
+    journal.add(m_standing = standing);
+    m_provisionalAt = hasAnythingOpen() ? now : 0;
+    m_watcher.forEachOpen([&](std::uint32_t thread, const LoggedCall& call, std::string_view stack) {
+        m_decoder.addOpenCall(thread, m_calls[call.id], call, stack, now);
+    });
+    if (const std::optional<Time> since = m_buffers.lentSince(); since && !m_isOver)
+        m_decoder.addUnrecorded(Unrecorded::Withheld, {*since, now});
+}
+
+bool Subscription::hasAnythingOpen()
+{
+    bool isInCall = false;
+    m_watcher.forEachOpen([&](std::uint32_t, const LoggedCall&, std::string_view) { isInCall = true; });
+    return isInCall || m_buffers.lentSince();
+}
+
+/// Adds the two limits that CUPTI's record of a device lacks. The driver must not be called from CUPTI's callbacks.
+void Subscription::completeDevices()
+{
+    m_withJournal([&](JournalWriter& /*journal*/) {
+        std::ranges::move(m_decoder.takeNewDevices(), std::back_inserter(m_incompleteDevices));
+    });
+    void* driver = m_incompleteDevices.empty() ? nullptr : ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    const auto getAttribute =
+        reinterpret_cast<decltype(&cuDeviceGetAttribute)>(driver ? ::dlsym(driver, "cuDeviceGetAttribute") : nullptr);
+    // It fails while the driver is still starting; the next call tries again.
+    std::erase_if(m_incompleteDevices, [&](Device device) {
+        int optIn = 0;
+        int reserved = 0;
+        const auto ordinal = static_cast<CUdevice>(device.ordinal);
+        if (!getAttribute ||
+            getAttribute(&optIn, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, ordinal) != CUDA_SUCCESS ||
+            getAttribute(&reserved, CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK, ordinal) != CUDA_SUCCESS)
+            return false;
+        device.limits.sharedPerBlockOptIn = static_cast<std::uint32_t>(optIn);
+        device.limits.sharedReservedPerBlock = static_cast<std::uint32_t>(reserved);
+        m_withJournal([&](JournalWriter& journal) { journal.add(device); });
+        return true;
+    });
+}
+
+void Subscription::stop()
+{
+    if (m_cuptiIsGone)
+        return;
+    m_gate.set(Gatekeeper::Bar::End, true);
+    for (const CUpti_ActivityKind kind : descriptiveKinds)
+        m_cupti.disable(kind);
+}
+
+void Subscription::takeTheRest()
+{
+    m_withJournal([&](JournalWriter& /*journal*/) { m_decoder.expectUnfinishedWork(); });
+    flushWith(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    completeDevices();
+    m_withJournal([&](JournalWriter& journal) {
+        writeDown(journal, m_standing); // The launches of that work.
+        m_decoder.addUnfinishedWork(unixNow());
+    });
+    m_isOver = !m_cuptiIsGone;
+}
+
+void Subscription::leave() const
+{
+    for (const CUpti_CallbackDomain domain :
+         {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_NVTX}) {
+        if (!m_cuptiIsGone)
+            m_cupti.enableDomain(0, m_subscriber, domain);
+    }
+}
+
+void Subscription::warn(const std::string& message) const
+{
+    m_withJournal([&](JournalWriter& journal) { journal.warn(message); });
+}
+
+} // namespace warpline

@@ -1,0 +1,30 @@
+"""A launch-bound training step, which answers as launches.cu does. With an argument, under torch.profiler."""
+
+import contextlib
+import os
+import pathlib
+import sys
+import time
+
+import torch
+from torch import nn
+
+network = nn.TransformerEncoder(nn.TransformerEncoderLayer(256, 4, 1024, batch_first=True), 4).cuda()
+adam = torch.optim.Adam(network.parameters())
+inputs = torch.randn(8, 64, 256)
+
+with torch.profiler.profile() if len(sys.argv) > 1 else contextlib.nullcontext():
+    for line in sys.stdin:
+        steps = int(line.split()[1])
+        began = time.perf_counter()
+        for _ in range(steps):
+            adam.zero_grad()
+            error = network(inputs.cuda()).square().mean()
+            error.backward()
+            adam.step()
+            error.item()
+        microseconds = (time.perf_counter() - began) / steps * 1e6
+        pages = int(pathlib.Path("/proc/self/statm").read_text().split()[1])
+        print("batch", microseconds, pages * os.sysconf("SC_PAGE_SIZE") // 1024, flush=True)
+    if len(sys.argv) > 1:
+        os._exit(0)  # Its summing up takes minutes, and is no part of what is measured.

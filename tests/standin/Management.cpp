@@ -1,0 +1,60 @@
+// A stand-in for NVML: a card on PCIe 4.0 x8, with two NVLinks to another card and one to a switch.
+
+#include <string_view>
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+int nvmlInit_v2()
+{
+    return 0;
+}
+
+int nvmlDeviceGetHandleByUUID(const char* uuid, void** /*card*/)
+{
+    return std::string_view(uuid).starts_with("GPU-") ? 0 : 1;
+}
+
+int nvmlDeviceGetMaxPcieLinkGeneration(void* /*card*/, unsigned* generation)
+{
+    *generation = 4;
+    return 0;
+}
+
+int nvmlDeviceGetCurrPcieLinkWidth(void* /*card*/, unsigned* lanes)
+{
+    *lanes = 8;
+    return 0;
+}
+
+int nvmlDeviceGetNvLinkState(void* /*card*/, unsigned link, int* isActive)
+{
+    *isActive = link == 1 ? 0 : 1;
+    return link < 4 ? 0 : 1;
+}
+
+int nvmlDeviceGetNvLinkRemotePciInfo_v2(void* /*card*/, unsigned link, char* address)
+{
+    address[36] = link == 3 ? 'S' : 'G';
+    return 0;
+}
+
+int nvmlDeviceGetHandleByPciBusId_v2(const char* busId, void** /*card*/)
+{
+    return *busId == 'G' ? 0 : 1;
+}
+
+int nvmlDeviceGetUUID(void* /*card*/, char* uuid, unsigned size)
+{
+    std::string_view("GPU-other").copy(uuid, size);
+    return 0;
+}
+
+int nvmlDeviceGetFieldValues(void* /*card*/, int /*count*/, unsigned* field)
+{
+    field[7] = field[0] == 90 ? 0 : 3;
+    field[8] = 25'000;
+    return 0;
+}
+}
+// NOLINTEND(readability-identifier-naming)
