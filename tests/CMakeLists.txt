@@ -43,9 +43,10 @@ if(WARPLINE_HAVE_QT)
     find_package(Qt6 REQUIRED COMPONENTS Test)
     warpline_tests(window
         SOURCES app/AnalysisWindowTest.cpp app/ExploringTest.cpp app/SweepWindowTest.cpp app/WindowTest.cpp core/RandomTraces.cpp
-            widgets/PanelsTest.cpp widgets/PixelsTest.cpp widgets/QtMain.cpp widgets/TimelineTest.cpp
+            widgets/PanelsTest.cpp widgets/PixelsTest.cpp widgets/QtMain.cpp widgets/RemoteTest.cpp widgets/TimelineTest.cpp
         LIBRARIES warpline_window Qt6::Test rapidcheck)
     add_dependencies(window-tests warpline-gui)
+    add_subdirectory(remote)
     add_executable(window-benchmark benchmarks/WindowBenchmark.cpp)
     target_link_libraries(window-benchmark PRIVATE warpline_window warpline_test_support Qt6::Test)
     set_target_properties(window-benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPLINE_BIN_DIR})

@@ -3,6 +3,7 @@ add_library(warpline_widgets STATIC
     LatestJob.cpp
     Navigation.cpp
     OpenedTrace.cpp
+    OwnEnvironment.cpp
     Picture.cpp
     Selection.cpp
     ViewState.cpp
@@ -30,6 +31,14 @@ add_library(warpline_widgets STATIC
     panels/SweepPane.cpp
     panels/TerminalText.cpp
     panels/WelcomePage.cpp
+    remote/Damage.cpp
+    remote/Recipe.cpp
+    remote/Remote.cpp
+    remote/RemoteViewport.cpp
+    remote/ServerCanvas.cpp
+    remote/ServerFills.cpp
+    remote/ServerGlyphs.cpp
+    remote/Uploads.cpp
     tables/BandwidthPage.cpp
     tables/ComparePage.cpp
     tables/EventsPage.cpp
@@ -55,7 +64,11 @@ add_library(warpline_widgets STATIC
     timeline/TimelinePane.cpp
     timeline/TimelinePicture.cpp
     timeline/TimelineView.cpp)
-target_link_libraries(warpline_widgets PUBLIC warpline_core Qt6::Widgets PRIVATE Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6)
+target_link_libraries(warpline_widgets PUBLIC warpline_core Qt6::Widgets
+    PRIVATE Qt6::Svg Qt6::PrintSupport QCustomPlotQt6::QCustomPlotQt6 PkgConfig::xcb ${CMAKE_DL_LIBS})
+# Qt's plug-in is to call those of remote/Uploads.cpp.
+target_link_options(warpline_widgets INTERFACE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/remote/exports.list)
 set_target_properties(warpline_widgets PROPERTIES AUTOMOC ON)
 # Filling pixels gains much from being vectorised.
-set_source_files_properties(timeline/DrawList.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(timeline/DrawList.cpp remote/Damage.cpp remote/Recipe.cpp remote/ServerFills.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

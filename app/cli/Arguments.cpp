@@ -220,6 +220,8 @@ bool impliesView(const CLI::App& app, const std::vector<std::string>& arguments)
     if (arguments.empty())
         return true;
     const std::string& first = arguments.front();
+    if (first.starts_with("--remote"))
+        return true;
     if (first.starts_with('-') ||
         !app.get_subcommands([&](const CLI::App* each) { return each->get_name() == first; }).empty())
         return false;
@@ -264,6 +266,11 @@ Request parseArguments(std::vector<std::string> arguments)
         addCommand(app, "view", "Open the window; the default", "warpline [view] [FILE... | -- PROGRAM [ARG...]]",
                    "Examples:\n  warpline run.wlt\n  warpline -- python3 train.py");
     viewCommand.add_option("FILE", view.files, "Traces to open; several are merged");
+    viewCommand
+        .add_option("--remote", view.remote,
+                    "Draw sparingly, for a slow link; unless given, on a display that ssh forwards")
+        ->option_text("on|off")
+        ->check(oneOf({"on", "off", "auto"}));
     RecordRequest record{.options = {.target = {.command = target}}};
     const CLI::App& recordCommand = addRecord(app, record);
     AnalyzeRequest analyze;

@@ -66,6 +66,7 @@ struct ConvertRequest {
 struct ViewRequest {
     std::vector<std::string> files;
     std::vector<std::string> command;
+    std::string remote = "auto";
 };
 
 struct DoctorRequest {

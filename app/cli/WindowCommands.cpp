@@ -32,6 +32,8 @@ int run(const ViewRequest& request)
         arguments = request.command;
         arguments.insert(arguments.begin(), "--");
     }
+    if (request.remote != "auto")
+        arguments.insert(arguments.begin(), "--remote=" + request.remote);
     becomeWindow(std::move(arguments), true);
 }
 

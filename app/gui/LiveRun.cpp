@@ -8,6 +8,7 @@
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
 #include "widgets/panels/ProfileSettings.h"
+#include "widgets/remote/Remote.h"
 
 #include <QFileInfo>
 
@@ -16,13 +17,14 @@ namespace {
 
 /// From the end of one refresh to the start of the next.
 constexpr int refreshMilliseconds = 400;
+constexpr int remoteRefreshMilliseconds = 2000;
 
 } // namespace
 
 LiveRun::LiveRun(TraceTab& tab) : ProgramRun(tab)
 {
     m_nextRefresh.setSingleShot(true);
-    m_nextRefresh.setInterval(refreshMilliseconds);
+    m_nextRefresh.setInterval(isRemote() ? remoteRefreshMilliseconds : refreshMilliseconds);
     connect(&m_nextRefresh, &QTimer::timeout, this, &LiveRun::refresh);
     // The recorder removes the journals when it is done, so a failure may be no more than that.
     connect(&m_refreshing, &LatestJob::failed, this, [this](const QString& message) {
@@ -38,6 +40,7 @@ void LiveRun::start(const ProfileSettings& profile)
         std::vector<std::string> arguments = profile.recordArguments(m_output);
         arguments.insert(arguments.begin(), "--no-findings");
         m_process = new RecordProcess("record", std::move(arguments), this);
+        m_process->outliveWindow(m_output);
     } catch (const Error& error) {
         end(plainText(error.what()));
         return;

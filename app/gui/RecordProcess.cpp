@@ -4,6 +4,7 @@
 #include "core/model/Error.h"
 #include "core/model/Installation.h"
 #include "core/model/RecordProtocol.h"
+#include "widgets/OwnEnvironment.h"
 
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -40,11 +41,9 @@ Descriptor openTerminal()
 /// Ours, but for a terminal that shows no colours and moves no cursor.
 std::vector<std::string> consoleEnvironment()
 {
-    std::vector<std::string> entries{"TERM=dumb"};
-    for (char** entry = environ; *entry; ++entry) {
-        if (!std::string_view(*entry).starts_with("TERM="))
-            entries.emplace_back(*entry);
-    }
+    std::vector<std::string> entries = usersEnvironment();
+    std::erase_if(entries, [](const std::string& entry) { return entry.starts_with("TERM="); });
+    entries.emplace_back("TERM=dumb");
     return entries;
 }
 
@@ -192,6 +191,7 @@ void RecordProcess::finish()
     for (QSocketNotifier* notifier : {&m_terminalReadable, &m_terminalWritable, &m_progressReadable})
         notifier->setEnabled(false);
     ::waitpid(std::exchange(m_pid, 0), nullptr, 0);
+    m_keeper.reset();
     if (m_trace.empty() && m_error.isEmpty())
         m_error = "the recorder ended unexpectedly; the console may say why, and a .parts folder beside the trace "
                   "holds what was recorded";

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "app/gui/Keeper.h"
 #include "core/store/File.h"
 
 #include <QObject>
 #include <QSocketNotifier>
 
+#include <optional>
 #include <vector>
 
 namespace warpline {
@@ -19,6 +21,8 @@ public:
     /// Throws if it cannot be started.
     RecordProcess(const std::string& command, std::vector<std::string> arguments, QObject* parent = nullptr);
 
+    /// Has the run go on if the window dies, with its output beside `trace`.
+    void outliveWindow(const std::string& trace) { m_keeper.emplace(m_terminal, trace + ".log"); }
     void type(const QByteArray& bytes);
     /// Asks the target to end, and the second time kills it. The trace is saved either way.
     void stop();
@@ -47,6 +51,7 @@ private:
     Descriptor m_terminal;
     Descriptor m_terminalPeer; ///< Held open, or the terminal would hang up whenever the target closes its end.
     Descriptor m_progress;
+    std::optional<Keeper> m_keeper;
     QSocketNotifier m_terminalReadable{QSocketNotifier::Read};
     QSocketNotifier m_terminalWritable{QSocketNotifier::Write};
     QSocketNotifier m_progressReadable{QSocketNotifier::Read};

@@ -17,6 +17,7 @@ void SweepRun::start(ProfileSettings profile)
     try {
         m_output = newTracePath(profile);
         m_process = new RecordProcess("sweep", profile.recordArguments(m_output), this);
+        m_process->outliveWindow(m_output);
     } catch (const Error& error) {
         end(plainText(error.what()));
         return;

@@ -1,13 +1,19 @@
 // `warpline` checks what the user typed, and then runs this program in one of three ways:
 //
-//     warpline-gui [FILE...]
-//     warpline-gui -- PROGRAM [ARG...]
+//     warpline-gui [--remote=on|off] [FILE...]
+//     warpline-gui [--remote=on|off] -- PROGRAM [ARG...]
 //     warpline-gui --plot WORD...
+//
+// The window runs it in a fourth, as its Keeper.
 
+#include "app/gui/Keeper.h"
 #include "app/gui/MainWindow.h"
 #include "app/gui/Plot.h"
 #include "core/export/Escaping.h"
 #include "core/model/CommandLine.h"
+#include "core/model/Installation.h"
+#include "widgets/OwnEnvironment.h"
+#include "widgets/remote/Remote.h"
 
 #include <QApplication>
 #include <QIcon>
@@ -36,6 +42,34 @@ private:
     int m_count;
 };
 
+void reportQtMessage(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message)
+{
+    // Qt remarks on things that are normal over ssh and in batch jobs.
+    if (message.contains("XDG_RUNTIME_DIR") || message.contains("which is not UTF-8"))
+        return;
+    if (message.contains("could not connect to display")) {
+        std::cerr << "warpline: the display " << printable(qgetenv("DISPLAY").toStdString())
+                  << " does not answer. Log in with ssh -Y; in tmux or screen, DISPLAY may be that of an earlier "
+                     "login. `warpline record`, `report` and `plot` work without one.\n";
+        std::_Exit(1);
+    }
+    if (message.contains("X11 connection broke")) {
+        std::cerr << "warpline: the connection to the display is lost. A program that is being recorded runs on, and "
+                     "its trace will be saved.\n";
+        std::_Exit(1);
+    }
+    std::cerr << message.toStdString() << '\n';
+    if (type == QtFatalMsg && message.contains("platform plugin"))
+        std::_Exit(1);
+}
+
+/// The portable build's fontconfig knows no place of its own, and a cluster's nodes often have no fonts.
+void useBundledFonts()
+{
+    if (isInstalled(Part::FontSettings))
+        setOwnVariable("FONTCONFIG_FILE", pathOf(Part::FontSettings));
+}
+
 int plotOffscreen(const Arguments& words)
 {
     // A desktop's theme would connect to its display, and make the picture depend on who draws it.
@@ -47,12 +81,26 @@ int plotOffscreen(const Arguments& words)
     return 0;
 }
 
-int view(const Arguments& words)
+int view(Arguments words)
 {
+    bool wantsRemote = isForwarded(qgetenv("DISPLAY").toStdString());
+    if (wantsRemote)
+        setOwnVariable("QT_XCB_NO_MITSHM", "1"); // Behind some relays, Qt's trial of shared memory never ends.
+    if (!words.empty() && words.front().starts_with("--remote=")) {
+        wantsRemote = words.front() == "--remote=on";
+        words.erase(words.begin());
+    }
+    if (wantsRemote)
+        prepareForRemote();
     QtArguments arguments({"warpline"});
     const QApplication application(arguments.count(), arguments.pointers());
     QApplication::setStyle("Fusion"); // It takes any palette, which the two themes need.
-    QApplication::setWindowIcon(QIcon(":/warpline.png"));
+    if (wantsRemote)
+        beginRemote();
+    QApplication::setDesktopFileName("warpline");
+    const QPixmap icon(":/warpline.png");
+    // Each window uploads it.
+    QApplication::setWindowIcon(isRemote() ? icon.scaledToWidth(32, Qt::SmoothTransformation) : icon);
 
     MainWindow window(Settings::usualPath());
     window.show();
@@ -69,13 +117,12 @@ int view(const Arguments& words)
 int main(int argc, char** argv)
 {
     using namespace warpline;
-    // Qt remarks on things that are normal over ssh and in batch jobs, such as an unset XDG_RUNTIME_DIR.
-    qInstallMessageHandler([](QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& message) {
-        if (!message.contains("XDG_RUNTIME_DIR"))
-            std::cerr << message.toStdString() << '\n';
-    });
+    qInstallMessageHandler(reportQtMessage);
     try {
         const Arguments words(argv + 1, argv + argc);
+        if (words.size() == 2 && words[0] == Keeper::option)
+            return Keeper::run(words[1]);
+        useBundledFonts();
         if (!words.empty() && words[0] == "--plot")
             return plotOffscreen({words.begin() + 1, words.end()});
         return view(words);

@@ -117,14 +117,15 @@ private:
 
     ReplayPlan planFor(ReplayStage stage, const std::vector<Pending*>& wanted) const
     {
-        ReplayPlan plan{.stage = stage,
-                        .counters = countersFor(m_options),
-                        .library = stage == ReplayStage::Blocks
-                                       ? m_sanitizer
-                                       : findCupti(m_target.environment).value_or(CuptiLocation()).path,
-                        .patch = pathOf(Part::BlockPatch),
-                        .gate = m_trace.catalog().run.gate,
-                        .endsEarly = m_options.endsEarly};
+        ReplayPlan plan{
+            .stage = stage,
+            .counters = countersFor(m_options),
+            .library = stage == ReplayStage::Blocks
+                           ? m_sanitizer
+                           : findCupti(m_target.environment, m_target.command.front()).value_or(CuptiLocation()).path,
+            .patch = pathOf(Part::BlockPatch),
+            .gate = m_trace.catalog().run.gate,
+            .endsEarly = m_options.endsEarly};
         for (const Pending* launch : wanted) {
             const Track& track = m_trace.trackOf(launch->event);
             const Device* device = m_trace.catalog().findDevice(track.process, track.device);

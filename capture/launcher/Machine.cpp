@@ -62,8 +62,37 @@ std::vector<std::string> libraryFoldersOf(const fs::path& toolkit)
             toolkit / "compute-sanitizer"};
 }
 
+/// Where pip puts NVIDIA's wheels, and conda its packages, in the environments that a program is likely to use.
+std::vector<std::string> pythonLibraryFolders(const std::vector<std::string>& environment, const std::string& program)
+{
+    const auto variable = [&](const char* name) { return variableFor(environment, name).value_or(""); };
+    // The links in a virtual environment lead out of it, so they are not followed.
+    const auto prefixOf = [&](const std::string& name) {
+        return fs::path(name.find('/') == std::string::npos ? findOnPath(name, variable("PATH")) : name)
+            .parent_path()
+            .parent_path();
+    };
+    std::vector<std::string> folders;
+    for (const fs::path& prefix :
+         {prefixOf(program), fs::path(variable("VIRTUAL_ENV")), fs::path(variable("CONDA_PREFIX")), prefixOf("python3"),
+          fs::path(variable("HOME")) / ".local"}) {
+        std::error_code error;
+        for (fs::directory_iterator each(prefix / "lib", error), end; !prefix.empty() && !error && each != end;
+             each.increment(error)) {
+            if (!each->path().filename().string().starts_with("python3"))
+                continue;
+            for (const char* wheel : {"cu13", "cuda_cupti"})
+                folders.push_back(each->path() / "site-packages/nvidia" / wheel / "lib");
+        }
+        if (fs::is_directory(prefix / "conda-meta", error))
+            folders.push_back(prefix / "lib");
+    }
+    return folders;
+}
+
 /// Folders with a toolkit's libraries, and how each list of them was come by.
-std::vector<std::pair<std::vector<std::string>, const char*>> libraryPlaces(const std::vector<std::string>& environment)
+std::vector<std::pair<std::vector<std::string>, const char*>> libraryPlaces(const std::vector<std::string>& environment,
+                                                                            const std::string& program = {})
 {
     const auto variable = [&](const char* name) { return variableFor(environment, name).value_or(""); };
     std::error_code ignored;
@@ -73,6 +102,7 @@ std::vector<std::pair<std::vector<std::string>, const char*>> libraryPlaces(cons
         {libraryFoldersOf(variable("CUDA_PATH")), "CUDA_PATH"},
         {libraryFoldersOf(nvcc.parent_path().parent_path()), "nvcc on PATH"},
         {splitList(variable("LD_LIBRARY_PATH"), ':'), "LD_LIBRARY_PATH"},
+        {pythonLibraryFolders(environment, program), "the Python environment"},
         {libraryFoldersOf(WARPLINE_BUILD_TOOLKIT), "the toolkit that built Warpline"},
         {libraryFoldersOf("/usr/local/cuda"), "the usual place"},
         {libraryFoldersOf("/usr"), "the system's libraries"},
@@ -111,13 +141,13 @@ Driver probeDriver()
     return driver;
 }
 
-std::optional<CuptiLocation> findCupti(const std::vector<std::string>& environment)
+std::optional<CuptiLocation> findCupti(const std::vector<std::string>& environment, const std::string& program)
 {
     // What the user named is used even if it is wrong, so that the mistake is reported and not hidden.
     if (const std::string named = variableFor(environment, "WARPLINE_CUPTI").value_or(""); !named.empty())
         return CuptiLocation{fs::absolute(named), "WARPLINE_CUPTI"};
 
-    for (const auto& [folders, description] : libraryPlaces(environment)) {
+    for (const auto& [folders, description] : libraryPlaces(environment, program)) {
         if (std::string path = libraryIn(folders, cuptiLibraryNames()); !path.empty())
             return CuptiLocation{std::move(path), description};
     }

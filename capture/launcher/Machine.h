@@ -35,7 +35,8 @@ struct CuptiLocation {
 
 /// Looks in WARPLINE_CUPTI, CUDA_HOME, CUDA_PATH, beside nvcc, in LD_LIBRARY_PATH, in the toolkit that built Warpline
 /// and in the usual places, as a target with these additions to its environment would see them.
-std::optional<CuptiLocation> findCupti(const std::vector<std::string>& environment = {});
+std::optional<CuptiLocation> findCupti(const std::vector<std::string>& environment = {},
+                                       const std::string& program = {});
 
 /// The library of the Compute Sanitizer API, from the same places. Empty if there is none.
 std::string findSanitizer(const std::vector<std::string>& environment = {});

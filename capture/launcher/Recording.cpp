@@ -165,7 +165,8 @@ private:
 
     std::vector<std::string> collectorEnvironment()
     {
-        const std::optional<CuptiLocation> cupti = findCupti(m_options.target.environment);
+        const std::optional<CuptiLocation> cupti =
+            findCupti(m_options.target.environment, m_options.target.command.front());
         m_settings.cuptiPath = cupti ? cupti->path : "";
         m_settings.switches = m_options.switches;
         m_settings.gate = m_options.gate;

@@ -16,6 +16,7 @@ std::string_view relativePathOf(Part part)
     case Part::BlockPatch: return "lib/warpline/blocks.fatbin";
     case Part::DemoProgram: return "lib/warpline/demo";
     case Part::DemoTrace: return "share/warpline/demo.wlt";
+    case Part::FontSettings: return "share/warpline/fonts/fonts.conf";
     case Part::DemoSweep: return "share/warpline/sweep.wlt";
     }
     return {};

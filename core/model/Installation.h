@@ -7,7 +7,18 @@ namespace warpline {
 
 std::string_view version();
 
-enum class Part { CommandLine, Window, Collector, Counters, BlockTimer, BlockPatch, DemoProgram, DemoTrace, DemoSweep };
+enum class Part {
+    CommandLine,
+    Window,
+    Collector,
+    Counters,
+    BlockTimer,
+    BlockPatch,
+    DemoProgram,
+    DemoTrace,
+    DemoSweep,
+    FontSettings
+};
 
 /// Where a part of Warpline is, or would be if it had been built. Parts are found relative to the running program, so
 /// the tree can be moved.

@@ -75,8 +75,7 @@ Inspector::Inspector(ViewState& state, QWidget* parent)
     column->setSpacing(1);
     column->addWidget(m_figures, 1);
     column->addWidget(m_chart);
-    m_chart->setFixedHeight(10 * fontMetrics().height());
-    m_chart->hide();
+    setChartShown(false);
 
     connect(m_figures, &QTextBrowser::anchorClicked, this, [this](const QUrl& link) { follow(link.path()); });
     const auto refresh = [this] {
@@ -109,7 +108,7 @@ void Inspector::copyName() const
 
 const Chart* Inspector::chart() const
 {
-    return m_chart->isHidden() ? nullptr : &m_chart->chart();
+    return m_chart->maximumHeight() == 0 ? nullptr : &m_chart->chart();
 }
 
 void Inspector::follow(const QString& link)
@@ -179,7 +178,7 @@ void Inspector::showHistogram()
     }
     m_counting.cancel();
     if (std::exchange(m_countedKernel, kernel) != kernel)
-        m_chart->hide();
+        setChartShown(false);
     m_countedIn = m_state.opened();
     m_histogram = {};
     if (!kernel.empty())
@@ -198,7 +197,13 @@ void Inspector::presentHistogram()
                                     opened.colorOf({.kind = EventKind::Kernel}, m_countedKernel),
                                     m_state.selection()->pick->event.duration()),
                      m_state.appearance());
-    m_chart->setVisible(m_histogram.total.count > 1);
+    setChartShown(m_histogram.total.count > 1);
+}
+
+/// Showing or hiding a widget makes Qt ask the display where the pointer is, and wait.
+void Inspector::setChartShown(bool isShown)
+{
+    m_chart->setFixedHeight(isShown ? 10 * fontMetrics().height() : 0);
 }
 
 } // namespace warpline

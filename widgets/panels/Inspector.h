@@ -42,6 +42,7 @@ private:
     void showFigures();
     void showHistogram();
     void presentHistogram();
+    void setChartShown(bool isShown);
 
     ViewState& m_state;
     QTextBrowser* m_figures;

@@ -292,6 +292,7 @@ void BarPainter::drawColumns(QRect lane)
                          : std::clamp(static_cast<int>((std::min(busy, 1.0F) * 2 * busySteps) + 1) / 2, 1, busySteps));
     };
     const int hairline = m_scene.metrics.hairline;
+    std::optional<std::size_t> lastPale;
     Shape before;
     Shape run = shapeAt(0);
     for (std::size_t first = 0, end = 0; first < m_columns.size(); first = end) {
@@ -308,8 +309,15 @@ void BarPainter::drawColumns(QRect lane)
             // other keeps a pale top, so that it never passes for one long event.
             const bool isLone = width <= 2 && !before.first && !next.first;
             const int pale = isLone ? 0 : lane.height() - ((lane.height() - (2 * hairline)) * steps / busySteps);
-            if (pale > 0)
-                m_layer.fills.push_back({{left, lane.top(), width, pale}, look->pale});
+            // One pale rectangle serves all neighbours of a colour, since their own come on top of it.
+            const QRect top(left, lane.top(), width, pale);
+            if (DrawList::Fill* shared = lastPale ? &m_layer.fills[*lastPale] : nullptr;
+                pale > 0 && shared && shared->color == look->pale && shared->rect.right() + 1 == left) {
+                shared->rect |= top;
+            } else if (pale > 0) {
+                lastPale = m_layer.fills.size();
+                m_layer.fills.push_back({top, look->pale});
+            }
             m_layer.fills.push_back(
                 {{left, lane.top() + pale, isLone ? std::max(width, hairline) : width, lane.height() - pale},
                  look->color});

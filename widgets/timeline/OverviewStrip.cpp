@@ -2,6 +2,7 @@
 
 #include "widgets/OpenedTrace.h"
 #include "widgets/ViewState.h"
+#include "widgets/remote/Remote.h"
 #include "widgets/timeline/Gestures.h"
 #include "widgets/timeline/Scene.h"
 
@@ -91,7 +92,7 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/)
     frame = frame.adjusted(-lacking / 2, 0, lacking - (lacking / 2), 0) & rect();
 
     QColor veil(theme.headingBand);
-    veil.setAlphaF(0.35F);
+    veil.setAlphaF(isRemote() ? 0 : 0.35F); // Moving it would change every pixel that it passes.
     painter.fillRect(0, 0, frame.left(), height(), veil);
     painter.fillRect(frame.right() + 1, 0, width(), height(), veil);
     painter.setPen(QPen(QColor(theme.accent), 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));

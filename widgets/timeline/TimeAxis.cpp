@@ -15,6 +15,13 @@ int TimeAxis::columnOf(Time time) const
     return static_cast<int>(std::floor(std::clamp(xOf(time), left - beyond, left + width + beyond)));
 }
 
+TimeRange TimeAxis::onWholePixels() const
+{
+    const Time offset = std::llround(
+        std::remainder(static_cast<long double>(range.start), static_cast<long double>(range.duration()) / width));
+    return {range.start - offset, range.end - offset};
+}
+
 Time TimeAxis::tickStep(int spacing) const
 {
     for (Time decade = 1; decade < timeLimit / 10; decade *= 10) {

@@ -18,6 +18,8 @@ struct TimeAxis {
     Time timeAt(double x) const;
     /// The pixel column of a time, held just outside the axis if it lies far beyond.
     int columnOf(Time time) const;
+    /// The range, moved by half a pixel at most, so that it starts a whole number of pixels from time 0.
+    TimeRange onWholePixels() const;
 
     /// The smallest of 1, 2, 5, 10, 20, ... ns that is at least `spacing` pixels long.
     Time tickStep(int spacing) const;

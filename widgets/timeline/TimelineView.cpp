@@ -3,6 +3,8 @@
 #include "widgets/OpenedTrace.h"
 #include "widgets/Selection.h"
 #include "widgets/ViewState.h"
+#include "widgets/remote/Remote.h"
+#include "widgets/remote/RemoteViewport.h"
 #include "widgets/timeline/Gestures.h"
 #include "widgets/timeline/Overlay.h"
 
@@ -27,8 +29,14 @@ void toggle(std::set<std::uint64_t>& keys, std::uint64_t key)
 } // namespace
 
 TimelineView::TimelineView(ViewState& state, QWidget* parent)
-    : QAbstractScrollArea(parent), m_state(state), m_metrics(font(), 1)
+    : QAbstractScrollArea(parent),
+      m_state(state),
+      m_remote(RemoteViewport::create()),
+      m_metrics(font(), 1),
+      m_gestures(std::make_unique<Gestures>(*this, state))
 {
+    if (m_remote)
+        setViewport(m_remote);
     setFrameShape(NoFrame);
     setAccessibleName("Timeline");
     // If it came and went, the bars would jump.
@@ -36,7 +44,7 @@ TimelineView::TimelineView(ViewState& state, QWidget* parent)
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
     viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
     viewport()->setMouseTracking(true);
-    viewport()->installEventFilter(new Gestures(*this, state));
+    viewport()->installEventFilter(m_gestures.get());
     connect(&state, &ViewState::openedChanged, this, &TimelineView::showOpened);
     connect(&state, &ViewState::rangeChanged, this, &TimelineView::showRange);
     for (const auto change : {&ViewState::selectionChanged, &ViewState::foundChanged, &ViewState::appearanceChanged})
@@ -47,6 +55,8 @@ TimelineView::TimelineView(ViewState& state, QWidget* parent)
     connect(&m_drawing, &LatestJob::failed, this, &TimelineView::failed);
     showOpened(false);
 }
+
+TimelineView::~TimelineView() = default;
 
 Scene TimelineView::scene() const
 {
@@ -61,7 +71,15 @@ Scene TimelineView::scene() const
                 m_currentRow,
                 verticalScrollBar()->value()};
     scene.metrics.headerWidth = static_cast<int>(headerWidth() * m_scale);
+    // Then any pan is one by whole pixels, and what stays in view need not be sent again.
+    if (isRemote())
+        scene.range = scene.axis().onWholePixels();
     return scene;
+}
+
+bool TimelineView::isIdle() const
+{
+    return m_isSettled == isVisible() && m_drawing.isIdle() && m_hovering.isIdle() && (!m_remote || m_remote->isIdle());
 }
 
 TimelineShot TimelineView::shot() const
@@ -132,7 +150,8 @@ void TimelineView::redraw()
         [scene = scene(), spare = std::make_shared<QImage>(std::exchange(m_spareImage, {}))](
             const LatestJob::Checkpoint& /*checkpoint*/) {
             Drawn drawn{scene.draw(),
-                        spare->size() == scene.size ? std::move(*spare) : QImage(scene.size, QImage::Format_RGB32)};
+                        spare->size() == scene.size ? std::move(*spare) : QImage(scene.size, QImage::Format_RGB32),
+                        scene.axis(), scene.scrollTop(), scene.scroll};
             if (!drawn.image.isNull())
                 drawn.frame.list.paint(drawn.image);
             return drawn;
@@ -370,12 +389,30 @@ void TimelineView::paintEvent(QPaintEvent* event)
 {
     if (m_layout && m_scale != devicePixelRatioF())
         layOut(); // The window has moved to another screen.
+    if (m_remote) {
+        paintOnServer(event->region());
+        return;
+    }
     QPainter painter(viewport());
     if (m_drawn.image.size() != viewport()->size() * m_scale)
         painter.fillRect(event->rect(), QColor(m_state.appearance().theme().background));
     painter.scale(1 / m_scale, 1 / m_scale);
     painter.drawImage(0, 0, m_drawn.image);
     overlay().paint(painter);
+    if (std::exchange(m_isFrameNew, false))
+        Q_EMIT framePainted();
+}
+
+void TimelineView::paintOnServer(const QRegion& region)
+{
+    if (m_drawn.image.isNull() || !m_remote->takesFrame(region))
+        return;
+    QRect area = QTransform::fromScale(m_scale, m_scale).mapRect(QRectF(region.boundingRect())).toAlignedRect();
+    if (m_isFrameNew) {
+        m_remote->setFrame(m_drawn.frame.list, m_drawn.image, {m_drawn.axis, m_drawn.scrollTop, m_drawn.scroll});
+        area = m_drawn.image.rect();
+    }
+    m_remote->present(area, overlay());
     if (std::exchange(m_isFrameNew, false))
         Q_EMIT framePainted();
 }

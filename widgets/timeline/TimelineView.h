@@ -7,6 +7,8 @@
 
 namespace warpline {
 
+class Gestures;
+class RemoteViewport;
 class ViewState;
 
 /// The timeline. It holds what the user has done to its rows, and paints the newest frame that has been drawn for it,
@@ -19,6 +21,7 @@ public:
     enum class RowCommand { Fold, Deepen, Pin, Hide, ShowHidden, FoldAll, UnfoldAll };
 
     explicit TimelineView(ViewState& state, QWidget* parent = nullptr);
+    ~TimelineView() override;
 
     // These two only while a trace is open.
     Scene scene() const;
@@ -27,7 +30,9 @@ public:
     const Frame& frame() const { return m_drawn.frame; }
     /// What lies over the frame.
     DrawList overlay() const;
-    bool isIdle() const { return m_isSettled == isVisible() && m_drawing.isIdle() && m_hovering.isIdle(); }
+    bool isIdle() const;
+    /// Whether the X server draws it, and not QPainter.
+    bool isDrawnByServer() const { return m_remote != nullptr; }
 
     const RowChoices& rowChoices() const { return m_choices; }
     bool canApply(RowCommand command) const;
@@ -69,6 +74,9 @@ private:
     struct Drawn {
         Frame frame;
         QImage image;
+        TimeAxis axis;
+        int scrollTop = 0;
+        int scroll = 0;
     };
 
     void showOpened(bool isSameRun);
@@ -79,8 +87,10 @@ private:
     void showScrollPosition();
     void scrollSideways(int action);
     void revealSelection();
+    void paintOnServer(const QRegion& region);
 
     ViewState& m_state;
+    RemoteViewport* m_remote; ///< The viewport, or null.
     Metrics m_metrics;
     double m_scale = 1;
     int m_headerWidth = 0;
@@ -98,6 +108,8 @@ private:
     std::optional<TimeRange> m_zoomPreview;
     LatestJob m_drawing;
     LatestJob m_hovering;
+    std::unique_ptr<Gestures>
+        m_gestures; ///< Must go before the viewport, which gets a last event if it is under the pointer.
 };
 
 } // namespace warpline

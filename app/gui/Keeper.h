@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/store/File.h"
+
+#include <string>
+
+namespace warpline {
+
+/// A process that takes over a program's terminal if the window dies, as it does when the display is lost. The program
+/// and its recorder then run on, where they would have been hung up on. Ctrl+C in the shell ends the keeper too.
+class Keeper {
+public:
+    static constexpr const char* option = "--keep";
+
+    /// What the program prints after the window has died is added to the file `log`.
+    Keeper(const Descriptor& terminal, const std::string& log);
+    Keeper(const Keeper&) = delete;
+    Keeper& operator=(const Keeper&) = delete;
+    ~Keeper();
+
+    /// The body of that process.
+    static int run(const std::string& log);
+
+private:
+    int m_pid = 0;
+    Descriptor m_lifeline; ///< Closes when we die.
+};
+
+} // namespace warpline

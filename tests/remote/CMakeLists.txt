@@ -1,0 +1,15 @@
+add_executable(remote-tests BackEndsTest.cpp)
+target_link_libraries(remote-tests PRIVATE warpline_window warpline_test_support GTest::gmock Qt6::Test)
+target_compile_options(remote-tests PRIVATE -O0)
+set_target_properties(remote-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPLINE_BIN_DIR})
+
+function(warpline_on_server name server_options)
+    add_test(NAME BackEnds.${name} COMMAND xvfb-run -a -s "-screen 0 2400x1400x24 ${server_options}" $<TARGET_FILE:remote-tests>)
+    set_tests_properties(BackEnds.${name} PROPERTIES ENVIRONMENT "${ARGN}" LABELS remote RESOURCE_LOCK xvfb)
+endfunction()
+warpline_on_server(At96Dpi "" QT_FONT_DPI=96)
+warpline_on_server(At192Dpi "" QT_FONT_DPI=192)
+warpline_on_server(WithoutXRender "-extension RENDER" QT_FONT_DPI=96 WITHOUT_RENDER=1)
+
+add_test(NAME OverSsh COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/ssh_test.py ${PROJECT_BINARY_DIR})
+set_tests_properties(OverSsh PROPERTIES LABELS remote RESOURCE_LOCK xvfb)

@@ -1,0 +1,68 @@
+"""Drives the real window through a real `ssh -Y`. Usage: ssh_test.py BUILD-FOLDER [TEST...]"""
+
+import json
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+from link import ForwardedDisplay, eventually
+
+BUILD = Path(sys.argv.pop(1)).resolve()
+WARPLINE = BUILD / "bin/warpline"
+STAND_IN = BUILD / "lib/warpline/tests/standin"
+
+
+class OverSsh(unittest.TestCase):
+    def setUp(self):
+        self.display = self.enterContext(ForwardedDisplay(megabits=1000, round_trip=0))
+        self.ssh = self.display.log_in()
+
+    def open_demo(self, *options):
+        self.display.run(WARPLINE, *options, BUILD / "share/warpline/demo.wlt")
+        eventually(lambda: self.display.xdotool("search", "--name", "demo.wlt"))
+        self.display.settle(1.5)
+        self.display.measure("mousemove", 700, 300, "click", 4)  # Qt asks about the pointer once.
+        self.display.tap.errors.clear()
+
+    def cost_of_change(self, *action):
+        before = self.display.screen()
+        cost = self.display.measure(*action, quiet=1)
+        self.assertTrue(self.display.screen() != before, f"{action} changed nothing")
+        return cost
+
+    def test_a_forwarded_display_is_drawn_sparingly(self):
+        self.open_demo()
+        zoom = self.cost_of_change("click", 4)
+        self.display.measure("mousedown", 1, "mousemove", 690, 300)
+        pan = self.cost_of_change("mousemove", 674, 300)
+        self.display.measure("mouseup", 1)
+        hover = self.cost_of_change("mousemove", 680, 300)
+        self.assertLess(zoom["kB"], 60)
+        self.assertLess(pan["kB"], min(10, zoom["kB"]))
+        self.assertEqual((zoom["replies"], pan["replies"], self.display.tap.errors), (0, 0, []))
+        self.assertTrue(0 < hover["kB"] < 10 and hover["replies"] == 0, hover)
+
+    def test_that_can_be_switched_off(self):
+        self.open_demo("--remote", "off")
+        self.assertGreater(self.cost_of_change("click", 4)["kB"], 1000)
+
+    @unittest.skipUnless(STAND_IN.exists(), "the collector was not built")
+    def test_a_recording_outlives_the_connection(self):
+        folder = self.display.folder
+        script = "$0 3; env >began; until test -e go; do sleep 0.1; done; $0 4; echo the end"
+        stand_in = [f"LD_LIBRARY_PATH={STAND_IN}", f"WARPLINE_CUPTI={STAND_IN}/libcuda.so.1"]
+        self.display.run(*stand_in, WARPLINE, "--", "sh", "-c", script, STAND_IN / "target")
+        eventually((folder / "began").exists)
+        self.ssh.kill()
+        eventually(lambda: "runs on" in (folder / "output").read_text())
+        (folder / "go").touch()
+        eventually(lambda: any(folder.rglob("*.wlt")) and not any(folder.rglob("*.parts")))
+        (trace,) = folder.rglob("*.wlt")
+        summary = json.loads(subprocess.check_output([WARPLINE, "report", "summary", "--format", "json", trace]))
+        self.assertEqual((summary["kernels"], summary["complete"]), (7, True))
+        self.assertIn("the end\n", Path(f"{trace}.log").read_text())
+        self.assertNotIn("QT_", (folder / "began").read_text())
+
+
+unittest.main()
