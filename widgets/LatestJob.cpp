@@ -1,6 +1,7 @@
 #include "widgets/LatestJob.h"
 
 #include "core/model/Error.h"
+#include "widgets/HandOver.h"
 #include "widgets/Text.h"
 
 #include <QCoreApplication>
@@ -21,9 +22,11 @@ struct LatestJob::Shared {
         if (!owner)
             return;
         const auto deliverIfWanted = [job = owner, number, deliver = std::move(delivery)] {
+            takeOver();
             if (number > job->m_shared->cancelledUpTo)
                 deliver(*job);
         };
+        const auto handOver = lockHandOver();
         QMetaObject::invokeMethod(owner, deliverIfWanted, Qt::QueuedConnection);
     }
 
@@ -61,7 +64,9 @@ bool LatestJob::isIdle() const
 
 void LatestJob::submit(std::function<Delivery(const Checkpoint&)> job)
 {
+    const auto handOver = lockHandOver();
     m_thread->start([shared = m_shared, number = ++m_shared->newest, job = std::move(job)] {
+        takeOver();
         if (number != shared->newest || number <= shared->cancelledUpTo)
             return;
         Delivery delivery;
@@ -95,8 +100,13 @@ void releaseElsewhere(std::shared_ptr<const void> value)
     // Jobs use fonts and plug-ins, so they must end before the application does.
     static std::once_flag waitsAtExit;
     std::call_once(waitsAtExit, [] { qAddPostRoutine([] { QThreadPool::globalInstance()->waitForDone(); }); });
-    if (value)
-        QThreadPool::globalInstance()->start([kept = std::move(value)]() mutable { kept.reset(); });
+    if (!value)
+        return;
+    const auto handOver = lockHandOver();
+    QThreadPool::globalInstance()->start([kept = std::move(value)]() mutable {
+        takeOver();
+        kept.reset();
+    });
 }
 
 } // namespace warpline

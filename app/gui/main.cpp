@@ -25,7 +25,8 @@ namespace {
 
 using Arguments = std::vector<std::string>;
 
-/// Qt takes options such as -style out of the arguments that it is given, so it gets none of the user's.
+/// Qt takes options such as -style out of the arguments that it is given, so it gets none of the user's. From the
+/// first it tells where its plug-ins are.
 class QtArguments {
 public:
     explicit QtArguments(Arguments words)
@@ -75,7 +76,7 @@ int plotOffscreen(const Arguments& words)
     // A desktop's theme would connect to its display, and make the picture depend on who draws it.
     QApplication::setDesktopSettingsAware(false);
     qunsetenv("QT_QPA_PLATFORMTHEME");
-    QtArguments arguments({"warpline", "-platform", "offscreen"});
+    QtArguments arguments({pathOf(Part::CommandLine), "-platform", "offscreen"});
     const QApplication application(arguments.count(), arguments.pointers());
     plot(words);
     return 0;
@@ -92,7 +93,7 @@ int view(Arguments words)
     }
     if (wantsRemote)
         prepareForRemote();
-    QtArguments arguments({"warpline"});
+    QtArguments arguments({pathOf(Part::CommandLine)});
     const QApplication application(arguments.count(), arguments.pointers());
     QApplication::setStyle("Fusion"); // It takes any palette, which the two themes need.
     if (wantsRemote)

@@ -39,6 +39,7 @@ void PanelTabs::setShown(QWidget* page, bool isShown)
     if (const int index = m_pages->indexOf(page); m_bar->isTabVisible(index) != isShown) {
         const int current = m_bar->currentIndex();
         m_bar->setTabVisible(index, isShown);
+        m_bar->updateGeometry(); // Later releases of Qt leave it at its old width.
         m_bar->setCurrentIndex(
             current >= 0 && m_bar->isTabVisible(current) ? current : (isShown ? index : m_bar->currentIndex()));
     }

@@ -1,5 +1,7 @@
 #include "widgets/timeline/BothHalves.h"
 
+#include "widgets/HandOver.h"
+
 #include <QThreadPool>
 
 #include <future>
@@ -11,7 +13,12 @@ void doBothHalves(const std::function<void(int half)>& work)
     const auto other = std::make_shared<std::packaged_task<void()>>([&] { work(1); });
     std::packaged_task<void()> first([&] { work(0); });
     std::future<void> secondDone = other->get_future();
-    const bool isElsewhere = QThreadPool::globalInstance()->tryStart([other] { (*other)(); });
+    std::unique_lock handOver = lockHandOver();
+    const bool isElsewhere = QThreadPool::globalInstance()->tryStart([other] {
+        takeOver();
+        (*other)();
+    });
+    handOver.unlock();
     first();
     if (!isElsewhere)
         (*other)();

@@ -6,7 +6,7 @@
 namespace warpline {
 namespace {
 
-struct Sweep {
+struct Variation {
     std::string title;
     std::uint64_t here;
     std::uint32_t first;
@@ -16,7 +16,7 @@ struct Sweep {
     double unit = 1;
 };
 
-CurvePanel curveOf(const KernelFacts& facts, const Sweep& sweep)
+CurvePanel curveOf(const KernelFacts& facts, const Variation& sweep)
 {
     constexpr std::size_t mostPoints = 1024;
     CurvePanel curve{sweep.title, {}, {static_cast<double>(sweep.here) / sweep.unit, facts.occupancy->percent}};

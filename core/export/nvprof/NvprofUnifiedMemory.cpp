@@ -11,7 +11,16 @@ namespace warpline {
 namespace {
 
 /// In the order of nvprof's rows.
-enum class Traffic : std::size_t { ToDevice, ToHost, FaultGroups, FromPeer, ToPeer, Thrashing, Throttling, RemoteMap };
+enum class PageTraffic : std::size_t {
+    ToDevice,
+    ToHost,
+    FaultGroups,
+    FromPeer,
+    ToPeer,
+    Thrashing,
+    Throttling,
+    RemoteMap
+};
 constexpr std::array<std::string_view, 8> trafficNames{
     "Host To Device",      "Device To Host",  "Gpu page fault groups", "Transfers from Device",
     "Transfers to Device", "Memory thrashes", "Page throttles",        "Remote mapping from device"};
@@ -29,12 +38,12 @@ struct TrafficTotal {
     }
 };
 
-void writeTraffic(const NvprofSection& section, std::uint32_t device, Traffic traffic, const TrafficTotal& sum)
+void writeTraffic(const NvprofSection& section, std::uint32_t device, PageTraffic traffic, const TrafficTotal& sum)
 {
     const NvprofTable units(section.out, section.options, {});
     const bool isCsv = section.options.csv;
     const auto size = [&](std::uint64_t bytes, std::size_t width) {
-        if (traffic == Traffic::FaultGroups || traffic == Traffic::Throttling)
+        if (traffic == PageTraffic::FaultGroups || traffic == PageTraffic::Throttling)
             return std::string(isCsv ? "" : "-");
         return units.withUnit(static_cast<double>(bytes), NvprofTable::Kind::Size, width);
     };
@@ -52,23 +61,25 @@ void writeTraffic(const NvprofSection& section, std::uint32_t device, Traffic tr
 
 void writeNvprofUnifiedMemory(const NvprofSection& section)
 {
-    std::map<std::uint32_t, std::map<Traffic, TrafficTotal>> devices;
+    std::map<std::uint32_t, std::map<PageTraffic, TrafficTotal>> devices;
     std::uint64_t cpuFaults = 0;
     for (EventCursor cursor(section.trace, section.tracksOf({TrackKind::UnifiedMemory}));
          const Event* event = cursor.next();) {
         const Signature& signature = section.trace.signature(event->signature);
-        const auto add = [&](Traffic traffic) { devices[section.trace.trackOf(*event).device][traffic].add(*event); };
+        const auto add = [&](PageTraffic traffic) {
+            devices[section.trace.trackOf(*event).device][traffic].add(*event);
+        };
         switch (static_cast<UnifiedMemoryKind>(signature.subtype)) {
-        case UnifiedMemoryKind::HostToDevice: add(Traffic::ToDevice); break;
-        case UnifiedMemoryKind::DeviceToHost: add(Traffic::ToHost); break;
-        case UnifiedMemoryKind::GpuFault: add(Traffic::FaultGroups); break;
-        case UnifiedMemoryKind::Thrashing: add(Traffic::Thrashing); break;
-        case UnifiedMemoryKind::Throttling: add(Traffic::Throttling); break;
-        case UnifiedMemoryKind::RemoteMap: add(Traffic::RemoteMap); break;
+        case UnifiedMemoryKind::HostToDevice: add(PageTraffic::ToDevice); break;
+        case UnifiedMemoryKind::DeviceToHost: add(PageTraffic::ToHost); break;
+        case UnifiedMemoryKind::GpuFault: add(PageTraffic::FaultGroups); break;
+        case UnifiedMemoryKind::Thrashing: add(PageTraffic::Thrashing); break;
+        case UnifiedMemoryKind::Throttling: add(PageTraffic::Throttling); break;
+        case UnifiedMemoryKind::RemoteMap: add(PageTraffic::RemoteMap); break;
         case UnifiedMemoryKind::CpuFault: ++cpuFaults; break;
         case UnifiedMemoryKind::DeviceToDevice:
-            devices[signature.sourceDevice][Traffic::FromPeer].add(*event);
-            devices[signature.destinationDevice][Traffic::ToPeer].add(*event);
+            devices[signature.sourceDevice][PageTraffic::FromPeer].add(*event);
+            devices[signature.destinationDevice][PageTraffic::ToPeer].add(*event);
             break;
         default: break;
         }
