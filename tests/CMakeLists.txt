@@ -30,8 +30,11 @@ warpline_tests(core
     LIBRARIES rapidcheck)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp)
-warpline_tests(cli SOURCES app/CommandLineTest.cpp app/ConvertTest.cpp app/NvprofTest.cpp app/SampleTracesTest.cpp
+warpline_tests(cli SOURCES app/CommandLineTest.cpp app/ConvertTest.cpp app/InstallingTest.cpp app/NvprofTest.cpp
+        app/SampleTracesTest.cpp
     LIBRARIES nlohmann_json::nlohmann_json PkgConfig::sqlite)
+set_source_files_properties(app/InstallingTest.cpp PROPERTIES
+    COMPILE_DEFINITIONS "WARPLINE_CMAKE=\"${CMAKE_COMMAND}\";WARPLINE_BUILD=\"${PROJECT_BINARY_DIR}\"")
 set(WARPLINE_SAMPLE_TRACES "" CACHE PATH "A folder of other tools' traces, with expected.json and damaged/")
 target_compile_definitions(cli-tests PRIVATE WARPLINE_SAMPLE_TRACES="${WARPLINE_SAMPLE_TRACES}")
 

@@ -1,12 +1,8 @@
 #include "app/gui/Keeper.h"
 
-#include "core/model/CommandLine.h"
 #include "core/model/Installation.h"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,32 +12,12 @@
 
 namespace warpline {
 
-// The keeper's standard input is the lifeline, and its standard output the terminal.
-
 Keeper::Keeper(const Descriptor& terminal, const std::string& log)
+    : m_process({pathOf(Part::Window), option, log}, &terminal)
 {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0)
-        return; // The run can do without.
-    const Descriptor watched(ends[0]);
-    m_lifeline = Descriptor(ends[1]);
-    posix_spawn_file_actions_t actions;
-    ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_adddup2(&actions, watched.get(), STDIN_FILENO);
-    ::posix_spawn_file_actions_adddup2(&actions, terminal.get(), STDOUT_FILENO);
-    ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    std::vector<std::string> command{pathOf(Part::Window), option, log};
-    if (::posix_spawn(&m_pid, command.front().c_str(), &actions, nullptr, pointersTo(command).data(), environ) != 0)
-        m_pid = 0;
-    ::posix_spawn_file_actions_destroy(&actions);
 }
 
-Keeper::~Keeper()
-{
-    if (m_pid > 0 && ::kill(m_pid, SIGKILL) == 0)
-        ::waitpid(m_pid, nullptr, 0);
-}
-
+/// Standard input ends when the window dies, and standard output is the terminal.
 int Keeper::run(const std::string& log)
 {
     std::signal(SIGHUP, SIG_IGN);

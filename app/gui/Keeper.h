@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/File.h"
+#include "app/gui/SideProcess.h"
 
 #include <string>
 
@@ -14,16 +14,12 @@ public:
 
     /// What the program prints after the window has died is added to the file `log`.
     Keeper(const Descriptor& terminal, const std::string& log);
-    Keeper(const Keeper&) = delete;
-    Keeper& operator=(const Keeper&) = delete;
-    ~Keeper();
 
     /// The body of that process.
     static int run(const std::string& log);
 
 private:
-    int m_pid = 0;
-    Descriptor m_lifeline; ///< Closes when we die.
+    SideProcess m_process;
 };
 
 } // namespace warpline

@@ -6,31 +6,38 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
+#include <unistd.h>
+
+#include <array>
+
 namespace warpline {
 
 MachineCheck::MachineCheck(QObject* parent) : QObject(parent)
 {
-    connect(&m_doctor, &QProcess::finished, this, &MachineCheck::readAnswer);
-}
-
-MachineCheck::~MachineCheck()
-{
-    m_doctor.disconnect();
-    m_doctor.kill();
-    m_doctor.waitForFinished();
+    connect(&m_readable, &QSocketNotifier::activated, this, &MachineCheck::readAnswer);
 }
 
 void MachineCheck::request()
 {
-    if (m_isKnown)
+    if (m_isKnown) {
         Q_EMIT checked(m_gpus, m_problems);
-    else if (m_doctor.state() == QProcess::NotRunning)
-        m_doctor.start(QString::fromStdString(pathOf(Part::CommandLine)), {"doctor", "--quick", "--format", "json"});
+    } else if (!m_doctor) {
+        m_doctor.emplace(std::vector<std::string>{pathOf(Part::CommandLine), "doctor", "--quick", "--format", "json"},
+                         nullptr);
+        m_readable.setSocket(m_doctor->pipe().get());
+        m_readable.setEnabled(true);
+    }
 }
 
 void MachineCheck::readAnswer()
 {
-    const QJsonObject answer = QJsonDocument::fromJson(m_doctor.readAllStandardOutput()).object();
+    std::array<char, 4096> bytes{};
+    if (const ssize_t size = ::read(m_doctor->pipe().get(), bytes.data(), bytes.size()); size > 0) {
+        m_answer.append(bytes.data(), size);
+        return;
+    }
+    m_readable.setEnabled(false);
+    const QJsonObject answer = QJsonDocument::fromJson(m_answer).object();
     for (const auto gpu : answer["gpus"].toArray())
         m_gpus.append(gpu.toObject()["name"].toString());
     for (const auto entry : answer["checks"].toArray()) {

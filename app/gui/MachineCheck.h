@@ -1,7 +1,11 @@
 #pragma once
 
+#include "app/gui/SideProcess.h"
+
 #include <QObject>
-#include <QProcess>
+#include <QSocketNotifier>
+
+#include <optional>
 
 namespace warpline {
 
@@ -11,7 +15,6 @@ class MachineCheck : public QObject {
 
 public:
     explicit MachineCheck(QObject* parent = nullptr);
-    ~MachineCheck() override;
 
     /// checked() follows; at once if the answer is known already.
     void request();
@@ -22,7 +25,9 @@ Q_SIGNALS:
 private:
     void readAnswer();
 
-    QProcess m_doctor;
+    std::optional<SideProcess> m_doctor;
+    QSocketNotifier m_readable{QSocketNotifier::Read};
+    QByteArray m_answer;
     bool m_isKnown = false;
     QStringList m_gpus;
     QStringList m_problems;

@@ -18,6 +18,7 @@
 #include <QApplication>
 #include <QIcon>
 
+#include <filesystem>
 #include <iostream>
 
 namespace warpline {
@@ -64,11 +65,13 @@ void reportQtMessage(QtMsgType type, const QMessageLogContext& /*context*/, cons
         std::_Exit(1);
 }
 
-/// The portable build's fontconfig knows no place of its own, and a cluster's nodes often have no fonts.
-void useBundledFonts()
+/// The portable build brings its fonts and its table of dead keys, which a cluster's nodes often lack.
+void useBundledData()
 {
-    if (isInstalled(Part::FontSettings))
-        setOwnVariable("FONTCONFIG_FILE", pathOf(Part::FontSettings));
+    if (!isInstalled(Part::FontSettings))
+        return;
+    setOwnVariable("FONTCONFIG_FILE", pathOf(Part::FontSettings));
+    setOwnVariable("XLOCALEDIR", std::filesystem::path(pathOf(Part::FontSettings)).parent_path() / "../keys");
 }
 
 int plotOffscreen(const Arguments& words)
@@ -123,7 +126,7 @@ int main(int argc, char** argv)
         const Arguments words(argv + 1, argv + argc);
         if (words.size() == 2 && words[0] == Keeper::option)
             return Keeper::run(words[1]);
-        useBundledFonts();
+        useBundledData();
         if (!words.empty() && words[0] == "--plot")
             return plotOffscreen({words.begin() + 1, words.end()});
         return view(words);

@@ -41,7 +41,7 @@ struct State {
     void* callbackData = nullptr;
     std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> watched;
     std::list<Buffer> buffers;
-    std::uint32_t correlation = 0;
+    std::atomic<std::uint32_t> correlation = 0;
     std::deque<std::uint64_t> queue; ///< When the kernels that may be unfinished end.
     unsigned finished = 0;
     int result = 0; ///< Of every call.
@@ -89,7 +89,6 @@ void announce(CUpti_CallbackDomain domain, CUpti_CallbackId id, CUpti_CallbackDa
 
 std::uint32_t nextCorrelation()
 {
-    const std::scoped_lock lock(state().mutex);
     return ++state().correlation;
 }
 

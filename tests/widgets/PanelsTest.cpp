@@ -52,6 +52,20 @@ TEST(ProfileDialogPanel, GivesBackWhatItWasGivenEvenForAGpuThatIsGone)
     EXPECT_EQ(dialog.settings(), everythingSet());
 }
 
+TEST(ProfileDialogPanel, APartOfTheRunComesBackAndBecomesAnOption)
+{
+    for (const auto& [part, option] :
+         std::vector<std::pair<ProfileSettings, std::string>>{{{.delay = 1.5}, "--delay=1.5"},
+                                                              {{.nvtxRange = "step 3"}, "--nvtx-range=step 3"},
+                                                              {{.followsProfilerApi = true}, "--profiler-api"}}) {
+        ProfileSettings given = part;
+        given.command = {"ls"};
+        given.traceFolder = "/traces";
+        EXPECT_EQ(ProfileDialog(given).settings(), given);
+        EXPECT_THAT(given.recordArguments("a.wlt"), Contains(option));
+    }
+}
+
 TEST(ProfileDialogPanel, FindsAProgramOrScriptInTheWorkingFolderAndLeavesAnEmptyFolderEmpty)
 {
     const TempFolder folder;

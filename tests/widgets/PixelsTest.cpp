@@ -103,7 +103,8 @@ TEST(Pixels, AClickHitsTheNearestEventOfItsLaneIfOneIsWithinReach)
                 scene.pickAt({x, scene.topOf(placed) + (depth * scene.metrics.laneHeight) + 3});
             RC_ASSERT(pick.has_value() == (static_cast<double>(least) <=
                                            std::ceil(scene.metrics.padding * scene.axis().nanosecondsPerPixel())));
-            RC_ASSERT(!pick || (distance(pick->event) == least && std::ranges::count(events, pick->event) > 0));
+            if (pick)
+                RC_ASSERT(distance(pick->event) == least && std::ranges::count(events, pick->event) > 0);
             hits += pick ? 1 : 0;
         }
     });

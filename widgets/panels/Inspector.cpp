@@ -6,6 +6,7 @@
 #include "widgets/Text.h"
 #include "widgets/ViewState.h"
 #include "widgets/charts/HistogramChart.h"
+#include "widgets/remote/Remote.h"
 
 #include <QBoxLayout>
 #include <QClipboard>
@@ -69,6 +70,8 @@ Inspector::Inspector(ViewState& state, QWidget* parent)
     m_figures->setFrameShape(QFrame::NoFrame);
     m_figures->setAccessibleName("Inspector");
     m_figures->setOpenLinks(false);
+    if (isRemote())
+        m_figures->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn); // See setChartShown().
     m_figures->document()->setDocumentMargin(10);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});

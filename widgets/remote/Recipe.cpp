@@ -134,7 +134,8 @@ private:
             left += area.width() - std::ranges::count(row, fills.back().color);
         }
         const bool isPlain = left == 0 && fills.size() == 1;
-        if (!isPlain && ((isSmall && left > 0) || left + (pixelsPerFill * std::ssize(fills)) >= wrong * 9L / 10))
+        if (!isPlain &&
+            ((isSmall && left > wrong / 6) || left + (pixelsPerFill * std::ssize(fills)) >= wrong * 9L / 10))
             return false;
         for (const DrawList::Fill& fill : fills) {
             for (int y = fill.rect.top(); y <= fill.rect.bottom(); ++y)
