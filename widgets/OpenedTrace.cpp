@@ -47,6 +47,10 @@ TimeRange OpenedTrace::workView() const
     TimeRange work = summary.gpus.front().range;
     for (const GpuUse& use : summary.gpus)
         work = work.united(use.range);
+    for (const TraceTrack& track : trace->tracks()) {
+        if (track.track.kind == TrackKind::Unfinished)
+            work = work.united(track.range);
+    }
     return withMargin(work);
 }
 

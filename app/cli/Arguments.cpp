@@ -159,6 +159,8 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
         command, "--scale", 1.0, 4.0, [&request](double scale) { request.scale = scale; },
         "Multiplies a PNG's pixels, and keeps its layout");
     command.add_flag("--dark", request.isDark, "In the dark theme");
+    command.add_flag("--no-verdicts", request.omitsVerdicts,
+                     "Leave out the sentences below a sweep's chart, as for a paper");
     addTime(command, "--from", request.from, "timeline: where it begins; at the GPU's first work unless given");
     addTime(command, "--to", request.to, "timeline: where it ends");
     command.add_option("--rows", request.rows, "timeline: only rows with this in their titles")->option_text("TEXT");

@@ -25,10 +25,10 @@ int Keeper::run(const std::string& log)
     while (::read(STDIN_FILENO, bytes.data(), 1) < 0 && errno == EINTR) {
     }
     std::ofstream file(log, std::ios::app | std::ios::binary);
-    // Nobody can type any more, so a program that reads is told that its input has ended.
-    if (::write(STDOUT_FILENO, "\4", 1) < 0 && errno != EAGAIN)
-        return 1;
-    for (pollfd terminal{STDOUT_FILENO, POLLIN};; ::poll(&terminal, 1, -1)) {
+    for (pollfd terminal{STDOUT_FILENO, POLLIN};;) {
+        // Nobody can type any more, so whatever reads is told that its input has ended. That holds for one read only.
+        if (::poll(&terminal, 1, 1000) == 0 && ::write(STDOUT_FILENO, "\4", 1) < 0 && errno != EAGAIN)
+            return 1;
         const ssize_t size = ::read(STDOUT_FILENO, bytes.data(), bytes.size());
         if (size > 0)
             file.write(bytes.data(), std::remove(bytes.begin(), bytes.begin() + size, '\r') - bytes.begin()).flush();

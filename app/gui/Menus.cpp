@@ -54,7 +54,7 @@ void Menus::addTools(std::initializer_list<std::pair<QAction*, QString>> tools)
     if (!m_tools->actions().isEmpty())
         m_tools->addSeparator();
     for (const auto& [action, name] : tools) {
-        action->setIconText(name);
+        action->setIconText(name.isEmpty() ? action->text().remove('&') : name);
         m_tools->addAction(action);
     }
 }

@@ -158,7 +158,9 @@ Picture pictureFor(const std::shared_ptr<const OpenedTrace>& opened, const PlotR
     font.setPixelSize(13);
     if (request.chart == "timeline")
         return timelineOf(opened, request, font);
-    const Chart chart = chartFor(*opened, request);
+    Chart chart = chartFor(*opened, request);
+    if (request.omitsVerdicts)
+        chart.remarks.clear();
     return pictureOf(
         chart, appearanceOf(request), font,
         {request.width.value_or(chart.usualSize.width()), request.height.value_or(chart.usualSize.height())},

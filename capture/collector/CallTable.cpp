@@ -46,6 +46,8 @@ CallFacts factsOf(std::string_view callbackName, const CaptureSwitches& switches
                     .queuesWork = launches || isCopy(role),
                     .isHostFunction = role == CallRole::HostFunction,
                     .waits = isSynchronize(role) || isPoll || stem == "StreamWaitEvent",
+                    .returnsResult = !(call.name.starts_with("cuda") &&
+                                       isAmong(stem, {"CreateChannelDesc", "GetErrorName", "GetErrorString"})),
                     .name = std::string(call.name)};
     if (!switches.queries && (isPoll || isMereQuery(callbackName)))
         facts.kept = isPoll ? CallFacts::Kept::UnlessNotReady : CallFacts::Kept::Never;
@@ -68,7 +70,8 @@ bool isMereQuery(std::string_view callbackName)
     return beginsWithOneOf({"CtxGet", "FuncGet", "GetDriverEntryPoint", "GetError", "KernelGetAttribute",
                             "KernelGetName", "KernelGetParam", "Occupancy", "PointerGet", "StreamGet",
                             "TensorMapEncode"}) ||
-           isAmong(stem, {"CtxPopCurrent",
+           isAmong(stem, {"CreateChannelDesc",
+                          "CtxPopCurrent",
                           "CtxPushCurrent",
                           "CtxSetCurrent",
                           "DeviceGet",

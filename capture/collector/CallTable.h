@@ -28,6 +28,7 @@ struct CallFacts {
     bool queuesWork = false;
     bool isHostFunction = false;
     bool waits = false;
+    bool returnsResult = true;
     std::string name; ///< As programmers write it.
 };
 

@@ -66,7 +66,9 @@ bool CallWatcher::onLeave(CallId id, const CUpti_CallbackData& data)
     LoggedCall* call = lane.leave(id, data.correlationId);
     if (!call)
         return false;
-    call->result = data.functionReturnValue ? *static_cast<const std::uint32_t*>(data.functionReturnValue) : 0;
+    call->result = facts.returnsResult && data.functionReturnValue
+                       ? *static_cast<const std::uint32_t*>(data.functionReturnValue)
+                       : 0;
     if (facts.kept == CallFacts::Kept::UnlessNotReady && call->result == CUDA_ERROR_NOT_READY)
         return false;
     call->end = std::max(now(), call->start);
@@ -117,6 +119,7 @@ CallLog::Visit CallWatcher::describing(const CallLog::Visit& visit)
                     m_described.clear();
                 std::vector<std::uintptr_t> addresses(stack.size() / sizeof(std::uintptr_t));
                 std::memcpy(addresses.data(), stack.data(), stack.size());
+                const std::scoped_lock lock(m_libraryMutex);
                 described = m_described.emplace(stack, describeNativeStack(addresses)).first;
             }
             stack = described->second;

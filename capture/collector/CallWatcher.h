@@ -28,6 +28,8 @@ public:
     /// On the thread that writes: as the log's, but with stacks as they are stored.
     void read(const CallLog::Visit& visit);
     void forEachOpen(const CallLog::Visit& visit);
+    /// Held while the list of libraries is read. A child that is forked meanwhile could never load one.
+    std::timed_mutex& libraryMutex() { return m_libraryMutex; }
     std::uint64_t takeDropped() { return m_log.takeDropped(); }
 
 private:
@@ -39,6 +41,7 @@ private:
     const CallTable& m_calls;
     PythonStack m_python;
     CallLog m_log;
+    std::timed_mutex m_libraryMutex;
     std::map<std::string, std::string, std::less<>> m_described; ///< By return addresses.
 };
 

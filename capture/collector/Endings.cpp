@@ -76,7 +76,7 @@ bool setWatchdog(int signal)
 
 void onSignal(int signal, siginfo_t* info, void* /*context*/)
 {
-    // A handler that the program installed later may pass the signal on to what it found, where it would have found
+    // The handler of a library that was loaded later may pass the signal on to what it found, where it would have found
     // none.
     const bool isPassedOn = actionFor(signal).sa_sigaction != onSignal && actionFor(signal).sa_handler != SIG_DFL;
     const bool isFault = std::ranges::count(faultSignals, signal) > 0;
@@ -94,6 +94,23 @@ void onSignal(int signal, siginfo_t* info, void* /*context*/)
     // A true fault comes again on returning, and so leaves its own address in a core dump.
     if (isPassedOn || !isFault || info->si_code <= 0)
         ::raise(signal);
+}
+
+// The program must not find our handler: what it does about a signal may depend on whether there was one before.
+
+int ourSigaction(int signal, const struct sigaction* action, struct sigaction* before)
+{
+    const int result = ::sigaction(signal, action, before);
+    if (result == 0 && before && before->sa_sigaction == onSignal)
+        *before = {};
+    return result;
+}
+
+sighandler_t ourSignal(int signal, sighandler_t handler)
+{
+    const bool wasOurs = actionFor(signal).sa_sigaction == onSignal;
+    const sighandler_t before = std::signal(signal, handler);
+    return wasOurs && before != SIG_ERR ? SIG_DFL : before;
 }
 
 void beforeSignalToSelf(int signal)
@@ -192,6 +209,7 @@ void watchForEndings(Farewell& farewell, bool (*isLaunching)())
     if (ownPid != 1) // The first process of a container does not die of these.
         std::ranges::for_each(requestSignals, handleIfUnhandled);
 
+    replaceImportsEverywhere(std::array{replacing("sigaction", ourSigaction), replacing("signal", ourSignal)});
     using Words = char* const*;
     replaceImports(std::array{replacing("_exit", ourExit), replacing("_Exit", ourExit), replacing("kill", ourKill),
                               replacing("raise", ourRaise), replacing("execv", ourExec<::execv, const char*, Words>),

@@ -68,8 +68,11 @@ void Gatekeeper::apply(std::unique_lock<std::mutex>& lock)
         m_shutAt = unixNow();
     // No lock is held while CUPTI is called: it may be waiting for a thread that is in one of our callbacks. So the
     // first thread to come does the work for all.
-    if (std::exchange(m_isApplying, true))
+    if (std::exchange(m_isApplying, true)) {
+        // What this thread launches next is wanted too.
+        m_applied.wait_for(lock, std::chrono::milliseconds(200), [&] { return !m_isApplying || m_bars != 0; });
         return;
+    }
     CUptiResult failure = CUPTI_SUCCESS;
     const auto isAmiss = [&](const auto& each) { return each.second != wants(each.first); };
     for (auto next = m_kinds.end(); (next = std::ranges::find_if(m_kinds, isAmiss)) != m_kinds.end();) {
@@ -84,6 +87,7 @@ void Gatekeeper::apply(std::unique_lock<std::mutex>& lock)
     m_isApplying = false;
     if (m_bars == 0 && !m_isOpen.exchange(true) && m_hasOpened.exchange(true))
         m_pauses.push_back({m_shutAt, unixNow()});
+    m_applied.notify_all();
     m_cupti.check(failure, "record all that was asked for");
 }
 

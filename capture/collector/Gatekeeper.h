@@ -4,6 +4,7 @@
 #include "capture/collector/Cupti.h"
 
 #include <atomic>
+#include <condition_variable>
 #include <mutex>
 
 namespace warpline {
@@ -36,6 +37,7 @@ private:
     unsigned m_bars = 0;
     std::vector<std::pair<CUpti_ActivityKind, bool>> m_kinds; ///< And whether each is enabled.
     bool m_isApplying = false;
+    std::condition_variable m_applied;
     std::atomic<bool> m_isOpen = false;
     std::atomic<bool> m_hasOpened = false;
     Time m_shutAt = 0;

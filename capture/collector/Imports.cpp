@@ -51,6 +51,13 @@ public:
         }
     }
 
+    bool holds(std::uintptr_t address) const
+    {
+        return std::ranges::any_of(m_segments, [&](const Elf64_Phdr& segment) {
+            return segment.p_type == PT_LOAD && address - m_base - segment.p_vaddr < segment.p_memsz;
+        });
+    }
+
 private:
     template <typename Type>
     static Type* at(std::uintptr_t address)
@@ -109,6 +116,16 @@ void replaceImports(std::span<const Replacement> replacements) noexcept
         if (const std::string_view name = object->dlpi_name;
             name.empty() || name.find("/libpython3") != std::string_view::npos)
             LoadedObject(*object).replace(*static_cast<std::span<const Replacement>*>(wanted));
+        return 0;
+    };
+    ::dl_iterate_phdr(visit, &replacements);
+}
+
+void replaceImportsEverywhere(std::span<const Replacement> replacements) noexcept
+{
+    const auto visit = [](dl_phdr_info* object, std::size_t /*size*/, void* wanted) noexcept {
+        if (const LoadedObject loaded(*object); !loaded.holds(reinterpret_cast<std::uintptr_t>(&isSlotOfFunction)))
+            loaded.replace(*static_cast<std::span<const Replacement>*>(wanted));
         return 0;
     };
     ::dl_iterate_phdr(visit, &replacements);

@@ -13,7 +13,7 @@ namespace {
 
 Subscription* subscription = nullptr; // CUPTI's buffer callbacks carry no context.
 
-thread_local bool holdsFlushForFork = false;
+thread_local std::array<std::timed_mutex*, 2> heldForFork{};
 
 constexpr std::array descriptiveKinds{CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONTEXT,
                                       CUPTI_ACTIVITY_KIND_STREAM, CUPTI_ACTIVITY_KIND_NAME};
@@ -140,10 +140,11 @@ void Subscription::onBufferRequested(std::uint8_t** buffer, std::size_t* size, s
     Subscription& self = *subscription;
     std::span<std::uint8_t> given; // None tells CUPTI to drop the records and count them.
     try {
-        if (isForkedChild()) // It may still call NVTX. Its records go nowhere.
-            given = {new std::uint8_t[BufferPool::largest](), BufferPool::largest};
-        else if (self.m_cupti.version < survivesRefusal || self.m_buffers.lentBytes() < mostLentBytes)
+        const bool mayRefuse = self.m_cupti.version >= survivesRefusal;
+        if (!isForkedChild() && (!mayRefuse || self.m_buffers.lentBytes() < mostLentBytes))
             given = self.m_buffers.take(unixNow());
+        else if (!mayRefuse) // A forked child may still call NVTX. Its records go nowhere.
+            given = {new std::uint8_t[BufferPool::largest](), BufferPool::largest};
     } catch (const std::bad_alloc&) {
         given = {};
     }
@@ -248,18 +249,23 @@ void Subscription::endSampling() noexcept
         subscription->m_samplers.end();
 }
 
-/// Keeps a fork out of our flushes, so that the child does not inherit CUPTI's locks while they are held.
+/// Keeps the child from inheriting CUPTI's or the loader's locks while our threads hold them.
 void Subscription::beforeFork() noexcept
 {
     // ThreadSanitizer does not see a lock that is taken by the steady clock.
-    holdsFlushForFork = !isForkedChild() && subscription->m_flushMutex.try_lock_until(std::chrono::system_clock::now() +
-                                                                                      std::chrono::milliseconds(100));
+    const auto deadline = std::chrono::system_clock::now() + std::chrono::milliseconds(100);
+    const auto hold = [&](std::timed_mutex& mutex) {
+        return !isForkedChild() && mutex.try_lock_until(deadline) ? &mutex : nullptr;
+    };
+    heldForFork = {hold(subscription->m_flushMutex), hold(subscription->m_watcher.libraryMutex())};
 }
 
 void Subscription::afterFork() noexcept
 {
-    if (holdsFlushForFork)
-        subscription->m_flushMutex.unlock();
+    for (std::timed_mutex* mutex : std::exchange(heldForFork, {})) {
+        if (mutex)
+            mutex->unlock();
+    }
 }
 
 bool Subscription::isThisThreadLaunching() noexcept

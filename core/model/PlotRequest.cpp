@@ -16,7 +16,8 @@ void forEachPlotMember(auto& request, const auto& visit)
                         request.from, request.to, request.isDark, request.colorBy, request.rows, request.kernel,
                         request.launch, request.page, request.hints.sizeColumn, request.hints.timeColumns,
                         request.hints.bytesColumn, request.hints.timeUnit, request.hints.decimalMark,
-                        request.hints.bytes, request.hints.peakBytesPerSecond, request.hints.nameColumns));
+                        request.hints.bytes, request.hints.peakBytesPerSecond, request.hints.nameColumns,
+                        request.omitsVerdicts));
 }
 
 std::string plotWordOf(const std::vector<std::string>& list)

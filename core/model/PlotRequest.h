@@ -21,6 +21,7 @@ struct PlotRequest {
     std::optional<Time> from;
     std::optional<Time> to;
     bool isDark = false;
+    bool omitsVerdicts = false;
     std::string colorBy = "kernel";
     std::string rows;
     std::string kernel;

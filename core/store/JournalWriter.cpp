@@ -1,6 +1,10 @@
 #include "core/store/JournalWriter.h"
 
+#include "core/model/Error.h"
 #include "core/store/Frame.h"
+
+#include <cerrno>
+#include <optional>
 
 namespace warpline {
 namespace {
@@ -73,8 +77,17 @@ void JournalWriter::flush()
         m_dictionary.clear();
         put(JournalEntry::ForgetIds, std::string_view());
     }
-    File file = File::openToAppend(m_path);
-    appendFrame(file, FrameType::JournalBlock, m_frame);
+    std::optional<File> file;
+    try {
+        file.emplace(File::openToAppend(m_path));
+    } catch (const Error&) {
+        // A program may be at its limit of descriptors for a moment.
+        constexpr std::size_t mostHeldBack = std::size_t{32} << 20;
+        if ((errno == EMFILE || errno == ENFILE) && m_frame.size() < mostHeldBack)
+            return;
+        throw;
+    }
+    appendFrame(*file, FrameType::JournalBlock, m_frame);
     m_frame.clear();
     m_previousStart = 0;
 }

@@ -20,6 +20,17 @@ TEST_F(Collecting, EveryLaunchOfManyBuffersArrivesAndOnlyTheTraceRemains)
     EXPECT_THAT(m_folder.names(), ElementsAre("run.wlt"));
 }
 
+TEST_F(Collecting, TheProgramDoesNotSeeOurSignalHandlers)
+{
+    EXPECT_EQ(record("$0 1 ask-handler").out, "00");
+}
+
+TEST_F(Collecting, AWhileWithoutFreeDescriptorsLosesNothing)
+{
+    record("$0 1 no-descriptors 1");
+    EXPECT_THAT(std::tuple(summary().kernels, summary().complete), FieldsAre(3, true));
+}
+
 TEST_F(Collecting, NvLinksAreSummedForEachPeer)
 {
     record("$0 1");

@@ -139,5 +139,11 @@ TEST_F(SizeTable, RowsOfDifferentSettingsAreNotAveraged)
     EXPECT_THAT(curvesIn("kernel,n,ms\nadd,8,2\nmul,8,n/a\n,9,3\n"), ElementsAre("add", "mul"));
 }
 
+TEST_F(SizeTable, GigabitsAreNotTakenForGigabytes)
+{
+    EXPECT_THAT(pointsIn("size,time_us,bandwidth (GB/s)\n1024,1,8\n"), ElementsAre(FieldsAre(1024, _, _, _, 8000)));
+    EXPECT_THAT(pointsIn("size,time_us,bandwidth (Gb/s)\n1024,1,8\n"), ElementsAre(FieldsAre(1024, _, _, _, -1)));
+}
+
 } // namespace
 } // namespace warpline::test

@@ -1,6 +1,6 @@
 """A display behind a real `ssh -Y`, all on loopback and with throwaway keys.
 
-    program - sshd - shaped link - ssh - tap - Xvfb
+program - sshd - shaped link - ssh - tap - Xvfb
 """
 
 import contextlib
@@ -27,7 +27,7 @@ def eventually(condition, patience=60):
 
 
 class Relay:
-    """Passes connections on. `log` has the time and size of all that it delivers, inward (to the target) and outward."""
+    """Passes connections on. `log` has the time and size of all that it delivers, in either direction."""
 
     def __init__(self, connect, bytes_per_s=float("inf"), delay=0.0):
         self.connect, self.bytes_per_s, self.delay = connect, bytes_per_s, delay

@@ -18,7 +18,9 @@ WHEEL_UP, WHEEL_DOWN, WHEEL_RIGHT = 4, 5, 7
 
 
 def report(action, runs):
-    columns = [f"{key} {statistics.median(r[key] for r in runs):.1f} ({max(r[key] for r in runs):.1f})" for key in runs[0]]
+    columns = [
+        f"{key} {statistics.median(r[key] for r in runs):.1f} ({max(r[key] for r in runs):.1f})" for key in runs[0]
+    ]
     print(f"  {action:16}" + ", ".join(columns), flush=True)
 
 

@@ -50,7 +50,7 @@ class OverSsh(unittest.TestCase):
     @unittest.skipUnless(STAND_IN.exists(), "the collector was not built")
     def test_a_recording_outlives_the_connection(self):
         folder = self.display.folder
-        script = "$0 3; env >began; until test -e go; do sleep 0.1; done; $0 4; echo the end"
+        script = "$0 3; env >began; until test -e go; do sleep 0.1; done; read a; read b; $0 4; echo the end"
         stand_in = [f"LD_LIBRARY_PATH={STAND_IN}", f"WARPLINE_CUPTI={STAND_IN}/libcuda.so.1"]
         self.display.run(*stand_in, WARPLINE, "--", "sh", "-c", script, STAND_IN / "target")
         eventually((folder / "began").exists)

@@ -42,6 +42,18 @@ int main(int argc, char** argv)
             standInProfiler(step == "start");
         } else if (step == "synchronize") {
             synchronizeAndSayWhere();
+        } else if (step == "ask-handler") {
+            struct sigaction before{};
+            ::sigaction(SIGTERM, nullptr, &before);
+            std::printf("%d%d", before.sa_handler == SIG_DFL ? 0 : 1, std::signal(SIGHUP, SIG_IGN) == SIG_DFL ? 0 : 1);
+        } else if (step == "no-descriptors") {
+            rlimit usual{};
+            ::getrlimit(RLIMIT_NOFILE, &usual);
+            const rlimit none{0, usual.rlim_max};
+            ::setrlimit(RLIMIT_NOFILE, &none);
+            launchSteps(1);
+            ::sleep(1);
+            ::setrlimit(RLIMIT_NOFILE, &usual);
         } else if (step == "wide") {
             standInLaunch("_Z4stepv", 64);
         } else if (step == "other") {

@@ -144,7 +144,7 @@ Chart bandwidthChart(std::vector<SizeSeries> all, AgainstSize measure)
     const bool hasKernels = all.size() > copies;
     QStringList notes;
     if (std::ranges::any_of(all, [](const SizeSeries& series) { return series.fit.has_value(); }))
-        notes.append("Rings mark half of the peak.");
+        notes.append("Rings mark half of the fitted bandwidth.");
     if (std::ranges::any_of(
             all, [](const SizeSeries& series) { return std::ranges::any_of(series.points, &SizePoint::isRough); }))
         notes.append("Hollow points are rough.");

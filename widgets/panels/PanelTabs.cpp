@@ -13,7 +13,11 @@ PanelTabs::PanelTabs(QWidget* parent)
     m_bar->setExpanding(false);
     m_bar->setFocusPolicy(Qt::TabFocus);
     m_controls->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    m_controls->setMinimumWidth(52 * fontMetrics().averageCharWidth()); // The tabs scroll before the controls are cut.
+    // The tabs scroll before the controls are cut.
+    connect(m_controls, &QStackedWidget::currentChanged, this, [this] {
+        const QWidget* controls = m_controls->currentWidget();
+        m_controls->setMinimumWidth(controls && controls->layout() ? 52 * fontMetrics().averageCharWidth() : 1);
+    });
     auto* top = new QHBoxLayout;
     top->addWidget(m_bar, 0, Qt::AlignBottom);
     top->addWidget(m_controls, 1);

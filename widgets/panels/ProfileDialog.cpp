@@ -262,6 +262,8 @@ void ProfileDialog::addPartField(const ProfileSettings& settings)
 void ProfileDialog::readPartInto(ProfileSettings& settings) const
 {
     settings.followsProfilerApi = m_part->currentIndex() == ByProfilerApi;
+    if (m_part->currentIndex() == AfterDelay && m_partValue->text().trimmed().isEmpty())
+        throw Error("Record: give the seconds of the delay.");
     if (m_part->currentIndex() == AfterDelay)
         settings.delay = secondsIn(*m_partValue, "Delay");
     if (m_part->currentIndex() != InsideRange)

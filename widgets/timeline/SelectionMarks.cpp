@@ -6,17 +6,21 @@ namespace warpline {
 namespace {
 
 /// The part of the line from `from` to `to` that is near the view. Far-off ends would overflow a pixel coordinate.
-std::optional<QLine> nearView(QPointF from, QPointF to, int width)
+std::optional<QLine> nearView(QLineF line, QSize view)
 {
-    const double low = 0;
-    const double high = width;
-    if (std::max(from.x(), to.x()) < low || std::min(from.x(), to.x()) > high)
-        return std::nullopt;
-    const auto clipped = [&](QPointF point) {
-        const double x = std::clamp(point.x(), low, high);
-        return (x == point.x() ? point : from + (to - from) * ((x - from.x()) / (to.x() - from.x()))).toPoint();
-    };
-    return QLine(clipped(from), clipped(to));
+    // Each turn cuts it at the left and the right, and then swaps the axes.
+    for (const double high : {view.width(), 2 * view.height()}) {
+        const QPointF from = line.p1();
+        const QPointF to = line.p2();
+        if (std::max(from.x(), to.x()) < 0 || std::min(from.x(), to.x()) > high)
+            return std::nullopt;
+        const auto clipped = [&](QPointF point) {
+            const double x = std::clamp(point.x(), 0.0, high);
+            return (x == point.x() ? point : from + (to - from) * ((x - from.x()) / (to.x() - from.x()))).transposed();
+        };
+        line = {clipped(from), clipped(to)};
+    }
+    return line.toLine();
 }
 
 struct MarkedBar {
@@ -98,7 +102,7 @@ std::vector<DrawList::Layer> drawSelection(const Scene& scene, std::span<const Z
     const std::vector<QLineF> lines =
         scene.selection->kind == EventKind::Gap ? linesOfGap(marked) : linesOfLaunch(marked, *scene.selection);
     for (const QLineF& each : lines) {
-        if (const std::optional<QLine> line = nearView(each.p1(), each.p2(), scene.size.width()))
+        if (const std::optional<QLine> line = nearView(each, scene.size))
             layers.back().lines.push_back({*line, theme.linked, (lines.size() <= 2 ? 2 : 1) * metrics.hairline});
     }
     return layers;

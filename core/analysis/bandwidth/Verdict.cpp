@@ -140,7 +140,8 @@ private:
         }
         m_verdict.boundFrom =
             firstOfLast(m_sized, [&](const CurvePoint& point) { return point.rate() >= nearly * m_last.rate(); });
-        say(fmt::format("It levels off at {} from {}. Whether memory is the limit needs the device's peak (--peak).",
+        say(fmt::format("It levels off near {}, and has 80% of that from {} on. Whether memory is the limit needs the "
+                        "device's peak (--peak).",
                         lastRate(), m_sweep.formatSize(m_verdict.boundFrom.value_or(m_last.size))));
     }
 

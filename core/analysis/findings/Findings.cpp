@@ -100,7 +100,9 @@ std::string atCallSite(const std::string& site)
 
 Findings findingsOf(const Trace& trace, const Progress& progress)
 {
-    Findings findings{.run = trace.range().duration(), .beforeWork = trace.devicesBusy().empty() ? 0 : timeLimit};
+    Findings findings{.run = trace.range().duration(),
+                      .beforeWork = trace.range().duration(),
+                      .hasUnfinishedWork = !trace.totals(EventKind::UnfinishedWork).empty()};
     const Time threshold = std::max<Time>((findings.run + 99) / 100, 1);
     for (const Gpu& gpu : uniteDevices(trace.catalog())) {
         if (!trace.busyOf(gpu))
@@ -138,6 +140,9 @@ std::string Findings::note() const
 {
     if (run == 0)
         return "Nothing was recorded.";
+    if (all.empty() && hasUnfinishedWork)
+        return "Some work never finished, and cannot be judged. In the rest, nothing was found that could save 1% of "
+               "the run.";
     return fmt::format("{} The run is {} from its first event to its last, of which {} comes before any GPU work.",
                        all.empty() ? "Nothing was found that could save 1% of the run."
                                    : "Savings are upper bounds, and may overlap.",

@@ -25,6 +25,7 @@ struct Findings {
     std::vector<Finding> all;
     Time run = 0;        ///< From the first event to the last.
     Time beforeWork = 0; ///< How much of that lies before the first work.
+    bool hasUnfinishedWork = false;
 
     /// "up to 203.1 ms (33.2% of the run)"
     std::string savingOf(const Finding& finding) const;

@@ -12,6 +12,12 @@
 namespace warpline {
 namespace {
 
+bool wasCutShort(const Catalog& catalog)
+{
+    return std::ranges::count(catalog.tracks, TrackKind::Unfinished, &Track::kind) > 0 ||
+           !std::ranges::all_of(catalog.processes, &Process::complete);
+}
+
 /// Beyond this, as when every range has a name of its own, gaps keep their cause and lose their names.
 constexpr std::size_t mostSpots = 50'000;
 
@@ -61,7 +67,7 @@ public:
                 add(*work);
         }
         for (Card& card : m_cards)
-            card.queue.finish();
+            card.queue.finish(wasCutShort(m_trace.catalog()));
         markFirstRound();
         while (!m_index.bins.empty() &&
                m_index.bins.back().cost + m_index.bins.back().latency + m_index.bins.back().duration == 0)

@@ -35,9 +35,9 @@ QueueDepth::QueueDepth(TrackId stream, std::uint64_t pieces, BarSink sink)
 {
 }
 
-void QueueDepth::finish()
+void QueueDepth::finish(bool wasCutShort)
 {
-    emit(0);
+    emit(0, !wasCutShort);
     closeBar();
 }
 
@@ -56,12 +56,12 @@ void QueueDepth::add(Time launched, Time finished)
         emit(mostOvertaking);
 }
 
-void QueueDepth::emit(std::size_t kept)
+void QueueDepth::emit(std::size_t kept, bool drains)
 {
     auto launch = m_launches.begin();
     auto finish = m_finishes.begin();
     const auto lastLaunch = m_launches.end() - static_cast<std::ptrdiff_t>(kept);
-    while (launch != lastLaunch || (kept == 0 && finish != m_finishes.end())) {
+    while (launch != lastLaunch || (drains && finish != m_finishes.end())) {
         const bool isLaunch = launch != lastLaunch && (m_depth == 0 || *launch <= *finish);
         const Time time = isLaunch ? *launch++ : *finish++;
         if (time > m_since && m_depth > 0) {

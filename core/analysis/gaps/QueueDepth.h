@@ -18,11 +18,12 @@ public:
 
     /// For each piece of work, in order of its start.
     void add(Time launched, Time finished);
-    void finish();
+    /// If the recording was cut short, what was launched last is missing, so the row ends at the last known launch.
+    void finish(bool wasCutShort = false);
 
 private:
     /// Leaves that many launches waiting.
-    void emit(std::size_t kept);
+    void emit(std::size_t kept, bool drains = false);
     void closeBar();
 
     BarSink m_sink;

@@ -143,6 +143,10 @@ public:
                 : &named(hints.bytesColumn);
         columns.bytes = columnFor(bytes, bytesPer);
         columns.rate = columnFor(first([](const Heading& each) {
+                                     // Some mean bits by these, and some bytes.
+                                     if (each.title.find("Gb/s") != std::string::npos ||
+                                         each.title.find("Mb/s") != std::string::npos)
+                                         return false;
                                      return each.isPerSecond() && each.unitBy(bytesPer) && !each.isBest() &&
                                             !each.isWorst() && !each.has({"peak"});
                                  }),
