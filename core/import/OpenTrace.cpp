@@ -157,6 +157,24 @@ std::shared_ptr<const Trace> amended(std::shared_ptr<const Trace> trace, const s
     return std::make_shared<const Trace>(std::move(file));
 }
 
+using NamesByContent = std::map<std::tuple<Time, Time, std::uint64_t>, std::string>;
+
+void noteIfTwin(const Trace& trace, const std::string& name, NamesByContent& earlier, Catalog& merged)
+{
+    const auto [twin, isNew] =
+        earlier.try_emplace({trace.catalog().run.originUnixNs, trace.range().end, trace.eventCount()}, name);
+    if (!isNew && trace.eventCount() > 0)
+        merged.warnings.push_back(name + " seems to hold the same run as " + twin->second +
+                                  ", so its events count twice.");
+}
+
+void mergeWithoutClock(Import& import, const Trace& trace, const std::string& name, Time origin)
+{
+    if (trace.eventCount() > 0)
+        import.catalog().warnings.push_back(name + " has no wall clock, so it is shown as starting with the others.");
+    mergeInto(import, trace, name, origin);
+}
+
 } // namespace
 
 std::shared_ptr<const Trace> openTrace(const std::string& path, const Progress& progress, Checking checking,
@@ -173,7 +191,7 @@ std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, c
     const auto read = [&](Import& import) {
         std::set<std::filesystem::path> seen;
         bool hasSweeps = false;
-        std::map<std::tuple<Time, Time, std::uint64_t>, std::string> contents;
+        NamesByContent contents;
         std::vector<std::pair<std::string, std::shared_ptr<const Trace>>> withoutClock;
         Time& origin = import.catalog().run.originUnixNs;
         for (const std::string& path : paths) {
@@ -188,11 +206,7 @@ std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, c
                 throw Error("sweeps and timelines cannot be shown as one; open " + path + " apart from " +
                             paths.front());
             hasSweeps = !trace->catalog().sweeps.empty();
-            if (const auto [twin, isNew] = contents.try_emplace(
-                    {trace->catalog().run.originUnixNs, trace->range().end, trace->eventCount()}, name);
-                !isNew && trace->eventCount() > 0)
-                import.catalog().warnings.push_back(name + " seems to hold the same run as " + twin->second +
-                                                    ", so its events count twice.");
+            noteIfTwin(*trace, name, contents, import.catalog());
             if (const Time own = trace->catalog().run.originUnixNs; own > 0 && own <= timeLimit) {
                 origin = origin == 0 ? own : std::min(origin, own);
                 mergeInto(import, *trace, name, own);
@@ -200,12 +214,8 @@ std::shared_ptr<const Trace> openTraces(const std::vector<std::string>& paths, c
                 withoutClock.emplace_back(name, std::move(trace));
             }
         }
-        for (const auto& [name, trace] : withoutClock) {
-            if (trace->eventCount() > 0)
-                import.catalog().warnings.push_back(name +
-                                                    " has no wall clock, so it is shown as starting with the others.");
-            mergeInto(import, *trace, name, origin);
-        }
+        for (const auto& [name, trace] : withoutClock)
+            mergeWithoutClock(import, *trace, name, origin);
         if (origin == 0)
             import.setClock(std::nullopt);
     };

@@ -376,6 +376,16 @@ TEST_F(Files, RecordingsInFormatOneStillReadAsTheyDid)
     }
 }
 
+TEST_F(Files, RecordingsThatWereCutShortKeepWhatWasStillOpen)
+{
+    const TracePointer killed = openTrace(WARPLINE_FIXTURES "/format-1/withheld.wlt.parts");
+    EXPECT_EQ(summarize(*killed).kernels, 1925U);
+    EXPECT_EQ(eventsNamed(*killed, "Work may be missing").size(), 1U);
+    const TracePointer interrupted = openTrace(WARPLINE_FIXTURES "/format-1/interrupted.wlt");
+    EXPECT_EQ(summarize(*interrupted).kernels, 1994U);
+    EXPECT_EQ(eventsOf(*interrupted, EventKind::UnfinishedWork).size(), 1U);
+}
+
 TEST_F(Files, AnOlderIndexIsRebuiltAndTheCurrentOneIsUsedAsItIs)
 {
     for (const std::string version : {"2", "3"}) {

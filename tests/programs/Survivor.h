@@ -29,7 +29,7 @@ int endByItself(const std::string& ending, Gpu& gpu)
     if (ending == "abort")
         std::abort();
     if (ending == "segfault")
-        *static_cast<volatile int*>(static_cast<void*>(std::getenv("A VARIABLE THAT IS NOT SET"))) = 1;
+        *static_cast<volatile char*>(std::getenv("A VARIABLE THAT IS NOT SET")) = 1;
     if (ending == "_exit")
         _exit(3);
     if (ending == "exec") {
@@ -65,7 +65,7 @@ int surviveUntil(const std::string& ending, Gpu& gpu)
     using namespace std::chrono_literals;
     const rlimit none{0, 0};
     setrlimit(RLIMIT_CORE, &none);
-    const std::map<std::string, int> signals{
+    std::map<std::string, int> signals{
         {"interrupt", SIGINT}, {"terminate", SIGTERM}, {"kill", SIGKILL}, {"kill-both", SIGKILL}};
     if (ending == "stuck" || ending == "stuck-full") {
         for (int launch = 0; launch < 100; ++launch)
@@ -90,8 +90,8 @@ int surviveUntil(const std::string& ending, Gpu& gpu)
         std::this_thread::sleep_for(500ms);
         if (ending == "kill-both")
             killFromOutside(getppid(), SIGKILL);
-        if (signals.count(ending) > 0)
-            killFromOutside(getpid(), signals.at(ending));
+        if (const int signal = signals[ending]; signal != 0)
+            killFromOutside(getpid(), signal);
         else
             isTime = true;
     });

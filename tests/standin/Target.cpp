@@ -27,6 +27,37 @@ void synchronizeAndSayWhere()
     standInSynchronize(), std::printf("%d", __LINE__);
 }
 
+/// The steps that only do something to the process. False for any other.
+bool meddle(const std::string& step)
+{
+    if (step == "ask-handler") {
+        struct sigaction before{};
+        ::sigaction(SIGTERM, nullptr, &before);
+        std::printf("%d%d", before.sa_handler == SIG_DFL ? 0 : 1, std::signal(SIGHUP, SIG_IGN) == SIG_DFL ? 0 : 1);
+    } else if (step == "no-descriptors") {
+        rlimit usual{};
+        ::getrlimit(RLIMIT_NOFILE, &usual);
+        const rlimit none{0, usual.rlim_max};
+        ::setrlimit(RLIMIT_NOFILE, &none);
+        launchSteps(1);
+        ::sleep(1);
+        ::setrlimit(RLIMIT_NOFILE, &usual);
+    } else if (step == "close-all") {
+        for (int descriptor = 0; descriptor < 1024; ++descriptor)
+            ::close(descriptor);
+    } else if (step == "fill-disk") {
+        const rlimit limit{4096, 4096};
+        std::signal(SIGXFSZ, SIG_IGN);
+        ::setrlimit(RLIMIT_FSIZE, &limit);
+    } else if (step == "leave-main") {
+        std::thread([] { ::sleep(100); }).detach();
+        ::pthread_exit(nullptr);
+    } else {
+        return false;
+    }
+    return true;
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -42,18 +73,6 @@ int main(int argc, char** argv)
             standInProfiler(step == "start");
         } else if (step == "synchronize") {
             synchronizeAndSayWhere();
-        } else if (step == "ask-handler") {
-            struct sigaction before{};
-            ::sigaction(SIGTERM, nullptr, &before);
-            std::printf("%d%d", before.sa_handler == SIG_DFL ? 0 : 1, std::signal(SIGHUP, SIG_IGN) == SIG_DFL ? 0 : 1);
-        } else if (step == "no-descriptors") {
-            rlimit usual{};
-            ::getrlimit(RLIMIT_NOFILE, &usual);
-            const rlimit none{0, usual.rlim_max};
-            ::setrlimit(RLIMIT_NOFILE, &none);
-            launchSteps(1);
-            ::sleep(1);
-            ::setrlimit(RLIMIT_NOFILE, &usual);
         } else if (step == "wide") {
             standInLaunch("_Z4stepv", 64);
         } else if (step == "other") {
@@ -67,21 +86,11 @@ int main(int argc, char** argv)
             std::ranges::generate(threads, [] { return std::jthread(launchSteps, 5000); });
         } else if (step == "pause") {
             ::sleep(1);
-        } else if (step == "leave-main") {
-            std::thread([] { ::sleep(100); }).detach();
-            ::pthread_exit(nullptr);
-        } else if (step == "close-all") {
-            for (int descriptor = 0; descriptor < 1024; ++descriptor)
-                ::close(descriptor);
         } else if (step == "fork") {
             if (::fork() == 0)
                 return 0;
             ::wait(nullptr);
-        } else if (step == "fill-disk") {
-            const rlimit limit{4096, 4096};
-            std::signal(SIGXFSZ, SIG_IGN);
-            ::setrlimit(RLIMIT_FSIZE, &limit);
-        } else {
+        } else if (!meddle(step)) {
             launchSteps(std::stoi(step));
         }
     }

@@ -293,8 +293,7 @@ void Axes::addBand(const std::vector<QPointF>& lower, const std::vector<QPointF>
     auto* outline = new QCPCurve(m_area->axis(QCPAxis::atBottom), m_area->axis(QCPAxis::atLeft));
     for (const QPointF point : lower)
         outline->addData(point.x(), point.y());
-    for (auto point = upper.rbegin(); point != upper.rend(); ++point)
-        outline->addData(point->x(), point->y());
+    std::for_each(upper.rbegin(), upper.rend(), [&](QPointF point) { outline->addData(point.x(), point.y()); });
     outline->setPen(Qt::NoPen);
     outline->setBrush(QColor(qRed(color), qGreen(color), qBlue(color), opacity));
 }

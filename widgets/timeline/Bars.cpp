@@ -21,6 +21,17 @@ constexpr double fadedShare = 0.2;
 /// No character is narrower than this share of the average.
 constexpr double narrowestCharacter = 0.7;
 
+/// One pale rectangle serves all neighbours of a colour, since their own come on top of it. Returns its index.
+std::size_t addPale(std::vector<DrawList::Fill>& fills, std::optional<std::size_t> last, const DrawList::Fill& pale)
+{
+    if (last && fills[*last].color == pale.color && fills[*last].rect.right() + 1 == pale.rect.left()) {
+        fills[*last].rect |= pale.rect;
+        return *last;
+    }
+    fills.push_back(pale);
+    return fills.size() - 1;
+}
+
 } // namespace
 
 void addToColumns(std::span<PixelColumn> columns, const TimeAxis& axis, const Span& span, float bonus)
@@ -309,15 +320,8 @@ void BarPainter::drawColumns(QRect lane)
             // other keeps a pale top, so that it never passes for one long event.
             const bool isLone = width <= 2 && !before.first && !next.first;
             const int pale = isLone ? 0 : lane.height() - ((lane.height() - (2 * hairline)) * steps / busySteps);
-            // One pale rectangle serves all neighbours of a colour, since their own come on top of it.
-            const QRect top(left, lane.top(), width, pale);
-            if (DrawList::Fill* shared = lastPale ? &m_layer.fills[*lastPale] : nullptr;
-                pale > 0 && shared && shared->color == look->pale && shared->rect.right() + 1 == left) {
-                shared->rect |= top;
-            } else if (pale > 0) {
-                lastPale = m_layer.fills.size();
-                m_layer.fills.push_back({top, look->pale});
-            }
+            if (pale > 0)
+                lastPale = addPale(m_layer.fills, lastPale, {{left, lane.top(), width, pale}, look->pale});
             m_layer.fills.push_back(
                 {{left, lane.top() + pale, isLone ? std::max(width, hairline) : width, lane.height() - pale},
                  look->color});

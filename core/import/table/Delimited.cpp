@@ -58,6 +58,15 @@ void replaceAll(std::string& text, std::string_view old, std::string_view fresh)
     text = result.append(text, from);
 }
 
+std::vector<std::string> tidied(std::vector<std::string> cells)
+{
+    for (std::string& cell : cells)
+        cell = std::string(trimmed(cell));
+    while (!cells.empty() && cells.back().empty())
+        cells.pop_back();
+    return cells;
+}
+
 /// Takes one row off the front of `text`. A quoted cell may hold separators, and go on over several lines.
 std::vector<std::string> takeCells(std::string_view& text, char separator)
 {
@@ -80,11 +89,7 @@ std::vector<std::string> takeCells(std::string_view& text, char separator)
         }
     }
     text.remove_prefix(text.empty() ? 0 : 1);
-    for (std::string& cell : cells)
-        cell = std::string(trimmed(cell));
-    while (!cells.empty() && cells.back().empty())
-        cells.pop_back();
-    return cells;
+    return tidied(std::move(cells));
 }
 
 struct SplitLine : TextRow {
@@ -147,7 +152,8 @@ TextTable splitAt(char separator, std::string_view text)
     if (below != numbers && !looksLikeNumber(below->cells.front())) {
         table.title = below != top && below[-1].cells.size() == 1 ? below[-1].cells.front() : "";
         table.header = {below->line, below->cells};
-        if (++below != numbers && below->hasOnlyUnits()) {
+        ++below;
+        if (below != numbers && below->hasOnlyUnits()) {
             table.header.cells.resize(std::max(table.header.cells.size(), below->cells.size()));
             for (std::size_t index = 0; index < below->cells.size(); ++index)
                 table.header.cells[index] += " " + below->cells[index];

@@ -10,7 +10,7 @@
 namespace warpline {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
+constexpr std::string_view decimalDigits = "0123456789";
 
 /// The digits and marks that a cell begins with.
 std::string_view mantissaOf(std::string_view cell)
@@ -22,8 +22,8 @@ std::string_view mantissaOf(std::string_view cell)
 bool mayGroup(std::string_view mantissa, std::size_t place)
 {
     const std::string_view after = mantissa.substr(place + 1);
-    const std::size_t before = place - (place == 0 ? 0 : mantissa.find_last_not_of(digits, place - 1) + 1);
-    return std::min(after.find_first_not_of(digits), after.size()) == 3 && before >= 1 && before <= 3 &&
+    const std::size_t before = place - (place == 0 ? 0 : mantissa.find_last_not_of(decimalDigits, place - 1) + 1);
+    return std::min(after.find_first_not_of(decimalDigits), after.size()) == 3 && before >= 1 && before <= 3 &&
            !mantissa.starts_with('0');
 }
 
@@ -61,7 +61,7 @@ std::optional<CellNumber> numberInCell(std::string_view cell, char decimalMark)
         const char letter = mantissa[place];
         if (letter == decimalMark)
             plain += '.';
-        else if (letter == '-' || digits.find(letter) != std::string_view::npos)
+        else if (letter == '-' || decimalDigits.find(letter) != std::string_view::npos)
             plain += letter;
         else if (!mayGroup(mantissa, place) || plain.find('.') != std::string::npos)
             return std::nullopt;
