@@ -12,4 +12,4 @@ warpline_on_server(At192Dpi "" QT_FONT_DPI=192)
 warpline_on_server(WithoutXRender "-extension RENDER" QT_FONT_DPI=96 WITHOUT_RENDER=1)
 
 add_test(NAME OverSsh COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/ssh_test.py ${PROJECT_BINARY_DIR})
-set_tests_properties(OverSsh PROPERTIES LABELS remote RESOURCE_LOCK xvfb)
+set_tests_properties(OverSsh PROPERTIES SKIP_RETURN_CODE 77 LABELS remote RESOURCE_LOCK xvfb)

@@ -17,6 +17,8 @@ import threading
 import time
 from pathlib import Path
 
+SSHD = shutil.which("sshd", path="/usr/sbin:" + os.environ["PATH"])
+
 
 def eventually(condition, patience=60):
     deadline = time.monotonic() + patience
@@ -127,9 +129,8 @@ class ForwardedDisplay(contextlib.ExitStack):
             near, (far, _) = connection_to(socket.AF_INET, listener.getsockname()), listener.accept()
         options = [f"HostKey={self.folder}/host", f"AuthorizedKeysFile={self.folder}/user.pub", "StrictModes=no"]
         options += ["X11Forwarding=yes", f"XAuthLocation={self.folder}/xauth", "AddressFamily=inet", "PermitUserRC=no"]
-        sshd = shutil.which("sshd", path="/usr/sbin:" + os.environ["PATH"])
         with far:
-            self.start([sshd, "-i", "-f", "/dev/null", *(f"-o{each}" for each in options)], stdin=far, stdout=far)
+            self.start([SSHD, "-i", "-f", "/dev/null", *(f"-o{each}" for each in options)], stdin=far, stdout=far)
         return near
 
     def log_in(self, flags="-Y"):

@@ -6,7 +6,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from link import ForwardedDisplay, eventually
+from link import SSHD, ForwardedDisplay, eventually
 
 BUILD = Path(sys.argv.pop(1)).resolve()
 WARPLINE = BUILD / "bin/warpline"
@@ -65,4 +65,7 @@ class OverSsh(unittest.TestCase):
         self.assertNotIn("QT_", (folder / "began").read_text())
 
 
+if not SSHD:
+    print("there is no sshd; install openssh-server")
+    sys.exit(77)
 unittest.main()
