@@ -76,26 +76,22 @@ std::vector<Link> linksOfCard(void* nvml, Card card)
 
 } // namespace
 
-std::vector<Link> probeLinks(std::span<const Device> devices)
+std::vector<CardLinks> probeLinks(std::span<const std::string> uuids)
 {
-    void* nvml = devices.empty() ? nullptr : ::dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
+    void* nvml = uuids.empty() ? nullptr : ::dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
     if (!nvml || callIn(nvml, "nvmlInit_v2") != 0)
         return {};
-    std::vector<Link> links;
-    for (const Device& device : devices) {
+    std::vector<CardLinks> cards;
+    for (const std::string& uuid : uuids) {
         Card card = nullptr;
-        if (callIn(nvml, "nvmlDeviceGetHandleByUUID", device.uuid.c_str(), &card) != 0)
+        if (callIn(nvml, "nvmlDeviceGetHandleByUUID", uuid.c_str(), &card) != 0)
             continue;
-        if (device.uuid.starts_with("MIG"))
+        if (uuid.starts_with("MIG"))
             callIn(nvml, "nvmlDeviceGetDeviceHandleFromMigDeviceHandle", card, &card);
-        for (Link link : linksOfCard(nvml, card)) {
-            link.process = device.process;
-            link.device = device.ordinal;
-            links.push_back(std::move(link));
-        }
+        cards.push_back({uuid, linksOfCard(nvml, card)});
     }
     callIn(nvml, "nvmlShutdown");
-    return links;
+    return cards;
 }
 
 } // namespace warpline

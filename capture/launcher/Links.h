@@ -1,14 +1,14 @@
 #pragma once
 
-#include "core/model/Catalog.h"
+#include "core/store/JournalFormat.h"
 
 #include <span>
 
 namespace warpline {
 
-/// The PCIe and NVLink links of those devices that are in this machine, from the driver's management library.
+/// The PCIe and NVLink links of those cards that are in this machine, from the driver's management library.
 ///
 /// CUPTI has records of links too, but asking for them makes the launches of all the program's threads take turns.
-std::vector<Link> probeLinks(std::span<const Device> devices);
+std::vector<CardLinks> probeLinks(std::span<const std::string> uuids);
 
 } // namespace warpline

@@ -117,10 +117,9 @@ public:
             std::rethrow_exception(m_readFailure);
         m_ownJournal.add(m_run);
         m_ownJournal.flush();
-        while (m_journals.read() > 0) {
-        }
+        while (m_journals.read() > 0)
+            noteLinks();
         m_journals.finish();
-        noteLinks();
         resolveStacks(m_builder.dictionary());
         explainIfEmpty();
 
@@ -203,13 +202,15 @@ private:
     /// Best done while the program runs: a card that nobody uses takes a second to wake.
     void noteLinks()
     {
-        Catalog& catalog = m_builder.catalog();
-        std::vector<Device> fresh;
-        for (const Device& device : catalog.devices) {
-            if (m_linkedDevices.emplace(device.process, device.ordinal).second)
-                fresh.push_back(device);
+        std::vector<std::string> fresh;
+        for (const Device& device : m_builder.catalog().devices) {
+            if (m_probedCards.insert(device.uuid).second)
+                fresh.push_back(device.uuid);
         }
-        std::ranges::move(probeLinks(fresh), std::back_inserter(catalog.links));
+        for (const CardLinks& card : probeLinks(fresh)) {
+            m_ownJournal.add(card);
+            m_ownJournal.flush();
+        }
     }
 
     void handle(const SignalQueue::Signal& signal)
@@ -349,7 +350,7 @@ private:
     std::optional<Target> m_target;
 
     std::optional<Clock::time_point> m_timeLimit;
-    std::set<std::pair<std::uint32_t, std::uint32_t>> m_linkedDevices; ///< By process and ordinal.
+    std::set<std::string> m_probedCards;
     bool m_isReading = true;
     Stage m_stage = Stage::Running;
     Clock::time_point m_stageEnd;

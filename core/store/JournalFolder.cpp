@@ -1,5 +1,7 @@
 #include "core/store/JournalFolder.h"
 
+#include "core/store/TraceBuilder.h"
+
 #include <filesystem>
 
 namespace warpline {
@@ -36,7 +38,25 @@ std::uint64_t JournalFolder::read()
         if (!reader.process() || !reader.process()->complete)
             bytes += reader.read(bytesPerTurn);
     }
+    for (const auto& [path, reader] : m_readers) {
+        for (const CardLinks& card : reader.cards())
+            linkDevices(card);
+    }
     return bytes;
+}
+
+void JournalFolder::linkDevices(const CardLinks& card)
+{
+    Catalog& catalog = m_builder.catalog();
+    for (const Device& device : catalog.devices) {
+        if (device.uuid != card.uuid || !m_linkedDevices.emplace(device.process, device.ordinal).second)
+            continue;
+        for (Link link : card.links) {
+            link.process = device.process;
+            link.device = device.ordinal;
+            catalog.links.push_back(std::move(link));
+        }
+    }
 }
 
 void JournalFolder::finish()

@@ -2,6 +2,8 @@
 
 #include "core/store/JournalReader.h"
 
+#include <set>
+
 namespace warpline {
 
 /// The folder that holds the journals of a run until its trace is safely written.
@@ -28,9 +30,12 @@ public:
     std::vector<Process> unfinishedProcesses() const;
 
 private:
+    void linkDevices(const CardLinks& card);
+
     std::string m_path;
     TraceBuilder& m_builder;
     std::map<std::string, JournalReader> m_readers;
+    std::set<std::pair<std::uint32_t, std::uint32_t>> m_linkedDevices; ///< By process and ordinal.
 };
 
 } // namespace warpline

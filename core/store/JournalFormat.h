@@ -25,13 +25,26 @@ enum class JournalEntry : std::uint32_t {
     Loss = 10,
     Warning = 11,
     RangePart = 12,
-    End = 13, ///< The process closed its recording in good order.
-    Run = 14, ///< Written by the launcher, in a journal of its own, at the start and again at the end.
-    Link = 15,
+    End = 13,  ///< The process closed its recording in good order.
+    Run = 14,  ///< Written by the launcher, in a journal of its own, at the start and again at the end.
+    Link = 15, ///< Of a device of the process that writes. Only read: CardLinks has taken its place.
     /// How things stand in case the process writes no more. It takes back the one before and its provisional events.
     Standing = 16,
     ProvisionalEvent = 17, ///< Like an Event, but it counts only if no Standing follows.
+    CardLinks = 18,        ///< Written by the launcher. It holds for each process that has the card.
 };
+
+/// The links' `process` and `device` are left at zero.
+struct CardLinks {
+    std::string uuid;
+    std::vector<Link> links;
+};
+
+void fields(auto& field, Is<CardLinks> auto& card)
+{
+    field(1, card.uuid);
+    field(2, card.links);
+}
 
 struct Standing {
     Leaving leaving = Leaving::Unknown; ///< After an exec, the journal is whole without an End.

@@ -123,6 +123,7 @@ void JournalReader::replayEntry(JournalEntry type, std::string_view body)
         break;
     case JournalEntry::Device: catalog.devices.push_back(owned<Device>(body)); break;
     case JournalEntry::Link: catalog.links.push_back(owned<Link>(body)); break;
+    case JournalEntry::CardLinks: m_cards.push_back(decodeFields<CardLinks>(body)); break;
     case JournalEntry::Stream: catalog.streams.push_back(owned<Stream>(body)); break;
     case JournalEntry::Label: catalog.labels.push_back(owned<Label>(body)); break;
     case JournalEntry::Loss: m_builder.addLoss(owned<Loss>(body)); break;

@@ -17,6 +17,8 @@ public:
 
     /// The process that writes the journal, once that is known. Invalid after the builder's catalog changes.
     const Process* process() const;
+    /// They are not put in the catalog, since the devices are in other journals.
+    const std::vector<CardLinks>& cards() const { return m_cards; }
 
 private:
     void replayFrame(std::string_view frame);
@@ -43,6 +45,7 @@ private:
     std::vector<TrackId> m_tracks;
     RangeJoiner m_ranges;
     std::vector<Event> m_provisional;
+    std::vector<CardLinks> m_cards;
     Time m_previousStart = 0;
     Time m_lastKnown = 0;
 };

@@ -24,7 +24,7 @@ public:
     void add(const Run& run) { put(JournalEntry::Run, encodeFields(run)); }
     void add(const Process& process) { put(JournalEntry::Process, encodeFields(process)); }
     void add(const Device& device) { put(JournalEntry::Device, encodeFields(device)); }
-    void add(const Link& link) { put(JournalEntry::Link, encodeFields(link)); }
+    void add(const CardLinks& card) { put(JournalEntry::CardLinks, encodeFields(card)); }
     void add(const Stream& stream) { put(JournalEntry::Stream, encodeFields(stream)); }
     void add(const Label& label) { put(JournalEntry::Label, encodeFields(label)); }
     void add(const Loss& loss) { put(JournalEntry::Loss, encodeFields(loss)); }

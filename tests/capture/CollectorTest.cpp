@@ -40,6 +40,20 @@ TEST_F(Collecting, NvLinksAreSummedForEachPeer)
                             FieldsAre(0, 0, LinkKind::NvLink, "GPU-other", 0, 2, 50'000'000'000)));
 }
 
+TEST_F(Collecting, EachProcessHasItsLinksWhileTheRunGoesOn)
+{
+    const std::string done = m_folder / "done";
+    Child recorder(command("$0 1; $0 1; echo ran; until test -e " + done + "; do sleep 0.1; done"), m_setting);
+    ASSERT_TRUE(recorder.prints("ran"));
+    const auto links = [](const std::string& path) { return openTrace(path)->catalog().links; };
+    EXPECT_TRUE(eventually([&] { return links(m_path + ".parts").size() == 6; }));
+    const std::vector<Link> early = links(m_path + ".parts");
+    writeFile(done, "");
+    recorder.wait();
+    EXPECT_EQ(std::ranges::count(early, 1U, &Link::process), 3);
+    EXPECT_EQ(links(m_path), early);
+}
+
 TEST_F(Collecting, ACallThatMayBlockGetsItsFileAndLineEvenInAnInlinedFunction)
 {
     const Outcome outcome = record("$0 1 synchronize");
