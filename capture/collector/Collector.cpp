@@ -126,9 +126,9 @@ Standing Collector::follow()
             return {Leaving::Asked};
         if (news.leaving == Leaving::Exec)
             waitForWork(standing, longestDrain);
-        if (cuptiAnswers(patienceWithFlush)) {
+        if (m_cuptiThread.waitFor(patienceWithFlush)) {
             m_cuptiThread.post([this, now] { m_subscription->advance(now); });
-            cuptiAnswers(patienceWithFlush);
+            m_cuptiThread.waitFor(patienceWithFlush);
         }
         writeDown(standing);
         m_farewell.answer(news);
@@ -147,7 +147,7 @@ void Collector::close(const Standing& standing)
     m_subscription->endSampling();
     m_cuptiThread.post([this] { m_subscription->takeTheRest(); });
     // Ending a process under a flush could crash it, so one that exits is kept for longer.
-    const bool hasAll = cuptiAnswers(patienceWithLastFlush * (standing.leaving == Leaving::Exit ? 4 : 1));
+    const bool hasAll = m_cuptiThread.waitFor(patienceWithLastFlush * (standing.leaving == Leaving::Exit ? 4 : 1));
     withJournal([&](JournalWriter& journal) {
         if (!hasAll)
             journal.warn("CUPTI did not give up its last records, most likely because a launch was waiting for room in "
@@ -169,7 +169,7 @@ void Collector::waitForWork(const Standing& standing, Time longest)
     while (true) {
         if (m_cuptiThread.isIdle())
             m_cuptiThread.post([this] { m_subscription->flush(); });
-        cuptiAnswers(patienceWithFlush);
+        m_cuptiThread.waitFor(patienceWithFlush);
         if (!m_subscription->holdsWorkFrom(began))
             return;
         const Leaving leaving = m_farewell.news().leaving;
@@ -181,17 +181,6 @@ void Collector::waitForWork(const Standing& standing, Time longest)
         }
         std::this_thread::sleep_for(2ms);
     }
-}
-
-bool Collector::cuptiAnswers(std::chrono::milliseconds patience)
-{
-    for (const auto deadline = std::chrono::steady_clock::now() + patience; !m_cuptiThread.isIdle();) {
-        if (std::chrono::steady_clock::now() >= deadline)
-            return false;
-        std::this_thread::sleep_for(500us);
-    }
-    m_cuptiThread.wait(); // Throws what went wrong there.
-    return true;
 }
 
 void Collector::writeDown(const Standing& standing)

@@ -40,8 +40,6 @@ private:
     void close(const Standing& standing);
     void waitForWork(const Standing& standing, Time longest);
     void writeDown(const Standing& standing);
-    /// Whether all that was asked of CUPTI is done within `patience`.
-    bool cuptiAnswers(std::chrono::milliseconds patience);
 
     /// Runs `write` on the journal under the lock, if it is still open. A failure ends the recording.
     void withJournal(const std::function<void(JournalWriter&)>& write) noexcept;

@@ -209,9 +209,10 @@ void watchForEndings(Farewell& farewell, bool (*isLaunching)())
     if (ownPid != 1) // The first process of a container does not die of these.
         std::ranges::for_each(requestSignals, handleIfUnhandled);
 
-    replaceImportsEverywhere(std::array{replacing("sigaction", ourSigaction), replacing("signal", ourSignal)});
+    replaceImports(Importers::All, std::array{replacing("sigaction", ourSigaction), replacing("signal", ourSignal)});
     using Words = char* const*;
-    replaceImports(std::array{replacing("_exit", ourExit), replacing("_Exit", ourExit), replacing("kill", ourKill),
+    replaceImports(Importers::Program,
+                   std::array{replacing("_exit", ourExit), replacing("_Exit", ourExit), replacing("kill", ourKill),
                               replacing("raise", ourRaise), replacing("execv", ourExec<::execv, const char*, Words>),
                               replacing("execvp", ourExec<::execvp, const char*, Words>),
                               replacing("execve", ourExec<::execve, const char*, Words, Words>),

@@ -51,13 +51,6 @@ public:
         }
     }
 
-    bool holds(std::uintptr_t address) const
-    {
-        return std::ranges::any_of(m_segments, [&](const Elf64_Phdr& segment) {
-            return segment.p_type == PT_LOAD && address - m_base - segment.p_vaddr < segment.p_memsz;
-        });
-    }
-
 private:
     template <typename Type>
     static Type* at(std::uintptr_t address)
@@ -110,25 +103,26 @@ private:
 
 } // namespace
 
-void replaceImports(std::span<const Replacement> replacements) noexcept
+bool holds(const dl_phdr_info& object, std::uintptr_t address) noexcept
 {
-    const auto visit = [](dl_phdr_info* object, std::size_t /*size*/, void* wanted) noexcept {
-        if (const std::string_view name = object->dlpi_name;
-            name.empty() || name.find("/libpython3") != std::string_view::npos)
-            LoadedObject(*object).replace(*static_cast<std::span<const Replacement>*>(wanted));
-        return 0;
-    };
-    ::dl_iterate_phdr(visit, &replacements);
+    return std::ranges::any_of(std::span(object.dlpi_phdr, object.dlpi_phnum), [&](const Elf64_Phdr& segment) {
+        return segment.p_type == PT_LOAD && address - object.dlpi_addr - segment.p_vaddr < segment.p_memsz;
+    });
 }
 
-void replaceImportsEverywhere(std::span<const Replacement> replacements) noexcept
+void replaceImports(Importers importers, std::span<const Replacement> replacements) noexcept
 {
-    const auto visit = [](dl_phdr_info* object, std::size_t /*size*/, void* wanted) noexcept {
-        if (const LoadedObject loaded(*object); !loaded.holds(reinterpret_cast<std::uintptr_t>(&isSlotOfFunction)))
-            loaded.replace(*static_cast<std::span<const Replacement>*>(wanted));
+    std::pair request(importers, replacements);
+    const auto visit = [](dl_phdr_info* object, std::size_t /*size*/, void* data) noexcept {
+        const auto& [wanted, functions] = *static_cast<decltype(request)*>(data);
+        const std::string_view name = object->dlpi_name;
+        const bool isProgram = name.empty() || name.find("/libpython3") != std::string_view::npos;
+        const bool isOurs = holds(*object, reinterpret_cast<std::uintptr_t>(&isSlotOfFunction));
+        if (wanted == Importers::Program ? isProgram : !isOurs)
+            LoadedObject(*object).replace(functions);
         return 0;
     };
-    ::dl_iterate_phdr(visit, &replacements);
+    ::dl_iterate_phdr(visit, &request);
 }
 
 } // namespace warpline

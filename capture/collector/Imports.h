@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string_view>
+
+struct dl_phdr_info;
 
 namespace warpline {
 
@@ -10,10 +13,16 @@ struct Replacement {
     void (*function)();
 };
 
-/// Makes the program, and the Python interpreter if that is a library, call these in place of the functions of those
-/// names that they import. Other libraries are left alone, and so is whatever cannot be changed safely.
-void replaceImports(std::span<const Replacement> replacements) noexcept;
-/// The same in all that is loaded now, but for this library.
-void replaceImportsEverywhere(std::span<const Replacement> replacements) noexcept;
+enum class Importers : bool {
+    Program, ///< With the Python interpreter, if that is a library.
+    All,     ///< That are loaded now, but for this library.
+};
+
+/// Makes the importers call these in place of the functions of those names. Whatever cannot be changed safely is left
+/// alone.
+void replaceImports(Importers importers, std::span<const Replacement> replacements) noexcept;
+
+/// Whether `address` lies in that program or library.
+bool holds(const dl_phdr_info& object, std::uintptr_t address) noexcept;
 
 } // namespace warpline

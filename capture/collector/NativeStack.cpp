@@ -1,13 +1,12 @@
 #include "capture/collector/NativeStack.h"
 
+#include "capture/collector/Imports.h"
 #include "core/model/CallStack.h"
 
 #include <link.h>
 #include <unwind.h>
 
-#include <algorithm>
 #include <filesystem>
-#include <span>
 
 namespace warpline {
 namespace {
@@ -28,13 +27,10 @@ _Unwind_Reason_Code noteFrame(_Unwind_Context* context, void* list)
 int claimFrame(dl_phdr_info* object, std::size_t /*size*/, void* wanted) noexcept
 {
     auto& frame = *static_cast<StackFrame*>(wanted);
-    const std::uint64_t address = frame.address - object->dlpi_addr;
-    if (std::ranges::none_of(std::span(object->dlpi_phdr, object->dlpi_phnum), [&](const ElfW(Phdr) & segment) {
-            return segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_memsz;
-        }))
+    if (!holds(*object, frame.address))
         return 0;
     frame.library = *object->dlpi_name == '\0' ? "/proc/self/exe" : object->dlpi_name;
-    frame.address = address;
+    frame.address -= object->dlpi_addr;
     return 1;
 }
 

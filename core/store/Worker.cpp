@@ -33,6 +33,15 @@ void Worker::wait()
     waitUntilAtMost(lock, 0);
 }
 
+bool Worker::waitFor(std::chrono::milliseconds patience)
+{
+    std::unique_lock lock(m_mutex);
+    if (!m_finished.wait_for(lock, patience, [&] { return m_tasks.empty(); }))
+        return false;
+    waitUntilAtMost(lock, 0);
+    return true;
+}
+
 bool Worker::isIdle() const
 {
     const std::scoped_lock lock(m_mutex);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -10,7 +11,7 @@
 namespace warpline {
 
 /// A second thread that runs tasks in the order in which they were posted. It starts with the first, and takes no
-/// signals. Once a task has thrown, the rest are dropped and post() and wait() throw the same.
+/// signals. Once a task has thrown, the rest are dropped and posting and waiting throw the same.
 class Worker {
 public:
     /// post() blocks while `backlog` tasks are unfinished, which bounds their memory.
@@ -22,6 +23,8 @@ public:
 
     void post(std::function<void()> task);
     void wait();
+    /// False if a task is still unfinished after that long.
+    bool waitFor(std::chrono::milliseconds patience);
     bool isIdle() const;
 
 private:
