@@ -1,5 +1,7 @@
 #include "widgets/remote/Damage.h"
 
+#include "widgets/remote/Stretches.h"
+
 #include <algorithm>
 
 namespace warpline {
@@ -48,10 +50,8 @@ Damage::Damage(const QImage& before, const QImage& after)
 void Damage::addRectangles(const std::vector<char>& tiles, int top, std::vector<std::size_t>& open)
 {
     std::vector<std::size_t> reaching;
-    for (auto from = std::ranges::find(tiles, 1); from != tiles.end();) {
-        const auto to = std::find(from, tiles.end(), 0);
-        const QRect run = m_bounds & QRect(static_cast<int>(from - tiles.begin()) * tileWidth, top,
-                                           static_cast<int>(to - from) * tileWidth, tileHeight);
+    for (const auto& [left, width] : stretchesOf(tiles)) {
+        const QRect run = m_bounds & QRect(left * tileWidth, top, width * tileWidth, tileHeight);
         const auto above = std::ranges::find_if(open, [&](std::size_t index) {
             return m_rectangles[index].left() == run.left() && m_rectangles[index].right() == run.right();
         });
@@ -60,7 +60,6 @@ void Damage::addRectangles(const std::vector<char>& tiles, int top, std::vector<
             m_rectangles.push_back(run);
         else
             m_rectangles[*above] |= run;
-        from = std::find(to, tiles.end(), 1);
     }
     open = std::move(reaching);
 }

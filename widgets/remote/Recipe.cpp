@@ -1,5 +1,7 @@
 #include "widgets/remote/Recipe.h"
 
+#include "widgets/remote/Stretches.h"
+
 #include <QImage>
 
 #include <algorithm>
@@ -14,18 +16,6 @@ struct Wrong {
     std::vector<char> columns;
     int pixels = 0;
 };
-
-/// The stretches that are set, each as its start and length.
-std::vector<std::pair<int, int>> stretchesOf(const std::vector<char>& flags)
-{
-    std::vector<std::pair<int, int>> stretches;
-    for (auto from = std::ranges::find(flags, 1); from != flags.end();) {
-        const auto to = std::find(from, flags.end(), 0);
-        stretches.emplace_back(from - flags.begin(), to - from);
-        from = std::find(to, flags.end(), 1);
-    }
-    return stretches;
-}
 
 QRgb colorOfLongestRun(std::span<const QRgb> row)
 {

@@ -16,13 +16,6 @@ class ServerCanvas;
 /// The timeline's viewport on a remote display: a window of its own, which a ServerCanvas draws.
 class RemoteViewport : public QWidget, private QAbstractNativeEventFilter {
 public:
-    /// Where a frame's content lies, from which a pan is known.
-    struct Placement {
-        TimeAxis axis;
-        int scrollTop = 0;
-        int scroll = 0;
-    };
-
     /// Null unless the display is remote and can draw so.
     static RemoteViewport* create();
     ~RemoteViewport() override;

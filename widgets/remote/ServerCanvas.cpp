@@ -41,13 +41,6 @@ std::optional<ServerCanvas::Formats> askForFormats(xcb_connection_t* server)
     return found.color != XCB_NONE && found.alpha != XCB_NONE ? std::optional(found) : std::nullopt;
 }
 
-xcb_gcontext_t newContext(xcb_connection_t* server, xcb_window_t root, std::uint32_t exposures)
-{
-    const xcb_gcontext_t context = xcb_generate_id(server);
-    xcb_create_gc(server, context, root, XCB_GC_GRAPHICS_EXPOSURES, &exposures);
-    return context;
-}
-
 xcb_render_pointfix_t fixedPointOf(QPointF point)
 {
     constexpr double one = 65536;
@@ -67,9 +60,9 @@ ServerCanvas::ServerCanvas(xcb_connection_t* server, Formats formats)
       m_formats(formats),
       m_root(xcb_setup_roots_iterator(xcb_get_setup(server)).data->root),
       m_glyphs(server, formats.alpha),
-      m_plain(newContext(server, m_root, 0)),
-      m_clipped(newContext(server, m_root, 0)),
-      m_answering(newContext(server, m_root, 1))
+      m_plain(newContext(server)),
+      m_clipped(newContext(server)),
+      m_answering(newContext(server, true))
 {
 }
 

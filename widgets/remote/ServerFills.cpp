@@ -13,6 +13,15 @@ xcb_rectangle_t rectangleOf(QRect rect)
             static_cast<std::uint16_t>(rect.width()), static_cast<std::uint16_t>(rect.height())};
 }
 
+xcb_gcontext_t newContext(xcb_connection_t* server, bool answers)
+{
+    const xcb_gcontext_t context = xcb_generate_id(server);
+    const std::uint32_t exposures = answers ? 1 : 0;
+    xcb_create_gc(server, context, xcb_setup_roots_iterator(xcb_get_setup(server)).data->root,
+                  XCB_GC_GRAPHICS_EXPOSURES, &exposures);
+    return context;
+}
+
 void fillOnServer(xcb_connection_t* server, xcb_drawable_t drawable, xcb_gcontext_t context,
                   std::span<const DrawList::Fill> fills)
 {

@@ -80,11 +80,8 @@ private:
 class Recoder {
 public:
     explicit Recoder(xcb_connection_t* server)
-        : m_server(server), m_context(xcb_generate_id(server)), m_stamps(server, m_context)
+        : m_server(server), m_context(newContext(server)), m_stamps(server, m_context)
     {
-        const std::uint32_t no = 0;
-        xcb_create_gc(server, m_context, xcb_setup_roots_iterator(xcb_get_setup(server)).data->root,
-                      XCB_GC_GRAPHICS_EXPOSURES, &no);
     }
 
     bool serves(const xcb_connection_t* server) const { return server == m_server; }

@@ -27,4 +27,11 @@ struct TimeAxis {
     std::vector<Time> ticks(Time step) const;
 };
 
+/// Where a frame's content lies. Two of them tell a pan.
+struct Placement {
+    TimeAxis axis;
+    int scrollTop = 0;
+    int scroll = 0;
+};
+
 } // namespace warpline

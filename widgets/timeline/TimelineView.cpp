@@ -151,7 +151,7 @@ void TimelineView::redraw()
             const LatestJob::Checkpoint& /*checkpoint*/) {
             Drawn drawn{scene.draw(),
                         spare->size() == scene.size ? std::move(*spare) : QImage(scene.size, QImage::Format_RGB32),
-                        scene.axis(), scene.scrollTop(), scene.scroll};
+                        {scene.axis(), scene.scrollTop(), scene.scroll}};
             if (!drawn.image.isNull())
                 drawn.frame.list.paint(drawn.image);
             return drawn;
@@ -409,7 +409,7 @@ void TimelineView::paintOnServer(const QRegion& region)
         return;
     QRect area = QTransform::fromScale(m_scale, m_scale).mapRect(QRectF(region.boundingRect())).toAlignedRect();
     if (m_isFrameNew) {
-        m_remote->setFrame(m_drawn.frame.list, m_drawn.image, {m_drawn.axis, m_drawn.scrollTop, m_drawn.scroll});
+        m_remote->setFrame(m_drawn.frame.list, m_drawn.image, m_drawn.placement);
         area = m_drawn.image.rect();
     }
     m_remote->present(area, overlay());

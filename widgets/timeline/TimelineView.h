@@ -74,9 +74,7 @@ private:
     struct Drawn {
         Frame frame;
         QImage image;
-        TimeAxis axis;
-        int scrollTop = 0;
-        int scroll = 0;
+        Placement placement;
     };
 
     void showOpened(bool isSameRun);
