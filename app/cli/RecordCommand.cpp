@@ -62,8 +62,10 @@ void recordAndTell(const RecordRequest& request, ProgressStream& progress, RunOu
         } catch (const std::exception&) {
             failure = std::current_exception();
         }
-        if (runsOn)
+        if (runsOn) {
             progress.say("note", "the trace is ready to open; the program runs on unrecorded");
+            progress.send("saved", {{"trace", options.output}});
+        }
     };
     outcome.end = record(options, listener);
     if (failure)

@@ -51,6 +51,7 @@ void LiveRun::start(const ProfileSettings& profile)
          "The timeline appears when the program first uses CUDA. " + where, "Stop");
     showConsole(*m_process, profile.command, profile.input.empty());
     connect(m_process, &RecordProcess::finished, this, &LiveRun::end);
+    connect(m_process, &RecordProcess::savedEarly, this, &LiveRun::openEarly);
     connect(m_process, &RecordProcess::progressed, this, [this](quint64 events) {
         if (!m_isEnding)
             Q_EMIT progressed("Recording: " + plainText(formatCount(events, "event", "events")) + " so far");
@@ -98,15 +99,31 @@ void LiveRun::refresh()
         });
 }
 
-void LiveRun::end(const QString& error)
+void LiveRun::endLiveView()
 {
     m_nextRefresh.stop();
     m_refreshing.cancel();
     releaseElsewhere(std::move(m_live));
-    if (error.isEmpty())
-        m_tab.open({m_output});
-    else
+}
+
+void LiveRun::openEarly()
+{
+    m_isSaved = true;
+    endLiveView();
+    connect(&m_tab, &TraceTab::opened, this, [this] {
+        Q_EMIT progressed("The trace is saved. The program runs on unrecorded, until it ends or you stop it.");
+    });
+    m_tab.open({m_output});
+}
+
+void LiveRun::end(const QString& error)
+{
+    endLiveView();
+    disconnect(&m_tab, nullptr, this, nullptr);
+    if (!error.isEmpty())
         showFailure(error);
+    else if (!m_isSaved || !m_tab.showsTimeline())
+        m_tab.open({m_output});
     deleteLater();
     Q_EMIT finished();
 }

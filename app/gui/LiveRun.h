@@ -24,11 +24,14 @@ public:
 private:
     void refresh();
     void tell(const QString& title, const QString& detail, const QString& button);
+    void endLiveView();
+    void openEarly();
     void end(const QString& error);
 
     std::string m_output;
     RecordProcess* m_process = nullptr;
     bool m_isEnding = false;
+    bool m_isSaved = false;
     std::shared_ptr<LiveTrace> m_live;
     QTimer m_nextRefresh;
     LatestJob m_refreshing;

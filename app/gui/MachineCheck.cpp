@@ -6,10 +6,6 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
-#include <unistd.h>
-
-#include <array>
-
 namespace warpline {
 
 MachineCheck::MachineCheck(QObject* parent) : QObject(parent)
@@ -31,11 +27,10 @@ void MachineCheck::request()
 
 void MachineCheck::readAnswer()
 {
-    std::array<char, 4096> bytes{};
-    if (const ssize_t size = ::read(m_doctor->pipe().get(), bytes.data(), bytes.size()); size > 0) {
-        m_answer.append(bytes.data(), size);
+    const std::optional<QByteArray> bytes = readSome(m_doctor->pipe());
+    m_answer += bytes.value_or(QByteArray());
+    if (!bytes || !bytes->isEmpty())
         return;
-    }
     m_readable.setEnabled(false);
     const QJsonObject answer = QJsonDocument::fromJson(m_answer).object();
     for (const auto gpu : answer["gpus"].toArray())

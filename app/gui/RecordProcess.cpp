@@ -21,7 +21,6 @@ namespace warpline {
 namespace {
 
 constexpr int progressDescriptor = 3;
-constexpr qsizetype readSize = 1 << 16;
 
 [[noreturn]] void fail(const std::string& action, int code)
 {
@@ -72,16 +71,6 @@ int spawn(std::vector<std::string> command, const char* terminal, int progress)
     if (code != 0)
         fail("run " + command.front(), code);
     return pid;
-}
-
-/// Empty at the end of the input, and nothing if there is just none yet.
-std::optional<QByteArray> readSome(const Descriptor& from)
-{
-    QByteArray bytes(readSize, Qt::Uninitialized);
-    const ssize_t size = ::read(from.get(), bytes.data(), readSize);
-    if (size < 0 && (errno == EAGAIN || errno == EINTR))
-        return std::nullopt;
-    return bytes.left(std::max<ssize_t>(size, 0));
 }
 
 } // namespace
@@ -168,6 +157,8 @@ void RecordProcess::handle(const QByteArray& line)
         Q_EMIT progressed(static_cast<quint64>(message["events"].toInteger()));
     } else if (event == "saving") {
         Q_EMIT saving(message["fraction"].toDouble());
+    } else if (event == "saved") {
+        Q_EMIT savedEarly();
     } else if (event == "message" && message["level"] == "error") {
         m_error = message["text"].toString();
     } else if (event == "message" && message["level"] == "warning") {

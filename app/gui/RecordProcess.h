@@ -33,6 +33,8 @@ Q_SIGNALS:
     void printed(const QByteArray& bytes);
     void progressed(quint64 events);
     void saving(double fraction);
+    /// The trace is whole, though the program runs on.
+    void savedEarly();
     void rerunning(int run, int runs, const QString& doing);
     /// The sweep's file has been written anew.
     void swept();

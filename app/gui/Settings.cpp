@@ -51,6 +51,7 @@ ProfileSettings Settings::profile() const
 {
     ProfileSettings profile = targetIn("profile");
     profile.delay = m_store.value("profile/delay").toDouble();
+    profile.duration = m_store.value("profile/duration").toDouble();
     profile.followsProfilerApi = m_store.value("profile/profiler-api").toBool();
     profile.nvtxRange = m_store.value("profile/nvtx-range").toString().toStdString();
     for (const SwitchInfo& each : allSwitches)
@@ -85,6 +86,7 @@ void Settings::setProfile(const ProfileSettings& profile)
         return;
     }
     m_store.setValue("profile/delay", profile.delay);
+    m_store.setValue("profile/duration", profile.duration);
     m_store.setValue("profile/profiler-api", profile.followsProfilerApi);
     m_store.setValue("profile/nvtx-range", QString::fromStdString(profile.nvtxRange));
     for (const SwitchInfo& each : allSwitches)

@@ -36,4 +36,14 @@ SideProcess::~SideProcess()
         ::waitpid(m_pid, nullptr, 0);
 }
 
+std::optional<QByteArray> readSome(const Descriptor& from)
+{
+    constexpr qsizetype most = 1 << 16;
+    QByteArray bytes(most, Qt::Uninitialized);
+    const ssize_t size = ::read(from.get(), bytes.data(), most);
+    if (size < 0 && (errno == EAGAIN || errno == EINTR))
+        return std::nullopt;
+    return bytes.left(std::max<ssize_t>(size, 0));
+}
+
 } // namespace warpline

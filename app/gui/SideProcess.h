@@ -2,6 +2,9 @@
 
 #include "core/store/File.h"
 
+#include <QByteArray>
+
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,5 +27,8 @@ private:
     int m_pid = 0;
     Descriptor m_pipe;
 };
+
+/// What a child has written: empty at the end, and nothing if there is just none yet.
+std::optional<QByteArray> readSome(const Descriptor& from);
 
 } // namespace warpline

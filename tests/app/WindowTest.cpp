@@ -8,8 +8,10 @@
 #include "widgets/panels/ProfileDialog.h"
 
 #include <QAbstractButton>
+#include <QComboBox>
 #include <QListWidget>
 #include <QSpinBox>
+#include <QStatusBar>
 
 namespace warpline::test {
 namespace {
@@ -134,6 +136,26 @@ TEST_F(RecordingWindow, StopEndsTheProgramAndShowsWhatWasRecorded)
     ASSERT_TRUE(shows("target-001.wlt"));
     EXPECT_EQ(state().opened()->summary.kernels, 5U);
     EXPECT_THAT(find<Banner>().text().toStdString(), HasSubstr("stopped on request"));
+}
+
+TEST_F(RecordingWindow, AfterADurationTheTraceOpensWhileTheProgramRunsOn)
+{
+    press(Qt::Key_N);
+    find<QComboBox>("part").setCurrentText("A stretch of time");
+    type(find<QLineEdit>("duration"), "2");
+    type(find<QLineEdit>("program"), testFile("standin/target"));
+    type(find<QLineEdit>("arguments"), "5 wait");
+    type(find<QLineEdit>("traceFolder"), m_folder / "traces");
+    QTest::keyClick(&find<QLineEdit>("program"), Qt::Key_Return);
+    ASSERT_TRUE(shows("target-001.wlt"));
+    const auto trace = state().opened();
+    EXPECT_EQ(trace->summary.kernels, 5U);
+    EXPECT_THAT(m_window->statusBar()->currentMessage().toStdString(), HasSubstr("runs on unrecorded"));
+    EXPECT_EQ(Settings(settingsPath()).profile().duration, 2);
+
+    press(Qt::Key_Period);
+    EXPECT_TRUE(soon([&] { return m_window->statusBar()->currentMessage().isEmpty(); }));
+    EXPECT_EQ(m_window->currentTab()->finished(), trace);
 }
 
 TEST_F(RecordingWindow, TheTimelineGrowsWhileTheProgramRunsAndKeepsTheUsersView)

@@ -56,6 +56,8 @@ TEST(ProfileDialogPanel, APartOfTheRunComesBackAndBecomesAnOption)
 {
     for (const auto& [part, option] :
          std::vector<std::pair<ProfileSettings, std::string>>{{{.delay = 1.5}, "--delay=1.5"},
+                                                              {{.duration = 4}, "--duration=4"},
+                                                              {{.delay = 2, .duration = 0.5}, "--duration=0.5"},
                                                               {{.nvtxRange = "step 3"}, "--nvtx-range=step 3"},
                                                               {{.followsProfilerApi = true}, "--profiler-api"}}) {
         ProfileSettings given = part;

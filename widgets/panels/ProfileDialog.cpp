@@ -79,7 +79,7 @@ std::vector<std::string> environmentIn(const QPlainTextEdit& field)
 }
 
 /// In the order of their menu.
-enum RecordedPart : std::uint8_t { WholeRun, AfterDelay, ByProfilerApi, InsideRange };
+enum RecordedPart : std::uint8_t { WholeRun, ByTime, ByProfilerApi, InsideRange };
 
 double secondsIn(const QLineEdit& field, const std::string& label)
 {
@@ -89,6 +89,11 @@ double secondsIn(const QLineEdit& field, const std::string& label)
     if (!field.text().trimmed().isEmpty() && !isUsable)
         throw Error(label + ": give a number of seconds above zero, or leave it empty.");
     return seconds;
+}
+
+QString textOfSeconds(double seconds)
+{
+    return seconds > 0 ? QString::number(seconds, 'g', 12) : QString();
 }
 
 } // namespace
@@ -129,7 +134,7 @@ ProfileDialog::ProfileDialog(const ProfileSettings& settings, QWidget* parent)
     for (const std::string& entry : settings.environment)
         m_environment->appendPlainText(QString::fromStdString(entry));
     m_input->setText(QString::fromStdString(settings.input));
-    m_timeLimit->setText(settings.timeLimit > 0 ? QString::number(settings.timeLimit, 'g', 12) : "");
+    m_timeLimit->setText(textOfSeconds(settings.timeLimit));
     m_traceFolder->setText(QString::fromStdString(settings.traceFolder));
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
@@ -232,28 +237,37 @@ void ProfileDialog::addPartField(const ProfileSettings& settings)
 {
     m_part = new QComboBox;
     m_part->setObjectName("part");
-    m_part->addItems({"The whole run", "After a delay", "Between cudaProfilerStart and Stop", "Inside an NVTX range"});
+    m_part->addItems(
+        {"The whole run", "A stretch of time", "Between cudaProfilerStart and Stop", "Inside an NVTX range"});
     m_partValue = new QLineEdit;
     m_partValue->setObjectName("partValue");
+    m_duration = new QLineEdit;
+    m_duration->setObjectName("duration");
+    m_duration->setPlaceholderText("For (s): to the end");
+    m_duration->setToolTip("The trace is then saved, and the program runs on");
+    auto* row = new QHBoxLayout;
+    for (QWidget* field : std::initializer_list<QWidget*>{m_part, m_partValue, m_duration})
+        row->addWidget(field);
     const auto fitValue = [this](int part) {
+        m_duration->clear();
+        m_duration->setHidden(part != ByTime);
         m_partValue->clear();
-        m_partValue->setEnabled(part == AfterDelay || part == InsideRange);
-        m_partValue->setPlaceholderText(QStringList{"", "Seconds", "", "Its name"}.value(part));
+        m_partValue->setEnabled(part == ByTime || part == InsideRange);
+        m_partValue->setPlaceholderText(QStringList{"", "After (s): 0", "", "Its name"}.value(part));
     };
     fitValue(WholeRun);
     connect(m_part, &QComboBox::currentIndexChanged, this, fitValue);
-    if (settings.delay > 0) {
-        m_part->setCurrentIndex(AfterDelay);
-        m_partValue->setText(QString::number(settings.delay, 'g', 12));
+    if (settings.delay > 0 || settings.duration > 0) {
+        m_part->setCurrentIndex(ByTime);
+        m_partValue->setText(textOfSeconds(settings.delay));
+        m_duration->setText(textOfSeconds(settings.duration));
     } else if (!settings.nvtxRange.empty()) {
         m_part->setCurrentIndex(InsideRange);
         m_partValue->setText(QString::fromStdString(settings.nvtxRange));
     } else if (settings.followsProfilerApi) {
         m_part->setCurrentIndex(ByProfilerApi);
     }
-    auto* row = new QHBoxLayout;
-    row->addWidget(m_part);
-    row->addWidget(m_partValue);
+
     auto* caption = new QLabel("Re&cord");
     caption->setBuddy(m_part);
     m_form->addRow(caption, row);
@@ -262,10 +276,12 @@ void ProfileDialog::addPartField(const ProfileSettings& settings)
 void ProfileDialog::readPartInto(ProfileSettings& settings) const
 {
     settings.followsProfilerApi = m_part->currentIndex() == ByProfilerApi;
-    if (m_part->currentIndex() == AfterDelay && m_partValue->text().trimmed().isEmpty())
-        throw Error("Record: give the seconds of the delay.");
-    if (m_part->currentIndex() == AfterDelay)
-        settings.delay = secondsIn(*m_partValue, "Delay");
+    if (m_part->currentIndex() == ByTime) {
+        settings.delay = m_partValue->text().trimmed() == "0" ? 0 : secondsIn(*m_partValue, "Delay");
+        settings.duration = secondsIn(*m_duration, "Duration");
+        if (settings.delay == 0 && settings.duration == 0)
+            throw Error("Record: give the seconds after which to begin, for how many to record, or both.");
+    }
     if (m_part->currentIndex() != InsideRange)
         return;
     settings.nvtxRange = m_partValue->text().trimmed().toStdString();

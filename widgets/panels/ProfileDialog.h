@@ -53,8 +53,9 @@ private:
     QLineEdit* m_input = nullptr;
     QLineEdit* m_timeLimit = nullptr;
     QComboBox* m_gpu = nullptr;
-    QComboBox* m_part = nullptr; ///< This and the next only for a profile.
+    QComboBox* m_part = nullptr; ///< This and the next two only for a profile.
     QLineEdit* m_partValue = nullptr;
+    QLineEdit* m_duration = nullptr;
     std::vector<QCheckBox*> m_switches;
     QLineEdit* m_traceFolder = nullptr;
 };

@@ -29,6 +29,8 @@ std::vector<std::string> ProfileSettings::recordArguments(const std::string& out
     }
     if (delay > 0)
         arguments.push_back(fmt::format("--delay={}", delay));
+    if (duration > 0)
+        arguments.push_back(fmt::format("--duration={}", duration));
     if (followsProfilerApi)
         arguments.emplace_back("--profiler-api");
     if (!nvtxRange.empty())

@@ -28,8 +28,9 @@ struct ProfileSettings {
     std::optional<unsigned> gpu;
     CaptureSwitches switches;
     std::string traceFolder;
-    std::optional<SweepSettings> sweep; ///< In place of the switches and of the next three.
+    std::optional<SweepSettings> sweep; ///< In place of the switches and of all that follows.
     double delay = 0;                   ///< Seconds.
+    double duration = 0;                ///< Seconds; 0 for no end.
     bool followsProfilerApi = false;
     std::string nvtxRange;
 
