@@ -196,6 +196,13 @@ std::optional<std::string> plainUtf8(std::string_view bytes)
                                      {"\u03BC", "\u00B5"},
                                      {"\u201C", "\""},
                                      {"\u201D", "\""},
+                                     {"\u3000", " "},
+                                     {"\uFF08", "("},
+                                     {"\uFF09", ")"},
+                                     {"\uFF3B", "["},
+                                     {"\uFF3D", "]"},
+                                     {"\uFF0C", ","},
+                                     {"\uFF0F", "/"},
                                      {"\x1A", ""}})
         replaceAll(text, old, fresh);
     return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
