@@ -13,6 +13,7 @@ add_library(warpline_widgets STATIC
     charts/HistogramChart.cpp
     charts/IdleCharts.cpp
     charts/KernelCharts.cpp
+    charts/Marker.cpp
     charts/MemoryDiagram.cpp
     charts/SweepChart.cpp
     panels/AnalysisPanel.cpp

@@ -43,11 +43,26 @@ protected:
     }
 };
 
-/// A swatch and its meaning.
+class PointItem : public QCPItemTracer {
+public:
+    PointItem(const Canvas& canvas, const Marker& marker)
+        : QCPItemTracer(&canvas.plot), m_marker(marker), m_background(canvas.theme.background)
+    {
+    }
+
+protected:
+    void draw(QCPPainter* painter) override { m_marker.draw(*painter, position->pixelPosition(), 6, m_background); }
+
+private:
+    Marker m_marker;
+    QRgb m_background;
+};
+
+/// A marker and its meaning.
 class LegendEntry : public QCPAbstractLegendItem {
 public:
-    LegendEntry(QCPLegend* legend, QRgb color, QString text)
-        : QCPAbstractLegendItem(legend), m_color(color), m_text(std::move(text))
+    LegendEntry(QCPLegend* legend, const Marker& marker, QRgb background, QString text)
+        : QCPAbstractLegendItem(legend), m_marker(marker), m_background(background), m_text(std::move(text))
     {
     }
 
@@ -55,7 +70,7 @@ protected:
     void draw(QCPPainter* painter) override
     {
         const int side = QFontMetrics(font()).ascent();
-        painter->fillRect(QRect(rect().left(), rect().center().y() - (side / 2), side, side), QColor(m_color));
+        m_marker.draw(*painter, QPointF(rect().left() + (side * 0.6), rect().center().y()), side * 0.75, m_background);
         painter->setFont(font());
         painter->setPen(textColor());
         painter->drawText(rect().left() + (side * 3 / 2), rect().center().y() + (side * 2 / 5), m_text);
@@ -67,7 +82,8 @@ protected:
     }
 
 private:
-    QRgb m_color;
+    Marker m_marker;
+    QRgb m_background;
     QString m_text;
 };
 
@@ -332,21 +348,16 @@ void Axes::addRing(QPointF point, QRgb color)
     ring.setPen(QPen(QColor(color), 1.5));
 }
 
-void Axes::addPoint(QPointF point, QRgb color, const QString& tip, std::size_t number, Dot look)
+void Axes::addPoint(QPointF point, const Marker& marker, const QString& tip, std::size_t number)
 {
-    QCPItemTracer& dot = newDot(point, color, look == Dot::Hollow ? 5.5 : 7);
-    if (look == Dot::Hollow) {
-        dot.setBrush(QColor(m_canvas.theme.background));
-        dot.setPen(QPen(QColor(color), 1.2));
-    } else if (look == Dot::Cross) {
-        dot.setStyle(QCPItemTracer::tsNone);
-        addText(point, "×", Qt::AlignCenter, color);
-    }
-    dot.setProperty(pointTip, tip);
-    dot.setProperty(pointNumber, static_cast<qulonglong>(number));
+    auto* item = new PointItem(m_canvas, marker);
+    item->setClipToAxisRect(false);
+    place(*item->position, point);
+    item->setProperty(pointTip, tip);
+    item->setProperty(pointNumber, static_cast<qulonglong>(number));
 }
 
-void Axes::addText(QPointF point, const QString& text, Qt::Alignment side, QRgb color)
+QCPItemText& Axes::newText(QPointF point, const QString& text, Qt::Alignment side, QRgb color)
 {
     auto* item = new QCPItemText(&m_canvas.plot);
     item->setClipToAxisRect(false);
@@ -356,9 +367,22 @@ void Axes::addText(QPointF point, const QString& text, Qt::Alignment side, QRgb 
     item->setText(text);
     item->setFont(m_canvas.font);
     item->setColor(QColor(color));
+    return *item;
 }
 
-void Axes::addLegend(const std::vector<std::pair<QRgb, QString>>& entries, Side side)
+void Axes::addText(QPointF point, const QString& text, Qt::Alignment side, QRgb color)
+{
+    newText(point, text, side, color);
+}
+
+void Axes::addNameOfLine(QPointF point, const QString& text)
+{
+    QCPItemText& name = newText(point, text, Qt::AlignLeft | Qt::AlignBottom, m_canvas.theme.faintText);
+    name.setBrush(QColor(m_canvas.theme.background));
+    name.setLayer("grid");
+}
+
+void Axes::addLegend(const Legend& entries, Side side)
 {
     auto* legend = new QCPLegend;
     QCPLayoutGrid& page = *m_canvas.plot.plotLayout();
@@ -379,7 +403,7 @@ void Axes::addLegend(const std::vector<std::pair<QRgb, QString>>& entries, Side 
     legend->setRowSpacing(0);
     const int line = QFontMetrics(m_canvas.font).height();
     int widest = 1;
-    for (const auto& [color, text] : entries)
+    for (const auto& [marker, text] : entries)
         widest = std::max(widest, QFontMetrics(m_canvas.font).horizontalAdvance(text) + (2 * line));
     const int count = std::max(static_cast<int>(entries.size()), 1);
     const int columns = std::max(m_canvas.size.width() / widest, 1);
@@ -387,8 +411,8 @@ void Axes::addLegend(const std::vector<std::pair<QRgb, QString>>& entries, Side 
         isBelow ? (count + columns - 1) / columns : std::clamp((m_canvas.size.height() / line) - 3, 1, count);
     legend->setWrap(rows);
     legend->setMaximumSize(QWIDGETSIZE_MAX, rows * line * 3 / 2);
-    for (const auto& [color, text] : entries)
-        legend->addItem(new LegendEntry(legend, color, text));
+    for (const auto& [marker, text] : entries)
+        legend->addItem(new LegendEntry(legend, marker, m_canvas.theme.background, text));
 }
 
 Axes::Side Axes::roomierSide() const

@@ -1,10 +1,12 @@
 #pragma once
 
 #include "widgets/charts/Chart.h"
+#include "widgets/charts/Marker.h"
 
 class QCPAxis;
 class QCPAxisRect;
 class QCPItemPosition;
+class QCPItemText;
 class QCPItemTracer;
 
 namespace warpline {
@@ -13,9 +15,9 @@ namespace warpline {
 class Axes {
 public:
     enum class Scale { Count, Number, Percent, Duration, LogDuration, LogNumber, LogFlops, LogBytes, LogSize };
-    enum class Dot { Filled, Hollow, Cross };
 
     enum class Side : bool { Right, Below };
+    using Legend = std::vector<std::pair<Marker, QString>>;
 
     /// It takes one cell of a grid.
     explicit Axes(const Canvas& canvas, int row = 0, int column = 0);
@@ -40,12 +42,14 @@ public:
     void addArrow(QPointF from, QPointF to, QRgb color);
     void addDot(QPointF point, QRgb color);
     void addRing(QPointF point, QRgb color);
-    /// A small dot that tells `tip` when the mouse is on it, and that ChartView reports by `number` when it is clicked.
-    void addPoint(QPointF point, QRgb color, const QString& tip, std::size_t number, Dot look = Dot::Filled);
+    /// A marker that tells `tip` when the mouse is on it, and that ChartView reports by `number` when it is clicked.
+    void addPoint(QPointF point, const Marker& marker, const QString& tip, std::size_t number);
     /// `side` says which edge or corner of the text lies at `point`.
     void addText(QPointF point, const QString& text, Qt::Alignment side, QRgb color);
+    /// Above a level line that begins at `point`. No grid line strikes it through.
+    void addNameOfLine(QPointF point, const QString& text);
     /// In a cell of its own.
-    void addLegend(const std::vector<std::pair<QRgb, QString>>& entries, Side side = Side::Right);
+    void addLegend(const Legend& entries, Side side = Side::Right);
     /// Below the axes unless the canvas is wide and low.
     Side roomierSide() const;
     /// An upright line with a label at its top, on the side that has more room.
@@ -54,6 +58,7 @@ public:
 private:
     void setAxis(QCPAxis& axis, const QString& label, Scale scale) const;
     QCPItemTracer& newDot(QPointF point, QRgb color, double size);
+    QCPItemText& newText(QPointF point, const QString& text, Qt::Alignment side, QRgb color);
     void place(QCPItemPosition& position, QPointF point) const;
 
     const Canvas& m_canvas;

@@ -4,7 +4,6 @@
 #include "core/model/Units.h"
 #include "widgets/Text.h"
 #include "widgets/charts/Axes.h"
-#include "widgets/timeline/Palette.h"
 
 #include <cmath>
 #include <map>
@@ -45,12 +44,12 @@ public:
         setRanges();
         if (m_measure == AgainstSize::Bandwidth)
             drawCeilings();
-        std::vector<std::pair<QRgb, QString>> legend;
+        Axes::Legend legend;
         legend.reserve(m_all.size());
         for (const SizeSeries& series : m_all) {
-            const QRgb color = palette::distinctColors()[legend.size() % palette::distinctColors().size()];
-            legend.emplace_back(color, legendOf(series));
-            drawSeries(series, color);
+            const Marker marker = Marker::ofSeries(legend.size());
+            legend.emplace_back(marker, legendOf(series));
+            drawSeries(series, marker);
         }
         m_axes.addLegend(legend, m_axes.roomierSide());
     }
@@ -82,7 +81,7 @@ private:
         // At least a decade and a half, so that there are ticks, and room above for a ceiling's name.
         const double above = top.y() * std::max(std::pow(top.y() / bottom.y(), 0.12), 2.0);
         const double below = std::min(bottom.y() / 2, above / 30);
-        m_measure == AgainstSize::Bandwidth ? m_axes.setY("GB/s", Axes::Scale::LogNumber, above, below)
+        m_measure == AgainstSize::Bandwidth ? m_axes.setY("Bandwidth (GB/s)", Axes::Scale::LogNumber, above, below)
                                             : m_axes.setY("Time", Axes::Scale::LogDuration, above, below);
     }
 
@@ -98,13 +97,14 @@ private:
             ceilings.erase("Half of device memory");
         for (const auto& [link, rate] : ceilings) {
             m_axes.addLine({placeOf(m_left, rate), placeOf(m_right, rate)}, m_canvas.theme.faintText, 1, Qt::DashLine);
-            m_axes.addText(placeOf(m_left, rate), plainText(link) + QString(": %1 GB/s").arg(rate / 1e9, 0, 'f', 0),
-                           Qt::AlignLeft | Qt::AlignBottom, m_canvas.theme.faintText);
+            m_axes.addNameOfLine(placeOf(m_left, rate),
+                                 plainText(link) + QString(": %1 GB/s").arg(rate / 1e9, 0, 'f', 0));
         }
     }
 
-    void drawSeries(const SizeSeries& series, QRgb color)
+    void drawSeries(const SizeSeries& series, const Marker& marker)
     {
+        const QRgb color = marker.color;
         constexpr int steps = 80;
         if (const std::optional<TransferFit>& fit = series.fit) {
             const auto from = static_cast<double>(series.points.front().bytes);
@@ -120,8 +120,8 @@ private:
         for (const SizePoint& point : series.points) {
             const auto bytes = static_cast<double>(point.bytes);
             m_axes.addLine({placeOf(bytes, point.slowRate), placeOf(bytes, point.fastRate)}, color, 1);
-            m_axes.addPoint(placeOf(bytes, point.rate()), color, tipOn(series, point), m_points++,
-                            point.isRough ? Axes::Dot::Hollow : Axes::Dot::Filled);
+            m_axes.addPoint(placeOf(bytes, point.rate()), {color, marker.shape, point.isRough}, tipOn(series, point),
+                            m_points++);
         }
     }
 

@@ -36,10 +36,10 @@ void drawIdleTime(const Canvas& canvas, const IdleOverTime& idle)
         }
         left += width;
     }
-    std::vector<std::pair<QRgb, QString>> legend;
+    Axes::Legend legend;
     legend.reserve(causes.size());
     for (const std::size_t cause : causes)
-        legend.emplace_back(palette::colorOf(static_cast<GapCause>(cause)),
+        legend.emplace_back(Marker{palette::colorOf(static_cast<GapCause>(cause)), Marker::Shape::Square},
                             plainText(gapCauses.at(cause).title) + ": " +
                                 plainText(formatShare(idle.totals.at(cause), idle.span)));
     axes.addLegend(legend);

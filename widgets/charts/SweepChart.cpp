@@ -3,7 +3,6 @@
 #include "core/model/Units.h"
 #include "widgets/Text.h"
 #include "widgets/charts/Axes.h"
-#include "widgets/timeline/Palette.h"
 
 #include <cmath>
 #include <map>
@@ -39,11 +38,11 @@ public:
         setRanges();
         drawLimits();
         for (std::size_t index = 0; const Curve& curve : m_curves)
-            drawCurve(curve, colorOfCurve(index++));
+            drawCurve(curve, Marker::ofSeries(index++));
         for (const Sweep& sweep : m_sweeps)
             drawSteps(sweep);
         if (!m_isRate && std::ranges::any_of(m_sweeps, &Sweep::plannedSteps))
-            m_legend.emplace_back(m_canvas.theme.faintText, "Whole program");
+            m_legend.emplace_back(wholeProgram(), "Whole program");
         if (m_isRate &&
             m_curves.end() == std::ranges::find_if(m_curves, [](const Curve& curve) { return !curve.origin.empty(); }))
             m_axes.addText({std::sqrt(m_left * m_right), m_top / 2}, "No bytes are known", Qt::AlignCenter,
@@ -56,6 +55,8 @@ private:
     {
         return step.wall.best >= 1 && step.wall.worst < 1e18 && step.wall.mean >= step.wall.best;
     }
+
+    Marker wholeProgram() const { return {.color = m_canvas.theme.faintText, .isHollow = true}; }
 
     double heightOf(double bytes, double nanoseconds) const { return m_isRate ? bytes / nanoseconds : nanoseconds; }
 
@@ -104,9 +105,8 @@ private:
         for (double lastNamed = 2 * m_top; const auto& [peak, device] : peaks) {
             m_axes.addLine({{m_left, peak / 1e9}, {m_right, peak / 1e9}}, color, 1, Qt::DashLine);
             if (lastNamed - (peak / 1e9) > m_top / 12)
-                m_axes.addText({m_left, lastNamed = peak / 1e9},
-                               plainText("Peak: " + formatRate(peak) + (peaks.size() > 1 ? ", " + device : "")),
-                               Qt::AlignLeft | Qt::AlignBottom, color);
+                m_axes.addNameOfLine({m_left, lastNamed = peak / 1e9},
+                                     plainText("Peak: " + formatRate(peak) + (peaks.size() > 1 ? ", " + device : "")));
         }
         // Each kernel fills the cache at a size of its own. It matters most to the one that moves data the fastest.
         const auto curve = std::ranges::max_element(
@@ -122,8 +122,9 @@ private:
                        Qt::AlignTop | (hasRoomRight ? Qt::AlignLeft : Qt::AlignRight), color);
     }
 
-    void drawCurve(const Curve& curve, QRgb color)
+    void drawCurve(const Curve& curve, const Marker& marker)
     {
+        const QRgb color = marker.color;
         std::array<std::vector<QPointF>, 5> lines;
         auto& [best, mean, worst, throughL2, atPeak] = lines;
         for (const CurvePoint& point : curve.points) {
@@ -145,11 +146,11 @@ private:
         for (const CurvePoint& point : curve.points) {
             if (const std::size_t number = m_points++; !m_isRate || point.bytes)
                 m_axes.addPoint({static_cast<double>(point.size), heightOf(point.bytes.value_or(0), point.time.mean)},
-                                color, tipOn(curve, point), number);
+                                marker, tipOn(curve, point), number);
         }
         m_legend.emplace_back(
-            color, plainText(elide(curve.label, longestLabel) +
-                             (m_isRate && !curve.origin.empty() ? ": bytes from " + elide(curve.origin, 20) : "")));
+            marker, plainText(elide(curve.label, longestLabel) +
+                              (m_isRate && !curve.origin.empty() ? ": bytes from " + elide(curve.origin, 20) : "")));
     }
 
     QString tipOn(const Curve& curve, const CurvePoint& point) const
@@ -171,14 +172,14 @@ private:
             const double size = std::max(static_cast<double>(step.size), 1.0);
             const std::string where = sweep.title + " at " + sweep.formatSize(step.size);
             if (step.outcome == StepOutcome::Failed || step.outcome == StepOutcome::TimedOut)
-                m_axes.addPoint({size, heightAt(0.04)}, theme.alarm, plainTip({where, step.problem}), noCurvePoint,
-                                Axes::Dot::Cross);
+                m_axes.addPoint({size, heightAt(0.04)}, {theme.alarm, Marker::Shape::Cross},
+                                plainTip({where, step.problem}), noCurvePoint);
             if (m_isRate || !hasWall(step))
                 continue;
             best.emplace_back(size, step.wall.best);
             worst.emplace_back(size, step.wall.worst);
-            m_axes.addPoint(mean.emplace_back(size, step.wall.mean), theme.faintText,
-                            plainTip({where, timesOf(step.wall)}), noCurvePoint, Axes::Dot::Hollow);
+            m_axes.addPoint(mean.emplace_back(size, step.wall.mean), wholeProgram(),
+                            plainTip({where, timesOf(step.wall)}), noCurvePoint);
         }
         m_axes.addBand(best, worst, theme.faintText);
         m_axes.addLine(mean, theme.faintText, 1);
@@ -189,7 +190,7 @@ private:
     const std::vector<Curve>& m_curves;
     bool m_isRate;
     Axes m_axes;
-    std::vector<std::pair<QRgb, QString>> m_legend;
+    Axes::Legend m_legend;
     double m_left = 1;
     double m_right = 2;
     double m_bottom = 0;
@@ -227,7 +228,7 @@ QString keyOf(const std::vector<Sweep>& sweeps, const std::vector<Curve>& curves
 
 QRgb colorOfCurve(std::size_t index)
 {
-    return palette::distinctColors()[index % palette::distinctColors().size()];
+    return Marker::ofSeries(index).color;
 }
 
 std::vector<Curve> chartedCurves(std::vector<Curve> curves, std::size_t sweeps)
