@@ -12,7 +12,7 @@
 namespace warpline {
 
 /// Decoding a sample of a large GPU takes about half of this.
-constexpr Time usualSampleInterval = 100 * microsecond;
+constexpr Time usualSampleInterval = 50 * microsecond;
 
 struct CaptureSettings {
     std::string journalFolder;

@@ -29,8 +29,7 @@ inline void expectKnownTraffic(const Trace& trace)
     std::ranges::sort(errors);
     std::cout << errors.size() << " launches; median error " << errors[errors.size() / 2] << ", 99% within "
               << errors[errors.size() * 99 / 100] << ", worst " << errors.back() << '\n';
-    EXPECT_LT(errors[errors.size() * 99 / 100], 0.02);
-    EXPECT_LT(errors.back(), 0.04);
+    EXPECT_LT(errors.back(), 0.02);
 }
 
 inline void expectKnownSweep(const Sweep& sweep)
