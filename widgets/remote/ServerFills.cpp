@@ -3,9 +3,72 @@
 #include <QSysInfo>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 namespace warpline {
+
+namespace {
+
+struct LevelledFill : DrawList::Fill {
+    int level = 0;
+};
+
+/// By their turn, and their colour.
+using FillBatches = std::map<std::pair<int, QRgb>, std::vector<xcb_rectangle_t>>;
+
+/// A fill lies one level above all that it covers. Those of one level never overlap, so their order is free.
+std::vector<LevelledFill> levelled(std::span<const DrawList::Fill> fills)
+{
+    QRect bounds;
+    for (const DrawList::Fill& fill : fills)
+        bounds |= fill.rect;
+    std::vector<std::int16_t> levels(static_cast<std::size_t>(bounds.width()) *
+                                     static_cast<std::size_t>(bounds.height()));
+    std::vector<LevelledFill> all;
+    all.reserve(fills.size());
+    for (const DrawList::Fill& fill : fills) {
+        const QRect rect = fill.rect.translated(-bounds.topLeft());
+        const auto rowAt = [&](int y) {
+            return std::span(levels.data() + (std::ptrdiff_t{y} * bounds.width()) + rect.left(),
+                             static_cast<std::size_t>(rect.width()));
+        };
+        std::int16_t level = 0;
+        for (int y = rect.top(); y <= rect.bottom(); ++y) {
+            for (const std::int16_t below : rowAt(y))
+                level = std::max(level, below);
+        }
+        ++level;
+        for (int y = rect.top(); y <= rect.bottom(); ++y)
+            std::ranges::fill(rowAt(y), level);
+        all.push_back({{fill.rect, fill.color & RGB_MASK}, level});
+    }
+    return all;
+}
+
+bool areSideBySide(const LevelledFill& left, const LevelledFill& right)
+{
+    return left.level == right.level && left.rect.top() == right.rect.top() &&
+           left.rect.bottom() == right.rect.bottom() && left.rect.right() + 1 == right.rect.left();
+}
+
+/// Of fills that lie side by side, those of the commonest colour become one, beneath the others.
+void addStrip(std::span<const LevelledFill> strip, FillBatches& batches)
+{
+    std::map<QRgb, int> counts;
+    for (const LevelledFill& fill : strip)
+        ++counts[fill.color];
+    const auto [commonest, count] = *std::ranges::max_element(counts, {}, &std::pair<const QRgb, int>::second);
+    const int turn = 2 * strip.front().level;
+    if (count > 1)
+        batches[{turn, commonest}].push_back(rectangleOf(strip.front().rect | strip.back().rect));
+    for (const LevelledFill& fill : strip) {
+        if (count == 1 || fill.color != commonest)
+            batches[{turn + 1, fill.color}].push_back(rectangleOf(fill.rect));
+    }
+}
+
+} // namespace
 
 xcb_rectangle_t rectangleOf(QRect rect)
 {
@@ -25,28 +88,16 @@ xcb_gcontext_t newContext(xcb_connection_t* server, bool answers)
 void fillOnServer(xcb_connection_t* server, xcb_drawable_t drawable, xcb_gcontext_t context,
                   std::span<const DrawList::Fill> fills)
 {
-    QRect bounds;
-    for (const DrawList::Fill& fill : fills)
-        bounds |= fill.rect;
-    // A fill lies one level above all that it covers. Those of one level never overlap, so their order is free.
-    std::vector<std::int16_t> levels(static_cast<std::size_t>(bounds.width()) *
-                                     static_cast<std::size_t>(bounds.height()));
-    std::map<std::pair<std::int16_t, QRgb>, std::vector<xcb_rectangle_t>> batches;
-    for (const DrawList::Fill& fill : fills) {
-        const QRect rect = fill.rect.translated(-bounds.topLeft());
-        const auto rowAt = [&](int y) {
-            return std::span(levels.data() + (std::ptrdiff_t{y} * bounds.width()) + rect.left(),
-                             static_cast<std::size_t>(rect.width()));
-        };
-        std::int16_t level = 0;
-        for (int y = rect.top(); y <= rect.bottom(); ++y) {
-            for (const std::int16_t below : rowAt(y))
-                level = std::max(level, below);
-        }
-        ++level;
-        for (int y = rect.top(); y <= rect.bottom(); ++y)
-            std::ranges::fill(rowAt(y), level);
-        batches[{level, fill.color & RGB_MASK}].push_back(rectangleOf(fill.rect));
+    std::vector<LevelledFill> all = levelled(fills);
+    std::ranges::sort(all, {}, [](const LevelledFill& fill) {
+        return std::tuple(fill.level, fill.rect.top(), fill.rect.bottom(), fill.rect.left());
+    });
+    FillBatches batches;
+    for (auto from = all.begin(); from != all.end();) {
+        auto to = std::adjacent_find(from, all.end(), std::not_fn(areSideBySide));
+        to += to == all.end() ? 0 : 1;
+        addStrip({from, to}, batches);
+        from = to;
     }
     constexpr std::size_t mostInRequest = 16'000;
     for (const auto& [key, rectangles] : batches) {

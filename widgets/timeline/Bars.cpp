@@ -21,7 +21,8 @@ constexpr double fadedShare = 0.2;
 /// No character is narrower than this share of the average.
 constexpr double narrowestCharacter = 0.7;
 
-/// One pale rectangle serves all neighbours of a colour, since their own come on top of it. Returns its index.
+/// One pale rectangle serves all neighbours of a colour, since their own come on top of it. Each is as high as the
+/// lane, which lets the remote back end join more of them. Returns its index.
 std::size_t addPale(std::vector<DrawList::Fill>& fills, std::optional<std::size_t> last, const DrawList::Fill& pale)
 {
     if (last && fills[*last].color == pale.color && fills[*last].rect.right() + 1 == pale.rect.left()) {
@@ -321,7 +322,7 @@ void BarPainter::drawColumns(QRect lane)
             const bool isLone = width <= 2 && !before.first && !next.first;
             const int pale = isLone ? 0 : lane.height() - ((lane.height() - (2 * hairline)) * steps / busySteps);
             if (pale > 0)
-                lastPale = addPale(m_layer.fills, lastPale, {{left, lane.top(), width, pale}, look->pale});
+                lastPale = addPale(m_layer.fills, lastPale, {{left, lane.top(), width, lane.height()}, look->pale});
             m_layer.fills.push_back(
                 {{left, lane.top() + pale, isLone ? std::max(width, hairline) : width, lane.height() - pale},
                  look->color});
