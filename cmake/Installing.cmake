@@ -1,5 +1,12 @@
 # The programs find their parts by relative paths, so the folders are the same on every system, and any prefix serves.
-install(TARGETS warpline DESTINATION bin)
+function(warpline_install_program target)
+    # CMake would pad a search path that it has to change with an empty entry, which means the current folder.
+    set_target_properties(${target} PROPERTIES
+        BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${CMAKE_BUILD_RPATH} INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS ${target} DESTINATION bin)
+endfunction()
+
+warpline_install_program(warpline)
 foreach(library warpline-collector warpline-counters warpline-blocks)
     if(TARGET ${library})
         install(TARGETS ${library} DESTINATION lib/warpline)
@@ -26,7 +33,7 @@ add_custom_target(man-page ALL DEPENDS ${manual})
 install(FILES ${manual} DESTINATION share/man/man1)
 
 if(WARPLINE_HAVE_QT)
-    install(TARGETS warpline-gui DESTINATION bin)
+    warpline_install_program(warpline-gui)
     install(FILES resources/warpline.desktop DESTINATION share/applications)
     install(FILES resources/warpline.png DESTINATION share/icons/hicolor/128x128/apps)
     install(FILES resources/mime.xml DESTINATION share/mime/packages RENAME warpline.xml)

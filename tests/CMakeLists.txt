@@ -19,7 +19,7 @@ function(warpline_tests name)
     target_compile_options(${name}-tests PRIVATE -O0) # Optimising the test macros takes longer than running them.
     set_target_properties(${name}-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPLINE_BIN_DIR})
     add_dependencies(${name}-tests warpline)
-    gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    gtest_discover_tests(${name}-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX ${name}.
         PROPERTIES LABELS ${name} ${arg_PROPERTIES})
 endfunction()
 

@@ -194,10 +194,8 @@ void MainWindow::connectTab(TraceTab& tab)
 
 void MainWindow::closeTab(TraceTab* tab)
 {
-    if (m_run && &m_run->tab() == tab) {
-        showError("The program is still running; stop it first");
+    if (m_run && &m_run->tab() == tab && refusesWhileRunning())
         return;
-    }
     m_settings.setTabLayout(tab->division());
     m_tabs->removeTab(m_tabs->indexOf(tab));
     tab->disconnect(this);
@@ -238,7 +236,7 @@ void MainWindow::profile(const std::vector<std::string>& command)
 
 void MainWindow::askWhatToRun(bool isSweep)
 {
-    if (m_run)
+    if (refusesWhileRunning())
         return;
     const ProfileSettings remembered = isSweep ? m_settings.sweep() : m_settings.profile();
     auto* dialog =
@@ -268,6 +266,13 @@ void MainWindow::startRun(const ProfileSettings& profile)
     m_lastRun->sweep ? begin(new SweepRun(addTab())) : begin(new LiveRun(addTab()));
 }
 
+bool MainWindow::refusesWhileRunning()
+{
+    if (m_run)
+        showError("The program is still running; stop it first");
+    return m_run != nullptr;
+}
+
 bool MainWindow::canAnalyze() const
 {
     return !m_run && currentTab() && currentTab()->finished() && currentTab()->state().selectedKernel();
@@ -275,7 +280,7 @@ bool MainWindow::canAnalyze() const
 
 void MainWindow::askToAnalyze()
 {
-    if (!canAnalyze())
+    if (refusesWhileRunning() || !canAnalyze())
         return;
     TraceTab& tab = *currentTab();
     const OpenedTrace& opened = *tab.finished();

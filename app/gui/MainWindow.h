@@ -53,6 +53,8 @@ private:
 
     void askWhatToRun(bool isSweep);
     void startRun(const ProfileSettings& profile);
+    /// Says so, if a program is running.
+    bool refusesWhileRunning();
     bool canAnalyze() const;
     void askToAnalyze();
     void follow(ProgramRun* run);

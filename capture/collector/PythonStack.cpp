@@ -132,7 +132,11 @@ std::string PythonStack::textOf(const char* string) const
     for (std::size_t index = 0; index < length; ++index) {
         std::uint32_t letter = 0;
         std::memcpy(&letter, string + m_layout->lettersOfOther + (index * width), width);
-        appendUtf8(text, letter);
+        // So Python holds the bytes of a path that is not UTF-8.
+        if (letter >= 0xDC80 && letter <= 0xDCFF)
+            text += static_cast<char>(letter);
+        else
+            appendUtf8(text, letter);
     }
     return text;
 }

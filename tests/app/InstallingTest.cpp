@@ -49,5 +49,13 @@ TEST_F(Installed, RunsFromAnyPlaceAndHasItsManualAndCompletion)
                 ElementsAre("record report", "kernels", "--nvtx-range", ""));
 }
 
+TEST_F(Installed, NeitherItNorTheBuildLoadsLibrariesFromTheCurrentFolder)
+{
+    writeFile(m_folder / "libz.so.1", "not a library");
+    const Setting there{.folder = m_folder.path(), .environment = {"LD_LIBRARY_PATH"}};
+    EXPECT_EQ(runWarpline({"--version"}, there).status, 0);
+    EXPECT_EQ(Child({m_prefix + "/bin/warpline", "--version"}, there).wait().status, 0);
+}
+
 } // namespace
 } // namespace warpline::test

@@ -152,6 +152,8 @@ TEST_F(RecordingWindow, AfterADurationTheTraceOpensWhileTheProgramRunsOn)
     EXPECT_EQ(trace->summary.kernels, 5U);
     EXPECT_THAT(m_window->statusBar()->currentMessage().toStdString(), HasSubstr("runs on unrecorded"));
     EXPECT_EQ(Settings(settingsPath()).profile().duration, 2);
+    Q_EMIT m_window->currentTab()->analyzeWanted();
+    EXPECT_THAT(find<Banner>().text().toStdString(), HasSubstr("still running"));
 
     press(Qt::Key_Period);
     EXPECT_TRUE(soon([&] { return m_window->statusBar()->currentMessage().isEmpty(); }));

@@ -74,21 +74,21 @@ TEST_F(Collecting, WithoutSymbolsACallSiteIsAnAddressInTheProgram)
 TEST_F(Collecting, InPythonACallSiteIsTheScriptsLine)
 {
     // ctypes lets go of the interpreter's lock around the call, as PyTorch does.
-    writeFile(m_folder / "größe €.py", "import ctypes, sys\n"
-                                       "cuda = ctypes.CDLL(sys.argv[1])\n"
-                                       "cuda.cuInit(0)\n"
-                                       "def wait(_):\n"
-                                       "    pass\n"
-                                       "    cuda.standInSynchronize()\n"
-                                       "def step():\n"
-                                       "    list(map(wait, [0]))\n"
-                                       "step()\n");
+    writeFile(m_folder / "größe € \xFF.py", "import ctypes, sys\n"
+                                            "cuda = ctypes.CDLL(sys.argv[1])\n"
+                                            "cuda.cuInit(0)\n"
+                                            "def wait(_):\n"
+                                            "    pass\n"
+                                            "    cuda.standInSynchronize()\n"
+                                            "def step():\n"
+                                            "    list(map(wait, [0]))\n"
+                                            "step()\n");
     if (Child({"sh", "-c", "python3 -c 'import ctypes'"}).wait().status != 0)
         GTEST_SKIP() << "there is no python3";
-    ASSERT_EQ(record("python3 '" + m_folder / "größe €.py' " + testFile("standin/libcuda.so.1")).status, 0);
+    ASSERT_EQ(record("python3 '" + m_folder / "größe € \xFF.py' " + testFile("standin/libcuda.so.1")).status, 0);
     EXPECT_THAT(stackOf("cuCtxSynchronize"),
-                ElementsAre(FieldsAre("wait", EndsWith("/größe €.py"), 6, "Python", 0), FieldsAre("step", _, 8, _, _),
-                            FieldsAre("<module>", _, 9, _, _)));
+                ElementsAre(FieldsAre("wait", EndsWith("/größe € \xFF.py"), 6, "Python", 0),
+                            FieldsAre("step", _, 8, _, _), FieldsAre("<module>", _, 9, _, _)));
 }
 
 TEST_F(Collecting, ChildrenAreFollowedAndAForkAddsNothing)

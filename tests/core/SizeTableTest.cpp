@@ -55,6 +55,12 @@ TEST_F(SizeTable, ReadsTheSameInEachForm)
     }
 }
 
+TEST_F(SizeTable, AFullWidthCommaInACellPartsNothing)
+{
+    EXPECT_THAT(pointsIn("size,note\uFF0Cmore,time (us),width\n1024,a,10,3\n"),
+                ElementsAre(FieldsAre(1024, _, 10e3, _, _)));
+}
+
 TEST_F(SizeTable, FindsColumnsAndUnitsInHeadersAndCells)
 {
     EXPECT_THAT(pointsIn("N;elapsedTime_us;Bytes\n1.000.000;2,5;12 000\n"),

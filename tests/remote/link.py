@@ -106,7 +106,7 @@ class ForwardedDisplay(contextlib.ExitStack):
     def __init__(self, megabits=20.0, round_trip=0.030):
         super().__init__()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
-        screen = ["-screen", "0", "1685x948x24", "-fbdir", self.folder, "-nolisten", "tcp", "-noreset"]
+        screen = ["-screen", "0", "1685x948x24", "-fbdir", self.folder, "-nolisten", "tcp", "-noreset", "-nocursor"]
         xvfb = self.start(["Xvfb", "-displayfd", "1", *screen], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         self.number = int(xvfb.stdout.readline())
         self.tap = Tap(lambda: connection_to(socket.AF_UNIX, f"/tmp/.X11-unix/X{self.number}"))

@@ -39,7 +39,7 @@ class OverSsh(unittest.TestCase):
         self.display.measure("mouseup", 1)
         hover = self.cost_of_change("mousemove", 680, 300)
         self.assertLess(zoom["kB"], 60)
-        self.assertLess(pan["kB"], min(10, zoom["kB"]))
+        self.assertTrue(0 < pan["kB"] < min(10, zoom["kB"]), pan)
         self.assertEqual((zoom["replies"], pan["replies"], self.display.tap.errors), (0, 0, []))
         self.assertTrue(0 < hover["kB"] < 10 and hover["replies"] == 0, hover)
 

@@ -201,10 +201,13 @@ std::optional<std::string> plainUtf8(std::string_view bytes)
                                      {"\uFF09", ")"},
                                      {"\uFF3B", "["},
                                      {"\uFF3D", "]"},
-                                     {"\uFF0C", ","},
+
                                      {"\uFF0F", "/"},
                                      {"\x1A", ""}})
         replaceAll(text, old, fresh);
+    // Where there are plain commas, a full-width one is part of a cell.
+    if (text.find(',') == std::string::npos)
+        replaceAll(text, "\uFF0C", ",");
     return text.find('\0') == std::string::npos ? std::optional(std::move(text)) : std::nullopt;
 }
 
