@@ -15,7 +15,7 @@ _warpline() {
         choices="$("$program" --help | sed -n '/[Cc]ommands:/,/^$/s/^  \([a-z]\+\).*/\1/p') --help --version --remote"
     elif [[ $word == -* ]]; then
         [[ $command =~ ^[a-z]+$ ]] || command=view
-        choices=$("$program" "$command" --help 2>&1 | grep -oE -- '--[a-z][a-z-]+' | sort -u)
+        choices=$("$program" "$command" --help 2>&1 | sed '/^Examples:/,$d' | grep -oE -- '--[a-z][a-z-]+' | sort -u)
     elif [[ $before == --format ]]; then
         choices='table csv json'
     elif [[ $before == --remote ]]; then

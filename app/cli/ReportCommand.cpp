@@ -9,6 +9,13 @@
 
 namespace warpline {
 
+namespace {
+
+constexpr const char* sweepAdvice =
+    "a sweep has no timeline; use `report sweep`, `plot bandwidth` or `plot time`, which take several files";
+
+} // namespace
+
 int run(const ReportRequest& request)
 {
     const std::shared_ptr<const Trace> trace = openTraces(request.files, {}, Checking::AsNeeded, request.hints);
@@ -17,6 +24,9 @@ int run(const ReportRequest& request)
     output.shorten = shortenerFor(*trace);
     reportNamed(request.table).write(std::cout, *trace, output);
     finishOutput();
+    if (!trace->catalog().sweeps.empty() && request.table != "summary" && request.table != "sweep" &&
+        request.table != "bandwidth")
+        say(sweepAdvice);
     // The summary has them in it. No other table may pass for complete when it is not.
     if (request.table != "summary") {
         for (const std::string& warning : summarize(*trace).warnings)
@@ -33,6 +43,8 @@ int run(const DiffRequest& request)
     output.width = terminalWidth();
     writeTable(std::cout, comparisonTable(*before, *after), output);
     finishOutput();
+    if (!before->catalog().sweeps.empty() || !after->catalog().sweeps.empty())
+        say(sweepAdvice);
     for (const std::string& warning : summarize(*before).warnings)
         say(request.before + ": " + warning);
     for (const std::string& warning : summarize(*after).warnings)

@@ -122,5 +122,13 @@ TEST(CommandLine, WithoutADisplayTheWindowSaysWhatToDo)
     EXPECT_THAT(outcome, FieldsAre(1, "", HasSubstr(isInstalled(Part::Window) ? "ssh -Y" : "without Qt")));
 }
 
+TEST(SweepFiles, CommandsThatNeedATimelinePointToThoseThatDoNot)
+{
+    const std::string sweep = pathOf(Part::DemoSweep);
+    EXPECT_THAT(runWarpline({"report", "kernels", sweep}).err, HasSubstr("`report sweep`"));
+    EXPECT_THAT(runWarpline({"diff", sweep, sweep}).err, HasSubstr("`report sweep`"));
+    EXPECT_EQ(runWarpline({"report", "bandwidth", sweep}).err, "");
+}
+
 } // namespace
 } // namespace warpline::test

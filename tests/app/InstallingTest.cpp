@@ -45,8 +45,8 @@ TEST_F(Installed, RunsFromAnyPlaceAndHasItsManualAndCompletion)
     EXPECT_THAT(readFile(m_prefix + "/share/man/man1/warpline.1"),
                 AllOf(HasSubstr(".SS record"), HasSubstr(R"(\-\-nvtx\-range)"), HasSubstr(".SS nvprof")));
     EXPECT_THAT((std::array{completing("re"), completing("report ker"), completing("record --nv"),
-                            completing("record -- ./app --nv")}),
-                ElementsAre("record report", "kernels", "--nvtx-range", ""));
+                            completing("record -- ./app --nv"), completing("record --si")}),
+                ElementsAre("record report", "kernels", "--nvtx-range", "", ""));
 }
 
 TEST_F(Installed, NeitherItNorTheBuildLoadsLibrariesFromTheCurrentFolder)

@@ -98,6 +98,9 @@ TEST(Verdict, NoSizeIsBoundByBothAndARateAboveThePeakIsACaches)
     EXPECT_THAT(fast, FieldsAre(Verdict::Limit::NotReached, 4 << 20, std::nullopt, _, _));
     EXPECT_THAT(verdictFor(2000, 3, 64 << 20, peak, 0),
                 FieldsAre(Verdict::Limit::NotReached, _, std::nullopt, _, HasSubstr("L2")));
+    EXPECT_THAT(verdictFor(2000, 3, 1 << 30, peak, 0),
+                FieldsAre(Verdict::Limit::Bandwidth, _, 256 << 20, _, HasSubstr("or the peak are wrong")));
+    EXPECT_EQ(verdictFor(2000, 1.05, 1 << 30, peak, 0).boundFrom, 4 << 20);
 }
 
 TEST(SampleSweep, HasTheKnownBytesAndVerdictsAndTakesFormulasAfterwards)

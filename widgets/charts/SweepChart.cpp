@@ -99,14 +99,17 @@ private:
         const QRgb color = m_canvas.theme.faintText;
         std::map<double, std::string, std::greater<>> peaks;
         for (const Curve& curve : m_curves) {
-            if (curve.peak > 0 && m_isRate)
-                peaks[curve.peak] = m_sweeps[curve.sweep].device;
+            if (const Sweep& sweep = m_sweeps[curve.sweep]; curve.peak > 0 && m_isRate)
+                peaks[curve.peak] = sweep.device.empty() ? sweep.title : sweep.device;
         }
+        const bool isShared =
+            std::ranges::all_of(m_curves, [&](const Curve& curve) { return curve.peak == m_curves.front().peak; });
         for (double lastNamed = 2 * m_top; const auto& [peak, device] : peaks) {
             m_axes.addLine({{m_left, peak / 1e9}, {m_right, peak / 1e9}}, color, 1, Qt::DashLine);
             if (lastNamed - (peak / 1e9) > m_top / 12)
-                m_axes.addNameOfLine({m_left, lastNamed = peak / 1e9},
-                                     plainText("Peak: " + formatRate(peak) + (peaks.size() > 1 ? ", " + device : "")));
+                m_axes.addNameOfLine(
+                    {m_left, lastNamed = peak / 1e9},
+                    plainText("Peak: " + formatRate(peak) + (isShared ? "" : ", " + elide(device, 24))));
         }
         // Each kernel fills the cache at a size of its own. It matters most to the one that moves data the fastest.
         const auto curve = std::ranges::max_element(
@@ -221,6 +224,10 @@ QString keyOf(const std::vector<Sweep>& sweeps, const std::vector<Curve>& curves
             });
         }))
         parts.append("×: failed.");
+    for (const Sweep& sweep : sweeps) {
+        if (sweep.sizesAreBytes && !std::ranges::all_of(sweeps, &Sweep::sizesAreBytes))
+            parts.append(plainText("For " + elide(sweep.title, longestLabel) + ", n is bytes."));
+    }
     return parts.join(' ');
 }
 

@@ -14,6 +14,10 @@ constexpr double boundShare = 0.6;
 /// No launch takes longer than this by itself.
 constexpr double longestLaunch = 20 * microsecond;
 
+/// For a table, which does not give its GPU's: no L2 cache is larger, and peaks are often quoted loosely.
+constexpr double largestL2 = 128 << 20;
+constexpr double clearlyAbovePeak = 1.1;
+
 /// The power of the size that `valueOf` grows with, from the nearest point at half the last size or less.
 std::optional<double> lastGrowthOf(std::span<const CurvePoint> points, const auto& valueOf)
 {
@@ -92,7 +96,8 @@ private:
         // Where the cache's size is not known, a rate that DRAM cannot give tells.
         const auto fitsL2 = [&](const CurvePoint& point) {
             return m_curve.l2Bytes > 0 ? *point.bytes <= m_curve.l2Bytes
-                                       : m_curve.peak > 0 && point.rate() > m_curve.peak;
+                                       : m_curve.peak > 0 && point.rate() > clearlyAbovePeak * m_curve.peak &&
+                                             *point.bytes <= largestL2;
         };
         m_verdict.boundFrom = firstOfLast(m_sized, [&](const CurvePoint& point) {
             return m_curve.peak > 0 && point.rate() >= boundShare * m_curve.peak && (isCounted || !fitsL2(point)) &&
@@ -102,7 +107,8 @@ private:
             m_verdict.limit = Verdict::Limit::Bandwidth;
             say(fmt::format("Bandwidth-bound from {}, at {}.", m_sweep.formatSize(*m_verdict.boundFrom), lastRate()));
             if (m_last.rate() > m_curve.peak)
-                say("That is more than DRAM can give, so a cache serves some of these bytes.");
+                say("That is more than DRAM can give: a cache serves some of these bytes, or they or the peak are "
+                    "wrong.");
             return;
         }
         const bool livesInL2 =
@@ -141,7 +147,7 @@ private:
         m_verdict.boundFrom =
             firstOfLast(m_sized, [&](const CurvePoint& point) { return point.rate() >= nearly * m_last.rate(); });
         say(fmt::format("It levels off near {}, and has 80% of that from {} on. Whether memory is the limit needs the "
-                        "device's peak (--peak).",
+                        "device's peak (--peak of report, plot or convert).",
                         lastRate(), m_sweep.formatSize(m_verdict.boundFrom.value_or(m_last.size))));
     }
 
