@@ -18,6 +18,8 @@ public:
     /// The body of that process.
     static int run(const std::string& log);
 
+    void outliveThis() { m_process.release(); }
+
 private:
     SideProcess m_process;
 };

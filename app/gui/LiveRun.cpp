@@ -76,6 +76,11 @@ void LiveRun::stop()
          "Kill it now");
 }
 
+void LiveRun::leaveRunning()
+{
+    m_process->leaveRunning();
+}
+
 void LiveRun::tell(const QString& title, const QString& detail, const QString& button)
 {
     Q_EMIT progressed(title);
@@ -109,6 +114,7 @@ void LiveRun::endLiveView()
 void LiveRun::openEarly()
 {
     m_isSaved = true;
+    connect(m_process, &RecordProcess::noted, this, [this](const QString& text) { m_lastNote = text; });
     endLiveView();
     connect(&m_tab, &TraceTab::opened, this, [this] {
         Q_EMIT progressed("The trace is saved. The program runs on unrecorded, until it ends or you stop it.");
@@ -124,6 +130,8 @@ void LiveRun::end(const QString& error)
         showFailure(error);
     else if (!m_isSaved || !m_tab.showsTimeline())
         m_tab.open({m_output});
+    else if (!m_lastNote.isEmpty())
+        m_tab.showError(m_lastNote);
     deleteLater();
     Q_EMIT finished();
 }

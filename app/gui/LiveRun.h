@@ -20,6 +20,8 @@ public:
     void start(const ProfileSettings& profile);
     /// Asks the program to end, and the second time kills it.
     void stop() override;
+    bool isOnlyRunningOn() const override { return m_isSaved; }
+    void leaveRunning() override;
 
 private:
     void refresh();
@@ -32,6 +34,7 @@ private:
     RecordProcess* m_process = nullptr;
     bool m_isEnding = false;
     bool m_isSaved = false;
+    QString m_lastNote; ///< After an early save, it tells how the program ended.
     std::shared_ptr<LiveTrace> m_live;
     QTimer m_nextRefresh;
     LatestJob m_refreshing;

@@ -23,6 +23,7 @@
 #include <QMessageBox>
 #include <QMimeData>
 #include <QPointer>
+#include <QPushButton>
 #include <QScreen>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -366,15 +367,30 @@ void MainWindow::closeEvent(QCloseEvent* event)
         event->ignore();
         return;
     }
-    event->setAccepted(m_run == nullptr);
-    if (m_run && QMessageBox::question(this, "A program is running", "Stop the program, save its trace and quit?") ==
-                     QMessageBox::Yes) {
-        // It may have ended while the question was open.
-        m_closeAfterRun = true;
-        event->setAccepted(m_run == nullptr);
-        if (m_run)
-            m_run->stop();
+    event->setAccepted(!m_run || askToQuitDuringRun());
+}
+
+/// Whether the window may close now. If the program is stopped first, it closes when that has ended.
+bool MainWindow::askToQuitDuringRun()
+{
+    QMessageBox question(QMessageBox::Question, "A program is running", "Stop the program, save its trace and quit?",
+                         QMessageBox::Yes | QMessageBox::No, this);
+    const QAbstractButton* leave = nullptr;
+    if (m_run->isOnlyRunningOn()) {
+        question.setText("The trace is saved. Stop the program and quit?");
+        question.setInformativeText("If you leave it running, its output goes to a .log file beside the trace.");
+        leave = question.addButton("Quit and &leave it running", QMessageBox::ActionRole);
     }
+    const bool stops = question.exec() == QMessageBox::Yes;
+    const bool leaves = leave && question.clickedButton() == leave;
+    // It may have ended while the question was open.
+    if (m_run && leaves)
+        m_run->leaveRunning();
+    if (m_run && stops) {
+        m_closeAfterRun = true;
+        m_run->stop();
+    }
+    return leaves || (stops && !m_run);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

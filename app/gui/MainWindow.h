@@ -55,6 +55,7 @@ private:
     void startRun(const ProfileSettings& profile);
     /// Says so, if a program is running.
     bool refusesWhileRunning();
+    bool askToQuitDuringRun();
     bool canAnalyze() const;
     void askToAnalyze();
     void follow(ProgramRun* run);

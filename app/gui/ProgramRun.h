@@ -16,6 +16,10 @@ public:
     explicit ProgramRun(TraceTab& tab);
 
     virtual void stop() = 0;
+    /// Its results are saved, and the window is not needed any more.
+    virtual bool isOnlyRunningOn() const { return false; }
+    /// Lets such a program go on without the window.
+    virtual void leaveRunning() {}
     TraceTab& tab() const { return m_tab; }
 
 Q_SIGNALS:

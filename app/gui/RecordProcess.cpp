@@ -163,6 +163,8 @@ void RecordProcess::handle(const QByteArray& line)
         m_error = message["text"].toString();
     } else if (event == "message" && message["level"] == "warning") {
         Q_EMIT warned(message["text"].toString());
+    } else if (event == "message") {
+        Q_EMIT noted(message["text"].toString());
     } else if (event == "rerun") {
         Q_EMIT rerunning(message["run"].toInt(), message["runs"].toInt(), message["text"].toString());
     } else if (event == "swept") {

@@ -23,6 +23,8 @@ public:
 
     /// Has the run go on if the window dies, with its output beside `trace`.
     void outliveWindow(const std::string& trace) { m_keeper.emplace(m_terminal, trace + ".log"); }
+    /// The same if this object ends.
+    void leaveRunning() { m_keeper.value().outliveThis(); }
     void type(const QByteArray& bytes);
     /// Asks the target to end, and the second time kills it. The trace is saved either way.
     void stop();
@@ -38,6 +40,7 @@ Q_SIGNALS:
     void rerunning(int run, int runs, const QString& doing);
     /// The sweep's file has been written anew.
     void swept();
+    void noted(const QString& text);
     void warned(const QString& text);
     /// `error` is empty if all went well.
     void finished(const QString& error);

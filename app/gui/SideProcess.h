@@ -23,6 +23,9 @@ public:
 
     const Descriptor& pipe() const { return m_pipe; }
 
+    /// It will not be killed.
+    void release() { m_pid = 0; }
+
 private:
     int m_pid = 0;
     Descriptor m_pipe;

@@ -5,6 +5,7 @@
 #include "capture/launcher/Links.h"
 #include "capture/launcher/ProcessTree.h"
 #include "capture/launcher/Symbols.h"
+#include "core/analysis/Summary.h"
 #include "core/model/Installation.h"
 #include "core/model/RecordProtocol.h"
 #include "core/model/Units.h"
@@ -87,7 +88,7 @@ public:
         m_listener.started(m_target->pid());
     }
 
-    /// Nothing if the duration is over while the target runs on. It may then be saved, and watched again.
+    /// Nothing if the duration is over while the target runs on. It may then be saved, and outlasted.
     std::optional<TargetEnd> watch()
     {
         for (bool caughtUp = true;;) {
@@ -109,6 +110,15 @@ public:
                 return std::nullopt;
             }
         }
+    }
+
+    /// Sees the program to its end once the recording is over, and tells how that came.
+    TargetEnd outlast()
+    {
+        m_run.ending = Ending::Unknown;
+        const TargetEnd end = watch().value();
+        m_listener.noticed("the program " + describeEnding(m_run));
+        return end;
     }
 
     void save()
@@ -408,16 +418,16 @@ TargetEnd record(const RecordOptions& options, const RecordListener& listener)
         const std::string message = fmt::format("{}. The recording is kept in {}, which opens like a trace",
                                                 error.what(), partsFolderOf(options.output));
         if (!end)
-            recording->watch();
+            recording->outlast();
         throw Error(message);
     }
     if (!end) {
         std::error_code ignored;
         fs::remove_all(partsFolder, ignored);
         listener.saved(true);
-        end = recording->watch();
+        end = recording->outlast();
         discardParts();
-        return end.value();
+        return *end;
     }
     discardParts();
     listener.saved(false);

@@ -177,7 +177,7 @@ std::string describeWindow(const Run& run)
     if (run.window.delay > 0)
         parts.push_back(fmt::format("from {} on", formatDuration(run.window.delay)));
     if (run.window.duration > 0)
-        parts.push_back("for " + formatDuration(run.window.duration));
+        parts.push_back((run.ending == Ending::RanOn ? "for " : "for up to ") + formatDuration(run.window.duration));
     if (run.gate == Gate::ClosedAtFirst)
         parts.emplace_back("between cudaProfilerStart and cudaProfilerStop");
     if (!run.window.nvtxRange.empty())

@@ -10,8 +10,10 @@
 #include <QAbstractButton>
 #include <QComboBox>
 #include <QListWidget>
+#include <QMessageBox>
 #include <QSpinBox>
 #include <QStatusBar>
+#include <QTimer>
 
 namespace warpline::test {
 namespace {
@@ -138,15 +140,40 @@ TEST_F(RecordingWindow, StopEndsTheProgramAndShowsWhatWasRecorded)
     EXPECT_THAT(find<Banner>().text().toStdString(), HasSubstr("stopped on request"));
 }
 
-TEST_F(RecordingWindow, AfterADurationTheTraceOpensWhileTheProgramRunsOn)
+class RunningOn : public RecordingWindow {
+protected:
+    void profileTwoSeconds(const std::string& program, const std::string& arguments)
+    {
+        press(Qt::Key_N);
+        find<QComboBox>("part").setCurrentText("A stretch of time");
+        type(find<QLineEdit>("duration"), "2");
+        type(find<QLineEdit>("program"), program);
+        type(find<QLineEdit>("arguments"), arguments);
+        type(find<QLineEdit>("traceFolder"), m_folder / "traces");
+        QTest::keyClick(&find<QLineEdit>("program"), Qt::Key_Return);
+    }
+};
+
+TEST_F(RunningOn, TheProgramCanOutliveTheWindow)
 {
-    press(Qt::Key_N);
-    find<QComboBox>("part").setCurrentText("A stretch of time");
-    type(find<QLineEdit>("duration"), "2");
-    type(find<QLineEdit>("program"), testFile("standin/target"));
-    type(find<QLineEdit>("arguments"), "5 wait");
-    type(find<QLineEdit>("traceFolder"), m_folder / "traces");
-    QTest::keyClick(&find<QLineEdit>("program"), Qt::Key_Return);
+    profileTwoSeconds("sh", "-c '$0 5; read nothing; echo the end' " + testFile("standin/target"));
+    ASSERT_TRUE(shows(""));
+    const std::string log = m_window->currentTab()->path().toStdString() + ".log";
+    QTimer::singleShot(0, [&] {
+        for (QAbstractButton* button : find<QMessageBox>().buttons()) {
+            if (button->text().contains("leave"))
+                button->click();
+        }
+    });
+    ASSERT_TRUE(m_window->close());
+    m_window.reset();
+    EXPECT_TRUE(
+        eventually([&] { return std::filesystem::exists(log) && readFile(log).find("the end") != std::string::npos; }));
+}
+
+TEST_F(RunningOn, TheTraceOpensAtOnceAndTheEndingIsToldLater)
+{
+    profileTwoSeconds(testFile("standin/target"), "5 wait");
     ASSERT_TRUE(shows("target-001.wlt"));
     const auto trace = state().opened();
     EXPECT_EQ(trace->summary.kernels, 5U);
@@ -158,6 +185,7 @@ TEST_F(RecordingWindow, AfterADurationTheTraceOpensWhileTheProgramRunsOn)
     press(Qt::Key_Period);
     EXPECT_TRUE(soon([&] { return m_window->statusBar()->currentMessage().isEmpty(); }));
     EXPECT_EQ(m_window->currentTab()->finished(), trace);
+    EXPECT_EQ(find<Banner>().text(), "The program was stopped on request.");
 }
 
 TEST_F(RecordingWindow, TheTimelineGrowsWhileTheProgramRunsAndKeepsTheUsersView)

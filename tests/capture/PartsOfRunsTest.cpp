@@ -43,7 +43,8 @@ TEST_F(PartsOfRuns, AfterADelayAndADurationTheTraceIsSavedWhileTheProgramRunsOn)
     ASSERT_TRUE(eventually([&] { return std::filesystem::exists(m_path); }));
     EXPECT_THAT(std::tuple(summary().kernels, summary().complete, summary().warnings), FieldsAre(10, true, IsEmpty()));
     writeFile(done, "");
-    EXPECT_THAT(recorder.wait(), FieldsAre(6, "", HasSubstr("runs on unrecorded")));
+    EXPECT_THAT(recorder.wait(),
+                FieldsAre(6, "", EndsWith("runs on unrecorded\nwarpline: the program exited with status 6\n")));
     EXPECT_THAT(runWarpline({"report", "summary", "--format", "json", m_path}).out, HasSubstr("\"ran-on\""));
     EXPECT_THAT(m_folder.names(), ElementsAre("done", "run.wlt"));
 }

@@ -52,6 +52,16 @@ TEST(ProfileDialogPanel, GivesBackWhatItWasGivenEvenForAGpuThatIsGone)
     EXPECT_EQ(dialog.settings(), everythingSet());
 }
 
+TEST(ProfileDialogPanel, ALateAnswerAboutTheMachineDoesNotHideARefusal)
+{
+    ProfileDialog dialog({});
+    dialog.show();
+    QTest::keyClick(&dialog, Qt::Key_Return);
+    dialog.setMachine({}, {"No driver."});
+    EXPECT_THAT(dialog.findChild<Banner*>()->text().toStdString(),
+                AllOf(StartsWith("Program:"), EndsWith("No driver.")));
+}
+
 TEST(ProfileDialogPanel, APartOfTheRunComesBackAndBecomesAnOption)
 {
     for (const auto& [part, option] :

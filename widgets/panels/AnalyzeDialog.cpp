@@ -100,7 +100,8 @@ AnalyzeDialog::AnalyzeDialog(const Run& run, const AnalyzeSettings& last, const 
                           "Names from `warpline metrics`, such as dram_read_bytes, ipc; or all");
     m_lines = switchField(*form, "lines", "Sample source &lines, in a run of its own", last.samplesLines);
     m_blocks = switchField(*form, "blocks", "Time each &block, in a run of its own", last.timesBlocks);
-    m_early = switchField(*form, "early", "End each run af&ter this launch", last.endsEarly);
+    m_early =
+        switchField(*form, "early", "End each run af&ter this launch", last.endsEarly || run.ending == Ending::RanOn);
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     QPushButton* go = buttons->addButton("&Analyze", QDialogButtonBox::AcceptRole);

@@ -243,18 +243,24 @@ void ProfileDialog::addPartField(const ProfileSettings& settings)
     m_partValue->setObjectName("partValue");
     m_duration = new QLineEdit;
     m_duration->setObjectName("duration");
-    m_duration->setPlaceholderText("For (s): to the end");
+    m_duration->setPlaceholderText("To the end");
     m_duration->setToolTip("The trace is then saved, and the program runs on");
+    auto* after = new QLabel("after (s)");
+    auto* lasting = new QLabel("for (s)");
     auto* row = new QHBoxLayout;
-    for (QWidget* field : std::initializer_list<QWidget*>{m_part, m_partValue, m_duration})
+    for (QWidget* field : std::initializer_list<QWidget*>{m_part, after, m_partValue, lasting, m_duration})
         row->addWidget(field);
-    const auto fitValue = [this](int part) {
+    const auto fitValue = [this, after, lasting](int part) {
+        for (QWidget* field : std::initializer_list<QWidget*>{after, lasting, m_duration})
+            field->setHidden(part != ByTime);
         m_duration->clear();
-        m_duration->setHidden(part != ByTime);
         m_partValue->clear();
-        m_partValue->setEnabled(part == ByTime || part == InsideRange);
-        m_partValue->setPlaceholderText(QStringList{"", "After (s): 0", "", "Its name"}.value(part));
+        m_partValue->setHidden(part != ByTime && part != InsideRange);
+        m_partValue->setPlaceholderText(part == ByTime ? "0" : "Its name");
     };
+    auto* caption = new QLabel("Re&cord");
+    caption->setBuddy(m_part);
+    m_form->addRow(caption, row);
     fitValue(WholeRun);
     connect(m_part, &QComboBox::currentIndexChanged, this, fitValue);
     if (settings.delay > 0 || settings.duration > 0) {
@@ -267,10 +273,6 @@ void ProfileDialog::addPartField(const ProfileSettings& settings)
     } else if (settings.followsProfilerApi) {
         m_part->setCurrentIndex(ByProfilerApi);
     }
-
-    auto* caption = new QLabel("Re&cord");
-    caption->setBuddy(m_part);
-    m_form->addRow(caption, row);
 }
 
 void ProfileDialog::readPartInto(ProfileSettings& settings) const
@@ -315,8 +317,9 @@ void ProfileDialog::setMachine(const QStringList& gpus, const QStringList& probl
     if (chosen.isValid() && m_gpu->findData(chosen) < 0)
         m_gpu->addItem(QString("GPU %1 (not visible here)").arg(chosen.toUInt()), chosen);
     m_gpu->setCurrentIndex(chosen.isValid() ? m_gpu->findData(chosen) : 0);
+    m_problems = problems;
     if (!problems.isEmpty())
-        m_banner->setMessages(problems);
+        m_banner->setMessages(m_refusal + problems);
 }
 
 ProfileSettings ProfileDialog::settings() const
@@ -345,7 +348,8 @@ void ProfileDialog::accept()
         settings();
         QDialog::accept();
     } catch (const Error& error) {
-        m_banner->setMessages({plainText(error.what())});
+        m_refusal = {plainText(error.what())};
+        m_banner->setMessages(m_refusal + m_problems);
     }
 }
 

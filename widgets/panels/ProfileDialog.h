@@ -43,6 +43,8 @@ private:
 
     QFormLayout* m_form;
     Banner* m_banner;
+    QStringList m_refusal; ///< Why the last Run was refused, if it was.
+    QStringList m_problems;
     QLineEdit* m_program = nullptr;
     QLineEdit* m_arguments = nullptr;
     QLineEdit* m_sizes = nullptr; ///< This and the next two only for a sweep.
