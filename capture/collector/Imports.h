@@ -1,10 +1,10 @@
 #pragma once
 
+#include <link.h>
+
 #include <cstdint>
 #include <span>
 #include <string_view>
-
-struct dl_phdr_info;
 
 namespace warpline {
 

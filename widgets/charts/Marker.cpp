@@ -14,13 +14,13 @@ QPainterPath outlineOf(Marker::Shape shape)
     QPainterPath path;
     switch (shape) {
     case Marker::Shape::Circle: path.addEllipse({0, 0}, 1.0, 1.0); break;
-    case Marker::Shape::Up: path.addPolygon(QPolygonF({{0, -1.6}, {1.4, 0.8}, {-1.4, 0.8}})); break;
-    case Marker::Shape::Down: path.addPolygon(QPolygonF({{0, 1.6}, {1.4, -0.8}, {-1.4, -0.8}})); break;
-    case Marker::Shape::Diamond: path.addPolygon(QPolygonF({{0, -1.3}, {1.3, 0}, {0, 1.3}, {-1.3, 0}})); break;
+    case Marker::Shape::Up: path.addPolygon(QList<QPointF>{{0, -1.6}, {1.4, 0.8}, {-1.4, 0.8}}); break;
+    case Marker::Shape::Down: path.addPolygon(QList<QPointF>{{0, 1.6}, {1.4, -0.8}, {-1.4, -0.8}}); break;
+    case Marker::Shape::Diamond: path.addPolygon(QList<QPointF>{{0, -1.3}, {1.3, 0}, {0, 1.3}, {-1.3, 0}}); break;
     case Marker::Shape::Square: path.addRect(-0.9, -0.9, 1.8, 1.8); break;
     case Marker::Shape::Cross:
-        path.addPolygon(QPolygonF({{-1, -1}, {1, 1}}));
-        path.addPolygon(QPolygonF({{-1, 1}, {1, -1}}));
+        path.addPolygon(QList<QPointF>{{-1, -1}, {1, 1}});
+        path.addPolygon(QList<QPointF>{{-1, 1}, {1, -1}});
         break;
     }
     path.closeSubpath();
