@@ -13,6 +13,9 @@
 namespace warpline {
 namespace {
 
+/// In intervals. Chips that count cycles make longer samples while their clock is slow.
+constexpr Time longestSample = 64;
+
 void writeSamples(JournalWriter& journal, unsigned device, const std::vector<Sample>& samples)
 {
     std::map<Sampled, std::pair<TrackId, SignatureId>> places;
@@ -91,7 +94,10 @@ void Samplers::follow(unsigned device, SampleSource& source)
             due = Clock::now() + period;
             if (isLast)
                 source.stop();
-            const std::vector<Sample> samples = source.take();
+            std::vector<Sample> samples = source.take();
+            // Where the GPU has overwritten samples, CUPTI gives one that spans them all but has the counts of one.
+            std::erase_if(samples,
+                          [&](const Sample& sample) { return sample.range.duration() > longestSample * interval; });
             if (!m_isWanted())
                 continue;
             std::uint64_t lost = 0;

@@ -36,5 +36,13 @@ TEST_F(Collecting, WhatGoesWrongWithSamplingIsSaidAndTheTimelineIsWhole)
     }
 }
 
+TEST_F(Collecting, ASampleThatSpansOverwrittenOnesCountsAsTheirLoss)
+{
+    record("STAND_IN_FAULT=wrapped exec $0 2 pause 1", {"--sample"});
+    EXPECT_THAT(eventsOf(*openTrace(m_path), EventKind::Sample),
+                AllOf(Not(IsEmpty()), Each(Property(&Event::duration, 100 * microsecond))));
+    EXPECT_GE(summary().lost, 101U);
+}
+
 } // namespace
 } // namespace warpline::test

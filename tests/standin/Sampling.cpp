@@ -12,6 +12,8 @@
 
 namespace {
 
+constexpr std::uint64_t overwritten = 100;
+
 struct Sampler {
     std::uint64_t interval = 0;
     std::uint64_t capacity = 0;
@@ -56,6 +58,7 @@ CUptiResult cuptiPmSamplingDecodeData(CUpti_PmSampling_DecodeData_Params* decode
     const std::uint64_t due = (samplerTime() - sampler.reached) / sampler.interval;
     sampler.first = sampler.reached;
     sampler.count = std::min(due, standInHasFault("slow") ? sampler.capacity / 16 : sampler.capacity);
+    sampler.count -= standInHasFault("wrapped") ? std::min(sampler.count, overwritten) : 0;
     sampler.reached += due * sampler.interval;
     decode->overflow = standInHasFault("overflow") && ++sampler.decodings > 1 ? 1 : 0;
     return decode->overflow != 0 ? CUPTI_ERROR_OUT_OF_MEMORY : CUPTI_SUCCESS;
@@ -71,6 +74,12 @@ CUptiResult cuptiPmSamplingCounterDataGetSampleInfo(CUpti_PmSampling_CounterData
 {
     info->startTimestamp = sampler.first + (info->sampleIndex * sampler.interval);
     info->endTimestamp = info->startTimestamp + sampler.interval;
+    // As when the GPU has overwritten them, the first sample spans those that are gone.
+    if (standInHasFault("wrapped")) {
+
+        info->startTimestamp += info->sampleIndex > 0 ? overwritten * sampler.interval : 0;
+        info->endTimestamp += overwritten * sampler.interval;
+    }
     return CUPTI_SUCCESS;
 }
 }
