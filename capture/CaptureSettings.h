@@ -11,8 +11,8 @@
 
 namespace warpline {
 
-/// Decoding a sample of a large GPU takes about half of this.
-constexpr Time usualSampleInterval = 50 * microsecond;
+/// Decoding a sample of a large GPU takes up to half of this, so at 50 µs slower processors lose samples.
+constexpr Time usualSampleInterval = 100 * microsecond;
 
 struct CaptureSettings {
     std::string journalFolder;

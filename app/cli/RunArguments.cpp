@@ -107,7 +107,7 @@ void addRunOptions(CLI::App& command, RecordRequest& request)
         if (options.sampleInterval < 10 * microsecond || options.sampleInterval > 10 * millisecond)
             throw CLI::ValidationError(fmt::format("--sample-interval takes a time from 10us to 10ms, not '{}'", text));
     };
-    command.add_option_function<std::string>("--sample-interval", setInterval, "Sample this often; 50us unless given")
+    command.add_option_function<std::string>("--sample-interval", setInterval, "Sample this often; 100us unless given")
         ->option_text("TIME");
 }
 

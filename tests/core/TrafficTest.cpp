@@ -17,12 +17,14 @@ class SampledSketch : public Sketch {
 public:
     static constexpr Time interval = 100 * microsecond;
 
+    explicit SampledSketch(Time lag = 0) : m_lag(lag) {}
+
     Event reads(std::string_view name, Time startMicros, Time endMicros, double bytesPerNanosecond,
                 std::uint32_t inStream = defaultStream)
     {
         const TimeRange range{startMicros * microsecond, endMicros * microsecond};
         m_bytes.resize(std::max(m_bytes.size(), static_cast<std::size_t>(range.end / interval) + 2));
-        for (Time at = range.start; at < range.end; at += microsecond)
+        for (Time at = range.start + m_lag; at < range.end + m_lag; at += microsecond)
             m_bytes[static_cast<std::size_t>(at / interval)] +=
                 static_cast<std::uint64_t>(bytesPerNanosecond * microsecond);
         return kernel(name, range, 0, stream(inStream));
@@ -37,6 +39,7 @@ public:
     }
 
 private:
+    Time m_lag;
     std::vector<std::uint64_t> m_bytes;
 };
 
@@ -57,6 +60,22 @@ TEST(KernelTraffic, OfKernelsThatTouchIsToldApartWithinTheSampleTheyShare)
     EXPECT_THAT(traffic.of(kernels[1]), Optional(movesAt(0, 0.01, false)));
     EXPECT_THAT(traffic.of(kernels[2]), Optional(movesAt(500, 0.01, false)));
     EXPECT_THAT(traffic.of(kernels[3]), Optional(movesAt(2000, 0.01, true)));
+}
+
+TEST(KernelTraffic, IsRightThoughTheSamplesClockIsOff)
+{
+    for (const Time lag : {-3 * microsecond, 3 * microsecond}) {
+        SampledSketch sketch(lag);
+        std::vector<Event> kernels;
+        for (Time start = 110; start < 20'000; start += 1000) {
+            kernels.push_back(sketch.reads("first", start, start + 260, 3000));
+            kernels.push_back(sketch.reads("second", start + 260, start + 520, 3000));
+        }
+        const TracePointer trace = sketch.sampled();
+        const KernelTraffic traffic(*trace);
+        for (const Event& kernel : kernels)
+            EXPECT_THAT(traffic.of(kernel), Optional(movesAt(3000, 1, false))) << lag;
+    }
 }
 
 TEST(KernelTraffic, OfShortKernelsThatRecurIsToldApartAcrossStretches)

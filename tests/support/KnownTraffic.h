@@ -15,16 +15,18 @@ namespace warpline::test {
 inline void expectKnownTraffic(const Trace& trace)
 {
     std::vector<double> errors;
+    int rough = 0;
     const auto check = [&](const Traffic& traffic) {
         const std::string_view name = bareName(trace.nameOf(traffic.kernel));
         const LaunchConfig& launch = trace.signature(traffic.kernel.signature).launch;
         const auto threads = static_cast<double>(launch.grid.volume() * launch.block.volume());
         if (traffic.kernel.duration() < 250 * microsecond || name == "compute")
             return;
-        EXPECT_FALSE(traffic.isRough()) << name << " at " << traffic.kernel.start;
+        rough += traffic.isRough() ? 1 : 0;
         errors.push_back(std::abs(((traffic.read + traffic.written) / (threads * (name == "add" ? 48 : 32))) - 1));
     };
     KernelTraffic(trace).forEach(TimeRange::all(), check, {});
+    EXPECT_EQ(rough, 0);
     ASSERT_GE(errors.size(), 30);
     std::ranges::sort(errors);
     std::cout << errors.size() << " launches; median error " << errors[errors.size() / 2] << ", 99% within "

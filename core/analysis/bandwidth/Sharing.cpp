@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <span>
 
@@ -30,6 +31,90 @@ void findOverlaps(std::vector<WorkPiece>& pieces)
     }
 }
 
+/// Visits each sample's index with the pieces that lie in it.
+void forEachSample(std::vector<WorkPiece>& pieces, std::span<const DramSample> samples, const auto& visit)
+{
+    std::vector<WorkPiece*> active;
+    auto next = pieces.begin();
+    for (std::size_t index = 0; index < samples.size(); ++index) {
+        const TimeRange range = samples[index].range;
+        for (; next != pieces.end() && next->event.start < range.end; ++next)
+            active.push_back(&*next);
+        std::erase_if(active, [&](const WorkPiece* piece) { return commonTime(piece->event.range(), range) == 0; });
+        visit(index, active);
+    }
+}
+
+std::optional<double> rateBeside(const WorkPiece& piece, std::span<const DramSample> samples, std::size_t sample,
+                                 std::size_t way)
+{
+    for (const std::size_t other : {sample - 1, sample + 1}) {
+        const Time filled = other < samples.size() ? commonTime(samples[other].range, piece.event.range()) : 0;
+        if (filled > 0 && filled == samples[other].range.duration())
+            return samples[other].bytes.at(way) / static_cast<double>(filled);
+    }
+    return std::nullopt;
+}
+
+/// The clocks of samples and kernels are about 2 µs apart on Hopper, and drift. Where a long piece begins or ends, the
+/// bytes read tell by how much, once the time that it takes to run up or down is allowed for. This finds both by least
+/// squares.
+class LagFit {
+public:
+    void add(std::span<const DramSample> samples, std::size_t sample, std::span<WorkPiece* const> pieces)
+    {
+        const TimeRange range = samples[sample].range;
+        double excess = samples[sample].bytes[0];
+        double ending = 0;
+        double beginning = 0;
+        for (const WorkPiece* piece : pieces) {
+            const std::optional<double> rate = rateBeside(*piece, samples, sample, 0);
+            if (!rate)
+                return;
+            excess -= *rate * static_cast<double>(commonTime(range, piece->event.range()));
+            ending += piece->event.end < range.end ? *rate : 0;
+            beginning += piece->event.start > range.start ? *rate : 0;
+        }
+        if (ending + beginning > 0)
+            m_edges.push_back({ending - beginning, ending + beginning, excess});
+    }
+
+    /// 0 unless it is small and certain: kernels whose rate changes as they run can pass for a lag.
+    Time lag() const
+    {
+        constexpr std::size_t fewestEdges = 8;
+        constexpr double largestLag = 5 * microsecond;
+        constexpr double largestError = 0.5 * microsecond;
+        const auto sum = [&](double Edge::* a, double Edge::* b) {
+            return std::accumulate(m_edges.begin(), m_edges.end(), 0.0,
+                                   [&](double total, const Edge& edge) { return total + (edge.*a * edge.*b); });
+        };
+        const double lags = sum(&Edge::perLag, &Edge::perLag);
+        const double ramps = sum(&Edge::perRamp, &Edge::perRamp);
+        const double both = sum(&Edge::perLag, &Edge::perRamp);
+        const double byLag = sum(&Edge::perLag, &Edge::excess);
+        const double byRamp = sum(&Edge::perRamp, &Edge::excess);
+        const double determinant = (lags * ramps) - (both * both);
+        if (m_edges.size() < fewestEdges || determinant <= lags * ramps / 100)
+            return 0;
+        const double found = ((byLag * ramps) - (byRamp * both)) / determinant;
+        const double ramp = ((byRamp * lags) - (byLag * both)) / determinant;
+        const double unexplained = sum(&Edge::excess, &Edge::excess) - (found * byLag) - (ramp * byRamp);
+        const double variance = unexplained / static_cast<double>(m_edges.size() - 2) * ramps / determinant;
+        return std::abs(found) <= largestLag && variance <= largestError * largestError ? std::llround(found) : 0;
+    }
+
+private:
+    /// The bytes that a sample gains for each nanosecond of lag and of ramp, and those that it has gained.
+    struct Edge {
+        double perLag;
+        double perRamp;
+        double excess;
+    };
+
+    std::vector<Edge> m_edges;
+};
+
 /// Of one way: reading or writing.
 class ByteSharing {
 public:
@@ -41,7 +126,7 @@ public:
         const std::size_t firstShort = m_short.size();
         for (WorkPiece* piece : pieces) {
             const auto time = static_cast<double>(commonTime(m_samples[sample].range, piece->event.range()));
-            if (const std::optional<double> rate = rateBeside(*piece, sample))
+            if (const std::optional<double> rate = rateBeside(*piece, m_samples, sample, m_way))
                 m_long.push_back({piece, time, *rate});
             else
                 m_short.push_back(
@@ -101,16 +186,6 @@ private:
         std::size_t count;
     };
 
-    std::optional<double> rateBeside(const WorkPiece& piece, std::size_t sample) const
-    {
-        for (const std::size_t other : {sample - 1, sample + 1}) {
-            const Time filled = other < m_samples.size() ? commonTime(m_samples[other].range, piece.event.range()) : 0;
-            if (filled > 0 && filled == m_samples[other].range.duration())
-                return m_samples[other].bytes.at(m_way) / static_cast<double>(filled);
-        }
-        return std::nullopt;
-    }
-
     /// One kernel runs down and the next runs up, so each loses the same time, wherever the sample's ends lie.
     void shareAmongLong(double bytes, double expected)
     {
@@ -150,24 +225,24 @@ private:
 
 } // namespace
 
-void shareSamples(std::vector<WorkPiece>& pieces, const std::vector<DramSample>& samples)
+void shareSamples(std::vector<WorkPiece>& pieces, std::vector<DramSample> samples)
 {
     findOverlaps(pieces);
+    LagFit fit;
+    forEachSample(pieces, samples, [&](std::size_t index, const auto& active) { fit.add(samples, index, active); });
+    for (const Time lag = fit.lag(); DramSample & sample : samples)
+        sample.range = {sample.range.start - lag, sample.range.end - lag};
+
     std::array ways{ByteSharing(samples, 0), ByteSharing(samples, 1)};
-    std::vector<WorkPiece*> active;
-    auto next = pieces.begin();
-    for (std::size_t index = 0; index < samples.size(); ++index) {
+    forEachSample(pieces, samples, [&](std::size_t index, const auto& active) {
         const TimeRange range = samples[index].range;
-        for (; next != pieces.end() && next->event.start < range.end; ++next)
-            active.push_back(&*next);
-        std::erase_if(active, [&](const WorkPiece* piece) { return commonTime(piece->event.range(), range) == 0; });
         for (WorkPiece* piece : active) {
             piece->sampled += commonTime(piece->event.range(), range);
             piece->interval = range.duration();
         }
         for (ByteSharing& way : ways)
             way.add(index, active);
-    }
+    });
     for (ByteSharing& way : ways)
         way.finish();
 }

@@ -23,6 +23,6 @@ struct WorkPiece {
 };
 
 /// Both are in order of time, and samples do not overlap. It fills in all of a piece but its event.
-void shareSamples(std::vector<WorkPiece>& pieces, const std::vector<DramSample>& samples);
+void shareSamples(std::vector<WorkPiece>& pieces, std::vector<DramSample> samples);
 
 } // namespace warpline
