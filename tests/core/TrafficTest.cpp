@@ -78,6 +78,18 @@ TEST(KernelTraffic, IsRightThoughTheSamplesClockIsOff)
     }
 }
 
+TEST(KernelTraffic, ASampleCountsThoughItBeginsALittleEarly)
+{
+    constexpr Time interval = 100 * microsecond;
+    Sketch sketch;
+    sketch.samples(Sampled::DramRead, 0, interval, {1000, 1000});
+    sketch.samples(Sampled::DramRead, (2 * interval) - 25, interval, {5000, 1000});
+    const Event kernel = sketch.kernel("k", {0, 390 * microsecond});
+    const TracePointer trace = sketch.finish();
+    EXPECT_THAT(KernelTraffic(*trace).of(kernel),
+                Optional(AllOf(Property(&Traffic::bytes, 8000), Property(&Traffic::isRough, false))));
+}
+
 TEST(KernelTraffic, OfShortKernelsThatRecurIsToldApartAcrossStretches)
 {
     SampledSketch sketch;

@@ -18,10 +18,14 @@ std::vector<DramSample> dramSamplesIn(const Trace& trace, const std::vector<Trac
 {
     std::vector<DramSample> samples;
     for (EventCursor cursor(trace, tracks, range); const Event* event = cursor.next();) {
-        if (samples.empty() || (event->start >= samples.back().range.end && event->duration() > 0))
+        // CUPTI resets its clock now and then, and a sample may then begin some nanoseconds before the last has ended.
+        if (samples.empty())
             samples.push_back({event->range()});
+        else if (const Time reached = samples.back().range.end;
+                 event->end - (event->duration() / 2) > reached && event->duration() > 0)
+            samples.push_back({{std::max(event->start, reached), event->end}});
         if (const bool isWrite = static_cast<Sampled>(trace.trackOf(*event).subtype) == Sampled::DramWrite;
-            samples.back().range == event->range())
+            samples.back().range.end == event->end)
             samples.back().bytes.at(isWrite ? 1 : 0) = static_cast<double>(event->amount);
     }
     return samples;
