@@ -386,6 +386,12 @@ TEST_F(Files, RecordingsThatWereCutShortKeepWhatWasStillOpen)
     EXPECT_EQ(eventsOf(*interrupted, EventKind::UnfinishedWork).size(), 1U);
 }
 
+TEST_F(Files, TheLinksInARunsJournalBelongToItsDevices)
+{
+    EXPECT_THAT(openTrace(WARPLINE_FIXTURES "/format-1/linked.wlt.parts")->catalog().links,
+                ElementsAre(FieldsAre(0, 0, LinkKind::Pcie, "", 5, 16, _)));
+}
+
 TEST_F(Files, AnOlderIndexIsRebuiltAndTheCurrentOneIsUsedAsItIs)
 {
     for (const std::string version : {"2", "3"}) {
