@@ -201,7 +201,6 @@ std::optional<std::string> plainUtf8(std::string_view bytes)
                                      {"\uFF09", ")"},
                                      {"\uFF3B", "["},
                                      {"\uFF3D", "]"},
-
                                      {"\uFF0F", "/"},
                                      {"\x1A", ""}})
         replaceAll(text, old, fresh);
