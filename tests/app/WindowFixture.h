@@ -61,6 +61,11 @@ protected:
     void profile(const std::string& program, const std::string& arguments)
     {
         press(Qt::Key_N);
+        runFromDialog(program, arguments);
+    }
+
+    void runFromDialog(const std::string& program, const std::string& arguments)
+    {
         type(find<QLineEdit>("program"), program);
         type(find<QLineEdit>("arguments"), arguments);
         type(find<QLineEdit>("traceFolder"), m_folder / "traces");

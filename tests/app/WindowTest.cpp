@@ -147,10 +147,7 @@ protected:
         press(Qt::Key_N);
         find<QComboBox>("part").setCurrentText("A stretch of time");
         type(find<QLineEdit>("duration"), "2");
-        type(find<QLineEdit>("program"), program);
-        type(find<QLineEdit>("arguments"), arguments);
-        type(find<QLineEdit>("traceFolder"), m_folder / "traces");
-        QTest::keyClick(&find<QLineEdit>("program"), Qt::Key_Return);
+        runFromDialog(program, arguments);
     }
 };
 
