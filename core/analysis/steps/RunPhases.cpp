@@ -115,7 +115,9 @@ ProcessPhases phasesOf(const Trace& trace, const ProcessWork& work, bool mayTune
         phases.time = saturatedSum(phases.time, stretch.duration());
     // Frameworks tune in loops of one or two kernels, or briefly. Any other earlier loop is a part of the work.
     const auto first = std::ranges::find_if(work.loops, [&](const Loop* loop) {
-        const bool mayBeTuning = mayTune && (loop->variety <= 2 || loop->steady.duration() < second);
+        // Not by its whole length, in which a tuner also compiles.
+        const bool isBrief = loop->typical.range.duration() < second / static_cast<Time>(loop->steadySteps);
+        const bool mayBeTuning = mayTune && (loop->variety <= 2 || isBrief);
         return loop == parts.front() || (!mayBeTuning && loop->steady.duration() >= phases.time / 10);
     });
     phases.startUpEnd = (*first)->steady.start;

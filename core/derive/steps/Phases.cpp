@@ -27,10 +27,19 @@ void Phases::judge(std::span<Step> steps)
     const auto exceeds = [&](std::size_t index, Time share) {
         return steps[index].range.duration() - m_median > std::max({m_median / share, m_noise, leastExcess});
     };
-    // The loop has settled when two steps in a row are no longer than usual.
+    // A step that is longer only because the same kernels have more to do, as in a factorisation, is not warming up.
+    const auto warmsUp = [&](std::size_t index) {
+        const Step& step = steps[index];
+        const Step& later = steps[steps.size() / 2];
+        const Time moreBusy = step.busy - later.busy;
+        const bool shrinksGradually = index + 1 < steps.size() && step.busy / 2 < steps[index + 1].busy;
+        return exceeds(index, 5) && (step.kernels != later.kernels || !shrinksGradually ||
+                                     moreBusy < (step.range.duration() - m_median) / 4 * 3);
+    };
+    // The loop has settled when two steps in a row are as usual.
     std::size_t settled = 0;
     for (std::size_t index = 0; isFirst && index < std::min(settled + 2, (steps.size() + 1) / 2); ++index)
-        settled = exceeds(index, 5) && index + 1 < steps.size() ? index + 1 : settled;
+        settled = warmsUp(index) && index + 1 < steps.size() ? index + 1 : settled;
     for (std::size_t index = 0; index < steps.size(); ++index) {
         steps[index].number = m_count++;
         steps[index].isStartUp = index < settled;

@@ -145,6 +145,6 @@ std::unique_ptr<Pass> makeStepPass(const PassContext& context)
 } // namespace
 
 const PassKind stepPass{
-    .id = stepPassId, .version = 1, .make = makeStepPass, .check = [](const Trace& trace) { loopsOf(trace); }};
+    .id = stepPassId, .version = 2, .make = makeStepPass, .check = [](const Trace& trace) { loopsOf(trace); }};
 
 } // namespace warpline
