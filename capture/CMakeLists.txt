@@ -20,6 +20,8 @@ function(warpline_injected name exports)
 endfunction()
 
 add_subdirectory(chip)
+add_subdirectory(stacks)
+add_subdirectory(sampler)
 add_subdirectory(launcher)
 if(WARPLINE_HAVE_CUPTI)
     add_subdirectory(collector)

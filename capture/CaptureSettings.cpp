@@ -19,6 +19,7 @@ std::vector<std::string> CaptureSettings::toEnvironment() const
             "WARPLINE_COLLECTOR_SWITCHES=" + words,
             "WARPLINE_COLLECTOR_GATE=" + std::to_string(static_cast<int>(gate)),
             "WARPLINE_COLLECTOR_INTERVAL=" + std::to_string(sampleInterval),
+            "WARPLINE_COLLECTOR_SNAPSHOTS=" + std::to_string(snapshotInterval),
             "WARPLINE_COLLECTOR_OPENS=" + std::to_string(opensAt),
             "WARPLINE_COLLECTOR_CLOSES=" + std::to_string(closesAt),
             "WARPLINE_COLLECTOR_RANGE=" + nvtxRange};
@@ -39,6 +40,7 @@ std::optional<CaptureSettings> CaptureSettings::fromEnvironment()
         std::from_chars(text.data(), text.data() + text.size(), number);
     };
     read("WARPLINE_COLLECTOR_INTERVAL", settings.sampleInterval);
+    read("WARPLINE_COLLECTOR_SNAPSHOTS", settings.snapshotInterval);
     read("WARPLINE_COLLECTOR_OPENS", settings.opensAt);
     read("WARPLINE_COLLECTOR_CLOSES", settings.closesAt);
     settings.nvtxRange = environmentValue("WARPLINE_COLLECTOR_RANGE");

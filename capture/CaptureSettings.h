@@ -14,13 +14,17 @@ namespace warpline {
 /// Decoding a sample of a large GPU takes up to half of this, so at 50 µs slower processors lose samples.
 constexpr Time usualSampleInterval = 100 * microsecond;
 
+/// A gap of 5 ms then has two samples.
+constexpr Time usualHostInterval = 2 * millisecond;
+
 struct CaptureSettings {
     std::string journalFolder;
     std::string cuptiPath; ///< What openCupti() falls back on. Empty if none was found.
     CaptureSwitches switches;
     Gate gate = Gate::None;
     Time sampleInterval = usualSampleInterval;
-    Time opensAt = 0; ///< This and the next are nanoseconds of Unix time.
+    Time snapshotInterval = 0; ///< The CPU time between two snapshots of a running thread; 0 for none.
+    Time opensAt = 0;          ///< This and the next are nanoseconds of Unix time.
     Time closesAt = timeLimit;
     std::string nvtxRange;
     int targetPid = 0; ///< Tells the target from its children. It is known only once the target is forked.

@@ -12,7 +12,7 @@ if(NOT WARPLINE_LIBIBERTY OR NOT WARPLINE_LIBIBERTY_INCLUDE_DIR)
 endif()
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.36)
-pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(xxhash REQUIRED libxxhash>=0.8)
 
 # Reports what will be built, and stops if a part that was asked for by name cannot be.

@@ -27,7 +27,7 @@ warpline_tests(core
         core/FindingsTest.cpp core/GapsTest.cpp core/KernelTest.cpp core/SearchTest.cpp core/SeveralTracesTest.cpp
         core/BandwidthTest.cpp core/SizeTableTest.cpp core/SweepTest.cpp core/TrafficTest.cpp core/TextTest.cpp
         core/HostileFilesTest.cpp core/PassesTest.cpp core/StacksAndArgumentsTest.cpp core/StepsTest.cpp
-        core/AdviceTest.cpp
+        core/AdviceTest.cpp core/HostTest.cpp
     LIBRARIES rapidcheck)
 target_compile_definitions(core-tests PRIVATE WARPLINE_DEMANGLES_LONG_NAMES=$<BOOL:${WARPLINE_LIBIBERTY}>)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
@@ -73,6 +73,7 @@ if(WARPLINE_HAVE_CUPTI)
     target_sources(core-tests PRIVATE core/OccupancyTest.cpp)
     target_link_libraries(core-tests PRIVATE warpline_cuda_headers)
     target_sources(capture-tests PRIVATE capture/CallSitesTest.cpp capture/CallsTest.cpp capture/CollectorTest.cpp
+        capture/HostSamplingTest.cpp
         capture/OtherMachinesTest.cpp capture/PartsOfRunsTest.cpp capture/RecordDecoderTest.cpp capture/SurvivalTest.cpp)
     target_link_libraries(capture-tests PRIVATE warpline_decoding)
 endif()

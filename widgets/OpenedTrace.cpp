@@ -37,7 +37,7 @@ QRgb OpenedTrace::colorOf(const Signature& signature, std::string_view name) con
 
 TimeRange OpenedTrace::wholeView() const
 {
-    return withMargin(trace->range());
+    return withMargin(trace->extent());
 }
 
 TimeRange OpenedTrace::workView() const

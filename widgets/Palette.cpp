@@ -91,6 +91,9 @@ QRgb colorOf(const Signature& signature, std::string_view name)
     case EventKind::Unrecorded: return unrecorded;
     case EventKind::Step:
         return signature.has(Flag::Outlier) ? outlierStep : signature.has(Flag::StartUp) ? startUpStep : steadyStep;
+    case EventKind::HostSample: return colorOf(stateOf(signature));
+    case EventKind::HostFunction: return colorOfFunction(name, signature.subtype == 1);
+    case EventKind::Reading: return outlierStep;
     case EventKind::Sample: return colorOf(static_cast<Sampled>(signature.subtype));
     default: return otherMemory;
     }
@@ -103,6 +106,20 @@ QRgb colorOf(GapCause cause)
                                                         0xFF8C5A3C, 0xFFF08A24, 0xFFC62828, 0xFFC77DC4,
                                                         0xFF3B4A8C, 0xFF56A8E0, 0xFFE6C94A, unrecorded};
     return colors.at(static_cast<std::size_t>(cause));
+}
+
+QRgb colorOf(ThreadState state)
+{
+    constexpr std::array<QRgb, threadStates.size()> colors{0xFFC9CCD2, 0xFF7DB88F, 0xFFB4C7DD, 0xFFE3A857,
+                                                           0xFFB58BC4, 0xFFD9788F, 0xFFA3835F, 0xFFC62828};
+    return colors.at(static_cast<std::size_t>(state));
+}
+
+QRgb colorOfFunction(std::string_view name, bool isOwn)
+{
+    constexpr std::array<QRgb, 4> own{0xFFF2C28B, 0xFFF0D58C, 0xFFEFB391, 0xFFE6C9A0};
+    constexpr std::array<QRgb, 3> ofLibraries{0xFFC5D0DC, 0xFFCDD3D9, 0xFFBCCAD6};
+    return isOwn ? own[hashOf(name) % own.size()] : ofLibraries[hashOf(name) % ofLibraries.size()];
 }
 
 std::span<const QRgb> distinctColors()

@@ -3,6 +3,7 @@
 // The colours of bars. They depend on names and numbers, never on order, so a program looks the same in every run.
 
 #include "core/model/Gap.h"
+#include "core/model/HostSample.h"
 #include "core/model/Track.h"
 
 #include <QRgb>
@@ -24,6 +25,9 @@ std::span<const QRgb> distinctColors();
 QRgb colorOf(const Signature& signature, std::string_view name);
 QRgb colorOf(GapCause cause);
 QRgb colorOf(Sampled quantity);
+QRgb colorOf(ThreadState state);
+/// Warm for the user's own code, and grey for libraries.
+QRgb colorOfFunction(std::string_view name, bool isOwn);
 using KernelColors = std::map<std::string_view, QRgb>;
 /// Colours for the first kernels of a list, as many as can each have their own. Where two names give one colour, the
 /// later in the alphabet takes the next, so the same kernels always get the same colours.

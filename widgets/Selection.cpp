@@ -2,6 +2,7 @@
 
 #include "core/base/Units.h"
 #include "core/present/gaps/GapDetails.h"
+#include "core/present/host/HostDetails.h"
 #include "core/present/steps/StepDetails.h"
 
 namespace warpline {
@@ -56,9 +57,11 @@ void selectGap(const Trace& trace, const Event& gap, Selection& selection)
     const ExplainedGap explained = explainBar(trace, gap);
     selection.kind = EventKind::Gap;
     selection.details = describeGap(trace, gap, explained);
-    selection.counterpart = explained.story.culprit ? explained.story.culprit : explained.setting.call;
-    if (explained.story.culprit)
-        addBars(trace, *explained.story.culprit, {.piece = 0}, selection.bars);
+    const bool isOfHostCode = !explained.host.empty() && explained.story.largestPart() == Activity::HostCode;
+    const std::optional<Event> culprit = isOfHostCode ? explained.host.front().sample : explained.story.culprit;
+    selection.counterpart = culprit ? culprit : explained.setting.call;
+    if (culprit)
+        addBars(trace, *culprit, {.piece = 0}, selection.bars);
     addBars(trace, explained.setting.next, {.piece = 1}, selection.bars);
 }
 
@@ -90,12 +93,14 @@ Selection::Selection(const Trace& trace, const Pick& chosen) : pick(chosen)
         details = describeStep(trace, chosen.event);
         return;
     }
-    if (chosen.row.kind == TrackKind::Idle || chosen.row.kind == TrackKind::QueueDepth) {
+    if (chosen.row.kind == TrackKind::Idle || chosen.row.kind == TrackKind::QueueDepth ||
+        chosen.row.kind == TrackKind::FlameChart) {
         addBar(trace, chosen.event, {.track = chosen.row, .isSelected = true}, bars);
         if (chosen.row.kind == TrackKind::Idle)
             selectGap(trace, chosen.event, *this);
         else
-            details = describeDepth(chosen.event);
+            details = chosen.row.kind == TrackKind::QueueDepth ? describeDepth(chosen.event)
+                                                               : describeHostFunction(trace, chosen.event);
         return;
     }
     const bool isDerived = chosen.row.isDerived();

@@ -163,7 +163,7 @@ void ViewState::markSteps(const std::string& steps)
 void ViewState::makeExcerpt()
 {
     if (!m_opened || m_opened->isLive || !m_marked || m_marked->duration() <= 0 ||
-        !m_marked->touches(m_opened->trace->range())) {
+        !m_marked->touches(m_opened->trace->extent())) {
         setExcerpt(nullptr, {.choice = m_scope.choice});
         return;
     }

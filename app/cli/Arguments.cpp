@@ -36,6 +36,7 @@ Examples:
   warpline report summary run.wlt
   warpline report kernels run.wlt --top 10 --steps steady
   warpline report gaps run.wlt --min-gap 100us
+  warpline report host run.wlt --waited --by top-down
   warpline report trace run.wlt --format csv > events.csv)";
 
 constexpr const char* plotExamples = R"(Examples:
@@ -78,6 +79,12 @@ void addPart(CLI::App& command, TracePart& part)
         ->excludes("--step-range");
 }
 
+void addHostView(CLI::App& command, HostView& view)
+{
+    command.add_flag("--waited", view.isWaitedOnly, "host: only the time for which a GPU waited");
+    command.add_flag("--all-frames", view.hasAllFrames, "host: do not fold away the frames of libraries");
+}
+
 void checkReportOptions(const CLI::App& command, const ReportRequest& request)
 {
     const std::string_view groupings = reportNamed(request.table).groupings;
@@ -90,6 +97,11 @@ void checkReportOptions(const CLI::App& command, const ReportRequest& request)
         throw CLI::ValidationError(fmt::format("for {}, --by takes {}, not '{}'", request.table, groupings, by));
     if (request.output.launch && request.table != "analysis" && request.table != "metrics")
         throw CLI::ValidationError("--launch does not apply to the table " + request.table);
+    if (request.output.host != HostView() && request.table != "host")
+        throw CLI::ValidationError("--waited and --all-frames do not apply to the table " + request.table);
+    if (by == "folded" && (request.output.format != Format::Table || request.output.top))
+        throw CLI::ValidationError(
+            "folded stacks have a format of their own, and are always whole; leave out --format and --top");
     if (request.output.explains && !by.empty() && by != "gap")
         throw CLI::ValidationError("--explain is for single gaps; leave out --by");
 }
@@ -111,12 +123,14 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     addPart(command, request.part);
     command
         .add_option("--by", request.output.by,
-                    "steps: a row for each step, outlier or loop; gaps: gap, place or cause; launches: kernel, measure "
+                    "steps: a row for each step, outlier or loop; gaps: gap, place or cause; host: line, top-down, "
+                    "bottom-up or folded; launches: kernel, measure "
                     "or gpu; analysis: launch, "
                     "page or figure; bandwidth: series or size; sweep: point, size or kernel")
         ->option_text("WHAT");
     addTime(command, "--min-gap", request.output.shortestGap, "gaps: list none shorter; the totals by cause have all");
     command.add_flag("--explain", request.output.explains, "gaps: add each one's sentence and the split of its time");
+    addHostView(command, request.output.host);
     addLaunchId(command, request.output.launch, "analysis, metrics: only the kernel with this id");
     addSweepHints(command, request.hints);
     command.callback([&command, &request] { checkReportOptions(command, request); });
@@ -164,12 +178,12 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
     CLI::App& command = addCommand(app, "plot", "Draw a chart from a trace; needs no display",
                                    "warpline plot CHART FILE... -o OUT.png|svg|pdf [OPTION...]", plotExamples);
     command
-        .add_option(
-            "CHART", request.chart,
-            "timeline, steps, gaps, launches, durations (of one kernel), kernel (its analysis), or bandwidth or time "
-            "(by size, of copies and kernels or of sweeps)")
+        .add_option("CHART", request.chart,
+                    "timeline, steps, gaps, host (a flame graph), launches, durations (of one kernel), kernel (its "
+                    "analysis), or bandwidth or time "
+                    "(by size, of copies and kernels or of sweeps)")
         ->required()
-        ->check(oneOf({"timeline", "steps", "gaps", "launches", "durations", "kernel", "bandwidth", "time"}));
+        ->check(oneOf({"timeline", "steps", "gaps", "host", "launches", "durations", "kernel", "bandwidth", "time"}));
     command.add_option("FILE", request.files, "Traces; several are merged")->required();
     command.add_option("-o,--output", request.output, "The picture to write; its suffix picks the format")
         ->option_text("OUT")
@@ -202,6 +216,8 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
         .add_option("--kernel", request.kernel,
                     "durations, kernel: the costliest with this in its name; bandwidth, time: all such")
         ->option_text("TEXT");
+    addHostView(command, request.host);
+    command.add_flag("--bottom-up", request.host.isBottomUp, "host: begin with the innermost functions");
     addLaunchId(command, request.launch, "kernel: the launch with this id");
     command.get_option("--launch")->excludes("--kernel");
     std::vector<std::string> pages;
@@ -216,6 +232,9 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
         for (const auto& [option, charts] : {std::pair<const char*, std::string>("--rows", "timeline"),
                                              {"--color-by", "timeline"},
                                              {"--kernel", "durations kernel bandwidth time"},
+                                             {"--waited", "host"},
+                                             {"--all-frames", "host"},
+                                             {"--bottom-up", "host"},
                                              {"--launch", "kernel"},
                                              {"--page", "kernel"}}) {
             if (command.count(option) > 0 && std::ranges::count(splitList(charts, ' '), request.chart) == 0)

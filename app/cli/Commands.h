@@ -90,7 +90,9 @@ struct NvprofRequest {
                                       .unifiedMemory = true,
                                       .children = false,
                                       .callSites = false,
-                                      .queries = true},
+                                      .queries = true,
+                                      .hostSamples = false,
+                                      .sensors = false},
                          .gate = Gate::OpenAtFirst,
                          .isTimedFromCuda = true};
     std::string input;

@@ -109,6 +109,16 @@ void addRunOptions(CLI::App& command, RecordRequest& request)
     };
     command.add_option_function<std::string>("--sample-interval", setInterval, "Sample this often; 100us unless given")
         ->option_text("TIME");
+    const auto setHostInterval = [&options](const std::string& text) {
+        options.hostInterval = parseTime(text).value_or(0);
+        if (options.hostInterval < 500 * microsecond || options.hostInterval > second)
+            throw CLI::ValidationError(fmt::format("--host-interval takes a time from 500us to 1s, not '{}'", text));
+    };
+    command
+        .add_option_function<std::string>("--host-interval", setHostInterval,
+                                          "Sample the CPU's threads this often; 2ms unless given")
+        ->option_text("TIME")
+        ->excludes("--no-host-samples");
 }
 
 void addWindowOptions(CLI::App& command, RecordOptions& options)

@@ -173,6 +173,10 @@ void MainWindow::connectTab(TraceTab& tab)
                           });
     });
     connect(&tab, &TraceTab::analyzeWanted, this, &MainWindow::askToAnalyze);
+    connect(&tab, &TraceTab::foldedWanted, this, [this, &tab] {
+        if (!m_files.isWriting())
+            m_files.askToExportStacks(tab);
+    });
     connect(&tab, &TraceTab::csvWanted, this, [this, &tab] {
         if (!m_files.isWriting())
             m_files.askToExportTable(tab);

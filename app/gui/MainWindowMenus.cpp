@@ -3,11 +3,14 @@
 #include "app/gui/MainWindow.h"
 #include "app/gui/ProgramRun.h"
 #include "core/protocol/Installation.h"
+#include "core/query/HostStacks.h"
+#include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
 #include "widgets/panels/AnalysisPanel.h"
 #include "widgets/panels/FindingsTab.h"
 #include "widgets/panels/WelcomeScreen.h"
 #include "widgets/tables/EventsTab.h"
+#include "widgets/tables/HostTab.h"
 
 #include <QMenu>
 #include <QMessageBox>
@@ -102,6 +105,10 @@ void MainWindow::addTableMenu()
     m_menus.add("&Steps", "Shift+S", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->steps()); });
     m_menus.add("Anal&ysis", "Alt+0", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->analysis()); });
     m_menus.add("&Gaps", "Alt+8", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->gaps()); });
+    m_menus.add(
+        "&Host", "Shift+C",
+        [this, hasTimeline] { return hasTimeline() && hasHostSamples(*currentTab()->state().opened()->trace); },
+        [this] { currentTab()->showPanel(&currentTab()->host()); });
     m_menus.add("&Launches", "Alt+9", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->launches()); });
     m_menus.add("&Bandwidth", "B", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->bandwidth()); });
     for (const auto& [text, keys, each] : {std::tuple("&Kernels", "Alt+1", Topic::Kernels),

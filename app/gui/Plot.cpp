@@ -6,12 +6,14 @@
 #include "core/derive/LaunchCosts.h"
 #include "core/import/OpenTrace.h"
 #include "core/present/bandwidth/Series.h"
+#include "core/present/host/HostWords.h"
 #include "core/present/kernel/Pages.h"
 #include "core/present/reports/KernelReports.h"
 #include "core/protocol/PlotRequest.h"
 #include "core/query/Neighbours.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
+#include "widgets/charts/FlameGraph.h"
 #include "widgets/charts/HistogramChart.h"
 #include "widgets/charts/IdleCharts.h"
 #include "widgets/charts/KernelCharts.h"
@@ -41,9 +43,9 @@ Picture timelineOf(const std::shared_ptr<const OpenedTrace>& opened, const PlotR
             ? TimeRange{part.from.value_or(part.to <= work.start && part.to ? opened->wholeView().start : work.start),
                         part.to.value_or(part.from >= work.end ? opened->wholeView().end : work.end)}
             : withMargin(rangeOfSteps(*opened->trace, part.steps));
-    if (range.duration() <= 0 || !range.touches(opened->trace->range()))
+    if (range.duration() <= 0 || !range.touches(opened->trace->extent()))
         throw Error("--from and --to leave nothing of the trace, which runs from " +
-                    formatMoment(opened->trace->range().start) + " to " + formatMoment(opened->trace->range().end));
+                    formatMoment(opened->trace->extent().start) + " to " + formatMoment(opened->trace->extent().end));
     RowChoices rows{.filter = QString::fromStdString(request.rows)};
     for (const Row& row : opened->rows)
         rows.folded[row.key] = false;
@@ -144,6 +146,21 @@ Chart sizesIn(const Trace& trace, const PlotRequest& request)
     return bandwidthChart(std::move(series), measure);
 }
 
+Chart flamesIn(const Trace& trace, const HostView& view)
+{
+    const std::vector<std::string> notes = notesOnHostSamples(trace);
+    if (!hasHostSamples(trace))
+        throw Error("there is nothing to draw. " + notes.front());
+    auto tree = std::make_shared<const CallTree>(callTreeOf(trace, hostTimesOf(trace), view));
+    if (tree->nodes[0].children.empty())
+        throw Error(view.isWaitedOnly ? "no GPU waited for a thread that was sampled; leave out --waited"
+                                      : "that part has no host samples");
+    Chart chart = flameGraph(std::move(tree));
+    for (const std::string& note : notes)
+        chart.remarks.append(plainText(note));
+    return chart;
+}
+
 Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
 {
     const LaunchCosts& idle = launchCostsOf(*opened.trace);
@@ -153,6 +170,8 @@ Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
             throw Error("no main loop was found, so there are no steps to draw");
         return stepsChart(*opened.trace, *loop).chart;
     }
+    if (request.chart == "host")
+        return flamesIn(*opened.trace, request.host);
     if (request.chart == "durations")
         return durationsIn(opened, request);
     if (request.chart == "kernel")
@@ -196,7 +215,7 @@ void plot(const std::vector<std::string>& words)
         std::cerr << "warpline: " << printable(warning) << '\n';
     if (opened->isSweep() && request.chart != "bandwidth" && request.chart != "time")
         throw Error("a sweep has only the charts bandwidth and time");
-    if (opened->rows.empty() && !opened->isSweep())
+    if (opened->rows.empty() && !opened->isSweep() && request.chart != "host")
         throw Error("the trace has no events to draw");
 
     saveBytes(encode(pictureFor(opened, request), pictureFormatOf(request.output)), request.output, overwrite);

@@ -11,6 +11,7 @@
 #include "widgets/panels/ExportDialog.h"
 #include "widgets/panels/Inspector.h"
 #include "widgets/panels/SweepPane.h"
+#include "widgets/tables/HostTab.h"
 #include "widgets/timeline/TimelinePane.h"
 #include "widgets/timeline/TimelineView.h"
 
@@ -124,12 +125,23 @@ void TraceFiles::askToSave(TraceTab& tab)
 
 void TraceFiles::askToExportTable(TraceTab& tab)
 {
-    const TableTab::Write write = tab.table() ? tab.table()->csvWriter() : TableTab::Write();
+    askToExportText(tab, "Export the table", "CSV (*.csv)", ".csv",
+                    tab.table() ? tab.table()->csvWriter() : TableTab::Write());
+}
+
+void TraceFiles::askToExportStacks(TraceTab& tab)
+{
+    askToExportText(tab, "Export folded stacks", "Folded stacks (*.folded)", ".folded", tab.host().foldedWriter());
+}
+
+void TraceFiles::askToExportText(TraceTab& tab, const QString& title, const QString& filter, const QString& suffix,
+                                 const std::function<void(std::ostream&, const Progress&)>& write)
+{
     if (!write) {
         Q_EMIT progressed("No table is on show");
         return;
     }
-    askToWrite(tab, "Export the table", "CSV (*.csv)", ".csv", [write](const std::string& path) {
+    askToWrite(tab, title, filter, suffix, [write](const std::string& path) {
         return [write, path](const LatestJob::Checkpoint& checkpoint) {
             OutputFile output(path, Overwrite::Yes);
             std::ofstream out(output.hiddenPath());

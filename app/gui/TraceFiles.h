@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/Progress.h"
 #include "widgets/LatestJob.h"
 
 #include <QStringList>
@@ -22,6 +23,7 @@ public:
                    const std::function<void(const QStringList&)>& use);
     void askToSave(TraceTab& tab);
     void askToExportTable(TraceTab& tab);
+    void askToExportStacks(TraceTab& tab);
     void askToExportPicture(TraceTab& tab);
     /// Puts the view on the clipboard.
     void copyPicture(TraceTab& tab);
@@ -39,6 +41,8 @@ private:
     using Write = std::function<void(const LatestJob::Checkpoint&)>;
 
     /// `prepare` runs on the GUI thread once the name is known, and what it returns on another.
+    void askToExportText(TraceTab& tab, const QString& title, const QString& filter, const QString& suffix,
+                         const std::function<void(std::ostream&, const Progress&)>& write);
     void askToWrite(TraceTab& tab, const QString& title, const QString& filter, const QString& suffix,
                     std::function<Write(const std::string& path)> prepare);
     void exportPicture(TraceTab& tab, const ExportChoice& choice);

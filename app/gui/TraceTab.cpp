@@ -17,6 +17,7 @@
 #include "widgets/tables/BandwidthTab.h"
 #include "widgets/tables/EventsTab.h"
 #include "widgets/tables/GapsTab.h"
+#include "widgets/tables/HostTab.h"
 #include "widgets/tables/LaunchesTab.h"
 #include "widgets/tables/PlainTab.h"
 #include "widgets/tables/StepsTab.h"
@@ -46,6 +47,7 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
       m_analysis(new AnalysisPanel(m_state)),
       m_steps(new StepsTab(m_state)),
       m_gaps(new GapsTab(m_state)),
+      m_host(new HostTab(m_state)),
       m_launches(new LaunchesTab(m_state)),
       m_bandwidth(new BandwidthTab(m_state)),
       m_sweepFigures(new SweepTab(m_state)),
@@ -75,6 +77,7 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
         if (m_panel->height() > before)
             QMetaObject::invokeMethod(this, reveal, Qt::QueuedConnection);
     });
+    connect(m_host, &HostTab::foldedWanted, this, &TraceTab::foldedWanted);
     connect(m_sweep, &SweepPane::pointChosen, m_sweepFigures, &SweepTab::showPoint);
     connect(m_analysis, &AnalysisPanel::analyzeWanted, this, &TraceTab::analyzeWanted);
     connect(m_inspector, &Inspector::analyzeWanted, this, &TraceTab::analyzeWanted);
@@ -97,8 +100,8 @@ QWidget* TraceTab::makeTab(const Report& report)
     if (report.tab.table)
         return new PlainTab(m_state, report.tab.table);
     const std::map<std::string_view, QWidget*> ownWidgets{
-        {"findings", m_findings},   {"analysis", m_analysis},  {"gaps", m_gaps},  {"launches", m_launches},
-        {"bandwidth", m_bandwidth}, {"sweep", m_sweepFigures}, {"steps", m_steps}};
+        {"findings", m_findings},   {"analysis", m_analysis},  {"gaps", m_gaps},   {"launches", m_launches},
+        {"bandwidth", m_bandwidth}, {"sweep", m_sweepFigures}, {"steps", m_steps}, {"host", m_host}};
     return ownWidgets.at(report.name);
 }
 
@@ -349,7 +352,8 @@ void TraceTab::setDivision(const TabLayout& layout)
 
 bool TraceTab::isPanelTall() const
 {
-    return m_panel->current() == m_analysis || m_panel->current() == m_bandwidth || m_panel->current() == m_steps;
+    return m_panel->current() == m_analysis || m_panel->current() == m_bandwidth || m_panel->current() == m_steps ||
+           m_panel->current() == m_host;
 }
 
 int& TraceTab::panelHeight()

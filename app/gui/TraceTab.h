@@ -15,6 +15,7 @@ class Banner;
 class Console;
 class EventsTab;
 class FindingsTab;
+class HostTab;
 class Inspector;
 class PanelTabs;
 class StatusScreen;
@@ -82,6 +83,7 @@ public:
     TableTab& steps() const { return *m_steps; }
     TableTab& gaps() const { return *m_gaps; }
     TableTab& bandwidth() const { return *m_bandwidth; }
+    HostTab& host() const { return *m_host; }
     TableTab& launches() const { return *m_launches; }
     CompareTab& comparison() const { return *m_comparison; }
     EventsTab& tableOn(Topic topic) const { return *m_tables.at(topic); }
@@ -97,6 +99,7 @@ Q_SIGNALS:
     /// Of the run that failed.
     void settingsWanted();
     void csvWanted();
+    void foldedWanted();
     void analyzeWanted();
 
 protected:
@@ -135,6 +138,7 @@ private:
     AnalysisPanel* m_analysis;
     TableTab* m_steps;
     TableTab* m_gaps;
+    HostTab* m_host;
     TableTab* m_launches;
     TableTab* m_bandwidth;
     SweepTab* m_sweepFigures;

@@ -23,6 +23,6 @@ target_link_libraries(warpline_decoding PUBLIC warpline_journal warpline_cuda_he
 
 warpline_injected(warpline-collector exports.map
     CallWatcher.cpp Collector.cpp Cupti.cpp Endings.cpp EntryPoints.cpp ExitNotifier.cpp Gatekeeper.cpp Imports.cpp
-    NativeStack.cpp PythonStack.cpp Samplers.cpp Subscription.cpp)
-target_link_libraries(warpline-collector PRIVATE warpline_decoding warpline_chip)
+    NativeStack.cpp PythonStack.cpp Samplers.cpp Snapshots.cpp Subscription.cpp)
+target_link_libraries(warpline-collector PRIVATE warpline_decoding warpline_chip warpline_stacks)
 target_sources(warpline-collector PRIVATE $<IF:$<BOOL:${WARPLINE_HAVE_COUNTERS}>,SampleSource.cpp,NoSampleSource.cpp>)

@@ -1,6 +1,7 @@
 #include "capture/collector/Collector.h"
 
 #include "capture/collector/Endings.h"
+#include "capture/collector/Snapshots.h"
 #include "capture/collector/Subscription.h"
 #include "capture/collector/ThisProcess.h"
 #include "core/base/Worker.h"
@@ -80,6 +81,8 @@ bool Collector::begin()
     try {
         m_subscription = new Subscription(m_settings, *m_journal, [this](const auto& write) { withJournal(write); });
         m_subscription->begin();
+        if (m_settings.snapshotInterval > 0)
+            snapshots::begin(m_settings.snapshotInterval);
         quietThread([this] { run(); }).detach();
     } catch (const std::exception& error) {
         giveUp(std::string("Nothing could be recorded: ") + error.what() + ".");
@@ -107,6 +110,7 @@ void Collector::run()
     } catch (const std::exception& error) {
         giveUp(std::string("The recording ended early: ") + error.what() + ".");
     }
+    snapshots::end();
     m_exitNotifier.hangUp();
 }
 

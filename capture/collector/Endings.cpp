@@ -2,6 +2,9 @@
 
 #include "capture/collector/ExitNotifier.h"
 #include "capture/collector/Imports.h"
+#include "capture/collector/Snapshots.h"
+#include "capture/collector/ThisProcess.h"
+#include "capture/stacks/Snapshot.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -98,17 +101,32 @@ void onSignal(int signal, siginfo_t* info, void* /*context*/)
 
 // The program must not find our handler: what it does about a signal may depend on whether there was one before.
 
+bool isOurs(const struct sigaction& action)
+{
+    return action.sa_sigaction == onSignal || snapshots::isOurHandler(action.sa_handler);
+}
+
+/// A child of vfork() may set every signal back, and has no timers of ours.
+void beforeHandling(int signal)
+{
+    if (signal == snapshotSignal && (isOwnProcess() || isForkedChild()))
+        snapshots::giveUpSignal();
+}
+
 int ourSigaction(int signal, const struct sigaction* action, struct sigaction* before)
 {
+    if (action)
+        beforeHandling(signal);
     const int result = ::sigaction(signal, action, before);
-    if (result == 0 && before && before->sa_sigaction == onSignal)
+    if (result == 0 && before && isOurs(*before))
         *before = {};
     return result;
 }
 
 sighandler_t ourSignal(int signal, sighandler_t handler)
 {
-    const bool wasOurs = actionFor(signal).sa_sigaction == onSignal;
+    const bool wasOurs = isOurs(actionFor(signal));
+    beforeHandling(signal);
     const sighandler_t before = std::signal(signal, handler);
     return wasOurs && before != SIG_ERR ? SIG_DFL : before;
 }

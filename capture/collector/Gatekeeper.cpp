@@ -1,5 +1,7 @@
 #include "capture/collector/Gatekeeper.h"
 
+#include "capture/collector/Snapshots.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -70,6 +72,7 @@ bool Gatekeeper::wants(CUpti_ActivityKind kind, bool isEnabled) const
 
 void Gatekeeper::apply(std::unique_lock<std::mutex>& lock)
 {
+    snapshots::setRecording(m_bars == 0);
     if (m_bars != 0 && m_isOpen.exchange(false))
         m_shutAt = m_cupti.clock.now();
     // No lock is held while CUPTI is called: it may be waiting for a thread that is in one of our callbacks. So the

@@ -1,40 +1,24 @@
 #include "capture/launcher/ProcessTree.h"
 
+#include "capture/sampler/Kernel.h"
+
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cctype>
-#include <filesystem>
 #include <fstream>
-#include <iterator>
 #include <map>
-#include <sstream>
 
 namespace warpline {
 namespace {
 
 std::multimap<int, int> livingChildrenByParent()
 {
-    namespace fs = std::filesystem;
     std::multimap<int, int> children;
-    std::error_code error;
-    for (fs::directory_iterator entry("/proc", error); !error && entry != fs::directory_iterator();
-         entry.increment(error)) {
-        if (std::isdigit(static_cast<unsigned char>(entry->path().filename().native().front())) == 0)
-            continue;
-        // "pid (name) state parent ...", where the name may hold anything.
-        std::ifstream file(entry->path() / "stat");
-        std::string status;
-        std::getline(file, status, '\0');
-        std::istringstream afterName(status.substr(status.rfind(')') + 1));
-        const std::vector<std::string> fields{std::istream_iterator<std::string>(afterName), {}};
-        constexpr std::size_t state = 0;
-        constexpr std::size_t parent = 1;
-        constexpr std::size_t threads = 17;
-        // A process whose main thread has ended shows as a zombie while its other threads run.
-        if (fields.size() > threads && (fields[state] != "Z" || fields[threads] != "1"))
-            children.emplace(std::stoi(fields[parent]), std::stoi(status));
+    for (const int pid : numbersIn("/proc")) {
+        if (const std::optional<TaskFacts> facts = factsOfTask("/proc/" + std::to_string(pid));
+            facts && facts->isAlive())
+            children.emplace(facts->parent, pid);
     }
     return children;
 }

@@ -5,6 +5,8 @@
 #include "capture/launcher/LibrarySearch.h"
 #include "capture/launcher/Links.h"
 #include "capture/launcher/ProcessTree.h"
+#include "capture/launcher/SensorWatch.h"
+#include "capture/sampler/HostSampler.h"
 #include "core/base/Units.h"
 #include "core/derive/Passes.h"
 #include "core/import/Symbols.h"
@@ -77,14 +79,17 @@ public:
                  .originUnixNs = unixNow(),
                  .gate = m_options.gate,
                  .window = m_options.window};
+        m_run.hostInterval = m_options.switches.hostSamples ? m_options.hostInterval : 0;
         m_ownJournal.add(m_run);
         m_ownJournal.flush();
 
         if (!spec.folder.empty())
             spec.environment.push_back("PWD=" + m_run.folder);
+        completeSettings();
         if (isInstalled(Part::Collector))
             std::ranges::move(collectorEnvironment(), std::back_inserter(spec.environment));
         m_target.emplace(spec, m_signals);
+        startSampling();
         noteFiles(spec);
         startTimerIfDue();
         m_listener.started(m_target->pid());
@@ -100,6 +105,7 @@ public:
             OrphanAdoption::reapAllBut(status ? 0 : m_target->pid());
             caughtUp = readJournals() == 0;
             startTimerIfDue();
+            m_sensors.poll();
             if (m_timeLimit && Clock::now() >= *m_timeLimit)
                 beginStop(Ending::TimeLimit);
             advanceStop();
@@ -125,12 +131,18 @@ public:
 
     void save()
     {
+        m_sensors.finish();
+        if (m_sampler)
+            m_sampler->finish();
+        noteLimits();
         if (m_readFailure)
             std::rethrow_exception(m_readFailure);
+        for (const std::string& limit : m_run.hostLimits)
+            m_listener.noticed(limit);
         m_ownJournal.add(m_run);
         m_ownJournal.flush();
         while (m_journals.read() > 0)
-            noteLinks();
+            noteCards();
         m_journals.finish();
         resolveStacks(m_builder.dictionary());
         explainIfEmpty();
@@ -170,13 +182,34 @@ private:
     void startTimerIfDue()
     {
         if (m_options.timeLimit && !m_timeLimit &&
-            (!m_options.isTimedFromCuda || !m_builder.catalog().processes.empty()))
+            (!m_options.isTimedFromCuda || m_builder.catalog().cudaProcessCount() > 0))
             m_timeLimit = Clock::now() + *m_options.timeLimit;
     }
 
-    std::vector<std::string> collectorEnvironment()
+    /// The target is running by now, and must be seen through to its end whatever fails.
+    void startSampling()
     {
-        m_settings.cuptiPath = fallbacksFor(m_options.target);
+        try {
+            if (m_run.hostInterval > 0)
+                m_sampler.emplace(m_settings, m_run.hostInterval, m_target->pid(), m_witness.pid());
+        } catch (const std::exception& error) {
+            m_run.hostLimits = {fmt::format("Nothing was sampled: {}.", error.what())};
+        }
+    }
+
+    /// At once, in case the run is killed.
+    void noteLimits()
+    {
+        if (m_sampler && m_sampler->limits() != m_run.hostLimits) {
+            m_run.hostLimits = m_sampler->limits();
+            m_ownJournal.add(m_run);
+            m_ownJournal.flush();
+        }
+    }
+
+    void completeSettings()
+    {
+        m_settings.snapshotInterval = m_run.hostInterval > 0 ? HostSampler::snapshotIntervalFor(m_run.hostInterval) : 0;
         m_settings.switches = m_options.switches;
         m_settings.gate = m_options.gate;
         m_settings.sampleInterval = m_options.sampleInterval;
@@ -184,7 +217,11 @@ private:
         m_settings.opensAt = window.delay > 0 ? m_run.originUnixNs + window.delay : 0;
         m_settings.closesAt = window.duration > 0 ? m_run.originUnixNs + window.delay + window.duration : timeLimit;
         m_settings.nvtxRange = window.nvtxRange;
+    }
 
+    std::vector<std::string> collectorEnvironment()
+    {
+        m_settings.cuptiPath = fallbacksFor(m_options.target);
         std::vector<std::string> environment = m_settings.toEnvironment();
         environment.push_back("CUDA_INJECTION64_PATH=" + pathOf(Part::Collector));
         if (m_options.switches.nvtx)
@@ -199,7 +236,8 @@ private:
             return 0;
         try {
             const std::uint64_t bytes = m_journals.read();
-            noteLinks();
+            noteCards();
+            noteLimits();
             if (bytes > 0)
                 m_listener.progressed(m_builder.eventCount());
             return bytes;
@@ -210,12 +248,16 @@ private:
     }
 
     /// Best done while the program runs: a card that nobody uses takes a second to wake.
-    void noteLinks()
+    void noteCards()
     {
         std::vector<std::string> fresh;
         for (const Device& device : m_builder.catalog().devices) {
-            if (m_probedCards.insert(device.uuid).second)
-                fresh.push_back(device.uuid);
+            if (!m_probedCards.insert(device.uuid).second)
+                continue;
+            fresh.push_back(device.uuid);
+            if (const Process& user = m_builder.catalog().processes[device.process];
+                m_options.switches.sensors && m_run.endUnixNs == 0 && user.host == hostName())
+                m_sensors.add(user, device);
         }
         for (const CardLinks& card : probeLinks(fresh)) {
             m_ownJournal.add(card);
@@ -340,7 +382,7 @@ private:
             return;
         try {
             const Driver driver = probeDriverFor(m_run.environment);
-            if (catalog.processes.empty() || driver.state != Driver::State::Ready)
+            if (catalog.cudaProcessCount() == 0 || driver.state != Driver::State::Ready)
                 catalog.warnings.push_back(explainEmptyRun(driver, m_run, m_options.switches.children));
         } catch (const Error& error) {
             catalog.warnings.push_back(
@@ -360,6 +402,8 @@ private:
     std::exception_ptr m_readFailure;
     Run m_run;
     std::optional<Target> m_target;
+    std::optional<HostSampler> m_sampler;
+    SensorWatch m_sensors{m_settings};
 
     std::optional<Clock::time_point> m_timeLimit;
     std::set<std::string> m_probedCards;

@@ -16,6 +16,7 @@ struct RecordOptions {
     Gate gate = Gate::None;
     CaptureWindow window;
     Time sampleInterval = usualSampleInterval;
+    Time hostInterval = usualHostInterval;
     std::optional<unsigned> gpu; ///< Counted within CUDA_VISIBLE_DEVICES.
     std::optional<std::chrono::milliseconds> timeLimit;
     bool isTimedFromCuda = false; ///< The limit counts from when the first process begins to be recorded.

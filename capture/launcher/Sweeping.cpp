@@ -18,7 +18,8 @@
 namespace warpline {
 namespace {
 
-constexpr CaptureSwitches kernelsAndLaunches{.nvtx = false, .allocations = false, .callSites = false};
+constexpr CaptureSwitches kernelsAndLaunches{
+    .nvtx = false, .allocations = false, .callSites = false, .hostSamples = false, .sensors = false};
 
 class Sweeping {
 public:

@@ -1,6 +1,7 @@
 #include "core/derive/Passes.h"
 
 #include "core/base/Units.h"
+#include "core/derive/FlameCharts.h"
 #include "core/derive/LaunchCosts.h"
 #include "core/derive/MemoryInUse.h"
 #include "core/derive/QueueDepth.h"
@@ -21,7 +22,8 @@ using PassKinds = std::vector<const PassKind*>;
 
 const PassKinds& passKinds()
 {
-    static const PassKinds all{&gapPass, &queueDepthPass, &launchCostPass, &memoryInUsePass, &stepPass};
+    static const PassKinds all{&gapPass,         &queueDepthPass, &launchCostPass,
+                               &memoryInUsePass, &stepPass,       &flameChartPass};
     return all;
 }
 
@@ -137,9 +139,9 @@ std::shared_ptr<const Trace> excerptOf(std::shared_ptr<const Trace> trace, TimeR
         throw Error("a sweep has no timeline, so --from and --to do not apply");
     if (range.start >= range.end)
         throw Error("--from must be before --to");
-    if (!range.touches(trace->range()))
+    if (!range.touches(trace->extent()))
         throw Error(fmt::format("--from and --to leave nothing of the trace, which runs from {} to {}",
-                                formatMoment(trace->range().start), formatMoment(trace->range().end)));
+                                formatMoment(trace->extent().start), formatMoment(trace->extent().end)));
     TraceParts parts = trace->parts();
     parts.segments = {compactPiece(*trace, 0, {}, progress, range)};
     parts.passes = runPasses(*trace, derivationOf(passKinds(), range), progress);

@@ -45,8 +45,10 @@ public:
         for (const Track& track : catalog.tracks)
             owners.push_back(track.process + 1);
         std::size_t owner = 0;
-        for (const Process& process : catalog.processes)
-            putName("process_name", ++owner, 0, titleOf(process));
+        for (const Process& process : catalog.processes) {
+            if (++owner; !process.isHostOnly)
+                putName("process_name", owner, 0, titleOf(process));
+        }
         for (const Gpu& gpu : uniteDevices(catalog)) {
             putName("process_name", ++owner, 0, titleOf(gpu));
             for (const TrackId track : gpu.tracks)
@@ -106,6 +108,8 @@ private:
             writeSamples(track, owner);
             return;
         }
+        if (track.track.isWatched())
+            return;
         for (const TraceLane& lane : track.lanes) {
             putName("thread_name", owner, ++m_thread,
                     trackTitle(m_trace, track.track) +

@@ -4,6 +4,7 @@
 #include "core/import/Import.h"
 #include "core/import/JsonScanner.h"
 #include "core/import/KinetoArguments.h"
+#include "core/import/KinetoPython.h"
 #include "core/model/Names.h"
 #include "core/query/Neighbours.h"
 
@@ -284,6 +285,7 @@ private:
             addOnThread(TrackKind::Operators, EventKind::Operator, "Operators");
         } else if (category == "python_function") {
             addOnThread(TrackKind::Operators, EventKind::Operator, "Python");
+            m_python.addCall(m_event.tid, m_event.name, m_event.range());
         } else if (category == "user_annotation") {
             addOnThread(TrackKind::Nvtx, EventKind::Range, "annotations");
         } else if (category == "overhead") {
@@ -383,6 +385,7 @@ private:
 
     void finish(bool isWhole)
     {
+        m_python.finish();
         Catalog& catalog = m_import.catalog();
         catalog.run.recorder = "PyTorch profiler";
         catalog.run.cutShort = !isWhole;
@@ -407,6 +410,7 @@ private:
     Inflating m_source;
     JsonScanner m_json;
     Import& m_import;
+    KinetoPython m_python{m_import};
     TraceEvent m_event;
     bool m_sawEvents = false;
     bool m_sawEndOfEvents = false;

@@ -1,6 +1,7 @@
 #include "core/import/Nsight.h"
 
 #include "core/import/Import.h"
+#include "core/import/NsightHost.h"
 #include "core/model/CuptiValues.h"
 
 #include <array>
@@ -76,6 +77,8 @@ public:
         m_database.forEachRow("NVTX_EVENTS", this, &NsightReader::readNvtx);
         // These describe the whole machine. Only what concerns the processes seen above is kept.
         m_database.forEachRow("PROFILER_OVERHEAD", this, &NsightReader::readProfilerOverhead);
+        readNsightHost(m_database, m_import,
+                       {m_strings, sessionBias, [this](std::uint64_t id) { return sampledThread(id); }});
         m_database.forEachRow("PROCESSES", this, &NsightReader::readProcessName);
         m_database.forEachRow("ThreadNames", this, &NsightReader::readThreadName);
         std::ranges::move(m_givenNames, std::back_inserter(m_import.catalog().labels));
@@ -120,6 +123,14 @@ private:
         const std::uint64_t id = row.amount("globalTid");
         m_threads.insert(id);
         return {.process = processOf(id), .thread = id & globalIdMask};
+    }
+
+    std::optional<Track> sampledThread(std::uint64_t id)
+    {
+        if (!knownProcess(pidOf(id)))
+            return std::nullopt;
+        m_threads.insert(id);
+        return Track{.process = processOf(id), .thread = id & globalIdMask};
     }
 
     Track onDevice(const DatabaseRow& row, TrackKind kind, std::uint32_t subtype = 0)

@@ -73,7 +73,7 @@ Directory nameSections(const File& file)
 std::optional<std::uint64_t> listedEvents(const File& file)
 {
     try {
-        return Trace(file.duplicate()).eventCount();
+        return Trace(file.duplicate()).storedCount();
     } catch (const DamagedTrace&) {
         return std::nullopt;
     }

@@ -92,7 +92,31 @@ try {
     return -1;
 }
 
-class Library {
+} // namespace
+
+/// Finds what holds an address, among stretches that do not overlap.
+template <typename Value>
+class AddressMap {
+public:
+    void add(Dwarf_Addr start, Dwarf_Addr end, Value value) { m_entries.push_back({start, end, value}); }
+    /// Of those that start together, the one that was added last holds.
+    void sort() { std::ranges::stable_sort(m_entries, {}, &Entry::start); }
+    Value* find(Dwarf_Addr address)
+    {
+        const auto after = std::ranges::upper_bound(m_entries, address, {}, &Entry::start);
+        return after != m_entries.begin() && address < std::prev(after)->end ? &std::prev(after)->value : nullptr;
+    }
+
+private:
+    struct Entry {
+        Dwarf_Addr start;
+        Dwarf_Addr end;
+        Value value;
+    };
+    std::vector<Entry> m_entries;
+};
+
+class Symbols::Library {
 public:
     /// The one that `frame` lies in.
     Library(const StackFrame& frame, Time builtByUnixNs)
@@ -104,6 +128,8 @@ public:
         dwfl_report_end(m_session.get(), nullptr, nullptr);
         if (m_module && !frame.buildId.empty() && frame.buildId != buildId())
             m_module = nullptr;
+        if (m_module)
+            listAddresses();
     }
 
     const std::vector<StackFrame>& framesAt(const StackFrame& raw)
@@ -113,28 +139,40 @@ public:
         frames.back().buildId.clear();
         if (!isNew || !m_module)
             return frames;
-        // Without a check of its size, the nearest exported symbol would pass for any hidden function.
-        GElf_Off offset = 0;
-        GElf_Sym symbol{};
-        if (const char* name = dwfl_module_addrinfo(m_module, raw.address, &offset, &symbol, nullptr, nullptr, nullptr);
-            name && offset < symbol.st_size)
-            frames.back().function = demangle(name);
-        // Clang writes no table of addresses, so the units are tried in turn.
-        Dwarf_Addr bias = 0;
-        for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(m_module, unit, &bias)) != nullptr;) {
-            Dwarf_Line* line =
-                dwarf_haspc(unit, raw.address - bias) == 1 ? dwarf_getsrc_die(unit, raw.address - bias) : nullptr;
-            if (int number = 0; line && dwarf_lineno(line, &number) == 0) {
-                frames.back().file = textOr(dwarf_linesrc(line, nullptr, nullptr));
-                frames.back().line = static_cast<std::uint32_t>(number);
-                addInlined(*unit, raw.address - bias, frames);
-                break;
-            }
+        if (const char** name = m_functions.find(raw.address))
+            frames.back().function = demangle(*name);
+        Dwarf_Die* unit = m_units.find(raw.address - m_bias);
+        Dwarf_Line* line = unit ? dwarf_getsrc_die(unit, raw.address - m_bias) : nullptr;
+        if (int number = 0; line && dwarf_lineno(line, &number) == 0) {
+            frames.back().file = textOr(dwarf_linesrc(line, nullptr, nullptr));
+            frames.back().line = static_cast<std::uint32_t>(number);
+            addInlined(*unit, raw.address - m_bias, frames);
         }
         return frames;
     }
 
 private:
+    /// libdw would go through all symbols for each address, and Clang writes no table of its units' addresses.
+    void listAddresses()
+    {
+        // Global symbols come after local ones, and so hold among aliases.
+        for (int index = 1, count = dwfl_module_getsymtab(m_module); index < count; ++index) {
+            GElf_Sym symbol{};
+            GElf_Addr start = 0;
+            const char* name = dwfl_module_getsym_info(m_module, index, &symbol, &start, nullptr, nullptr, nullptr);
+            if (name && symbol.st_size > 0 && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+                m_functions.add(start, start + symbol.st_size, name);
+        }
+        for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(m_module, unit, &m_bias)) != nullptr;) {
+            std::array<Dwarf_Addr, 3> range{};
+            auto& [base, start, end] = range;
+            for (std::ptrdiff_t next = 0; (next = dwarf_ranges(unit, next, &base, &start, &end)) > 0;)
+                m_units.add(start, end, *unit);
+        }
+        m_functions.sort();
+        m_units.sort();
+    }
+
     std::string buildId() const
     {
         const unsigned char* bytes = nullptr;
@@ -149,22 +187,28 @@ private:
 
     std::unique_ptr<Dwfl, void (*)(Dwfl*)> m_session{dwfl_begin(&callbacks), dwfl_end};
     Dwfl_Module* m_module = nullptr;
+    AddressMap<const char*> m_functions;
+    AddressMap<Dwarf_Die> m_units;
+    Dwarf_Addr m_bias = 0;
     std::map<std::uint64_t, std::vector<StackFrame>> m_known;
 };
 
-class Symbols {
-public:
-    explicit Symbols(Time builtByUnixNs) : m_builtByUnixNs(builtByUnixNs) {}
+Symbols::Symbols(Time builtByUnixNs) : m_builtByUnixNs(builtByUnixNs) {}
 
-    /// `call` is the name of the call that the stack was taken in.
-    std::string resolve(std::string_view stack, std::string_view call);
+Symbols::~Symbols() = default;
 
-private:
-    Time m_builtByUnixNs;
-    std::map<std::pair<std::string, std::string>, Library> m_libraries; ///< By path and build id.
-};
+const std::vector<StackFrame>& Symbols::framesAt(const StackFrame& raw)
+{
+    std::unique_ptr<Library>& library = m_libraries[{raw.library, raw.buildId}];
+    if (!library)
+        library = std::make_unique<Library>(raw, m_builtByUnixNs);
+    return library->framesAt(raw);
+}
 
-std::string Symbols::resolve(std::string_view stack, std::string_view call)
+namespace {
+
+/// `call` is the name of the call that the stack was taken in.
+std::string resolveCallStack(Symbols& symbols, std::string_view stack, std::string_view call)
 {
     std::vector<StackFrame> raw = framesOf(stack);
     if (raw.empty() || raw.front().library == StackFrame::python)
@@ -183,11 +227,8 @@ std::string Symbols::resolve(std::string_view stack, std::string_view call)
         raw.erase(raw.begin());
 
     std::vector<StackFrame> frames;
-    for (const StackFrame& frame : raw) {
-        Library& library =
-            m_libraries.try_emplace({frame.library, frame.buildId}, frame, m_builtByUnixNs).first->second;
-        std::ranges::copy(library.framesAt(frame), std::back_inserter(frames));
-    }
+    for (const StackFrame& frame : raw)
+        std::ranges::copy(symbols.framesAt(frame), std::back_inserter(frames));
     const auto entry = std::ranges::find_if(
         frames, [&](const StackFrame& frame) { return parseCallName(bareName(frame.function)).name == call; });
     if (entry != frames.end() && entry + 1 != frames.end())
@@ -209,8 +250,9 @@ void resolveStacks(Dictionary& dictionary, Time builtByUnixNs)
     std::set<StringId> done{0};
     for (const Signature& signature : dictionary.signatures()) {
         if (done.insert(signature.stack.text).second)
-            dictionary.replace(signature.stack.text, symbols.resolve(dictionary.strings()[signature.stack.text],
-                                                                     dictionary.strings()[signature.name]));
+            dictionary.replace(signature.stack.text,
+                               resolveCallStack(symbols, dictionary.strings()[signature.stack.text],
+                                                dictionary.strings()[signature.name]));
     }
 }
 

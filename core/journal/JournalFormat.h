@@ -33,6 +33,12 @@ enum class JournalEntry : std::uint32_t {
     ProvisionalEvent = 17, ///< Like an Event, but it counts only if no ProcessState follows.
     CardLinks = 18,        ///< Written by the launcher. It holds for each process that has the card.
     Cupti = 19,            ///< The CuptiLibrary of the process that writes.
+    /// Written by the launcher: the Process that the tracks after it belong to, known by its host and pid. It is
+    /// host-only until a journal of its own says otherwise.
+    Subject = 20,
+    // These two define the next id of their kind too. Stacks count from 1.
+    Frame = 21,
+    Stack = 22,
 };
 
 /// The links' `process` and `device` are left at zero.

@@ -17,6 +17,27 @@ std::uint32_t translate(const std::vector<std::uint32_t>& ids, std::uint64_t id)
     return ids[id];
 }
 
+Process hostOnly(Process process)
+{
+    process.isHostOnly = process.complete = true;
+    return process;
+}
+
+/// The launcher's journals and a process's own both tell of it, in any order. After an exec it can have a second one.
+std::uint32_t enter(std::vector<Process>& processes, Process process)
+{
+    const auto known = std::find_if(processes.rbegin(), processes.rend(), [&](const Process& each) {
+        return each.pid == process.pid && each.host == process.host;
+    });
+    if (known == processes.rend() || (!known->isHostOnly && !process.isHostOnly)) {
+        processes.push_back(std::move(process));
+        return static_cast<std::uint32_t>(processes.size() - 1);
+    }
+    if (known->isHostOnly)
+        *known = std::move(process);
+    return static_cast<std::uint32_t>(processes.rend() - known - 1);
+}
+
 } // namespace
 
 JournalReader::JournalReader(std::string path, EventSink& sink) : m_path(std::move(path)), m_sink(sink), m_ranges(sink)
@@ -115,11 +136,13 @@ void JournalReader::replayEntry(JournalEntry type, std::string_view body)
         m_strings.resize(1);
         m_signatures.clear();
         m_tracks.clear();
+        m_frames.clear();
+        m_stacks.resize(1);
         break;
-    case JournalEntry::Process:
-        catalog.processes.push_back(decodeFields<Process>(body));
-        m_process = static_cast<std::uint32_t>(catalog.processes.size() - 1);
-        break;
+    case JournalEntry::Frame: defineFrame(decodeFields<FrameEntry>(body)); break;
+    case JournalEntry::Stack: defineStack(decodeFields<StackEntry>(body)); break;
+    case JournalEntry::Process: m_process = enter(catalog.processes, decodeFields<Process>(body)); break;
+    case JournalEntry::Subject: m_subject = enter(catalog.processes, hostOnly(decodeFields<Process>(body))); break;
     case JournalEntry::Cupti: catalog.processes[processIndex()].cupti = decodeFields<CuptiLibrary>(body); break;
     case JournalEntry::Device: catalog.devices.push_back(owned<Device>(body)); break;
     case JournalEntry::Link: catalog.links.push_back(owned<Link>(body)); break;
@@ -179,16 +202,31 @@ void JournalReader::defineSignature(std::string_view body)
     auto signature = decodeFields<Signature>(body);
     for (StringId* id : {&signature.name, &signature.symbol, &signature.resultName, &signature.stack.text})
         *id = translate(m_strings, *id);
-    signature.stack.id = signature.arguments = 0; // A journal has no such tables.
+    signature.stack.id = translate(m_stacks, signature.stack.id);
+    signature.arguments = 0; // A journal has no such table.
     // The collector leaves demangling to us, to spare the target.
     if (signature.name == 0)
         signature.name = dictionary.intern(demangle(dictionary.strings()[signature.symbol]));
     m_signatures.push_back(dictionary.intern(signature));
 }
 
+void JournalReader::defineFrame(FrameEntry frame)
+{
+    for (StringId* id : {&frame.function, &frame.file, &frame.library})
+        *id = translate(m_strings, *id);
+    m_frames.push_back(m_sink.dictionary().intern(frame));
+}
+
+void JournalReader::defineStack(const StackEntry& stack)
+{
+    m_stacks.push_back(
+        m_sink.dictionary().intern(StackEntry{translate(m_frames, stack.frame), translate(m_stacks, stack.caller)}));
+}
+
 void JournalReader::defineTrack(std::string_view body)
 {
-    auto track = owned<Track>(body);
+    auto track = decodeFields<Track>(body);
+    track.process = m_subject ? *m_subject : processIndex();
     if (track.isView())
         throw DamagedData("it defines a track that only an index may have");
     track.name = translate(m_strings, track.name);

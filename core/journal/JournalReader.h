@@ -27,6 +27,8 @@ private:
     void replayState(const ProcessState& state);
     void replayRangePart(std::string_view body);
     void defineSignature(std::string_view body);
+    void defineFrame(FrameEntry frame);
+    void defineStack(const StackEntry& stack);
     void defineTrack(std::string_view body);
     std::uint32_t processIndex() const;
 
@@ -43,6 +45,9 @@ private:
     std::vector<StringId> m_strings{0};
     std::vector<SignatureId> m_signatures;
     std::vector<TrackId> m_tracks;
+    std::vector<std::uint32_t> m_frames;
+    std::vector<StackId> m_stacks{0};
+    std::optional<std::uint32_t> m_subject;
     RangeJoiner m_ranges;
     std::vector<Event> m_provisional;
     std::vector<CardLinks> m_cards;

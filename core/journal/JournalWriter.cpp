@@ -47,6 +47,33 @@ TrackId JournalWriter::intern(const Track& track)
     return id;
 }
 
+TrackId JournalWriter::intern(Track track, const Process& subject)
+{
+    track.process = subject.pid; // It only keeps the subjects' tracks apart.
+    const std::size_t known = m_dictionary.tracks().size();
+    const TrackId id = m_dictionary.intern(track);
+    if (id == known) {
+        addSubject(subject);
+        put(JournalEntry::Track, encodeFields(track));
+    }
+    return id;
+}
+
+StackId JournalWriter::intern(std::span<const StackFrame> frames)
+{
+    std::size_t strings = m_dictionary.strings().size();
+    const std::size_t knownFrames = m_dictionary.frames().size();
+    const std::size_t knownStacks = m_dictionary.stacks().size();
+    const StackId id = m_dictionary.intern(frames);
+    for (; strings < m_dictionary.strings().size(); ++strings)
+        put(JournalEntry::String, m_dictionary.strings()[strings]);
+    for (const FrameEntry& frame : std::span(m_dictionary.frames()).subspan(knownFrames))
+        put(JournalEntry::Frame, encodeFields(frame));
+    for (const StackEntry& stack : std::span(m_dictionary.stacks()).subspan(knownStacks))
+        put(JournalEntry::Stack, encodeFields(stack));
+    return id;
+}
+
 void JournalWriter::put(JournalEntry type, const Event& event)
 {
     const auto start = static_cast<std::uint64_t>(event.start);

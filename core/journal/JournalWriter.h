@@ -16,6 +16,10 @@ public:
     StringId intern(std::string_view text);
     SignatureId intern(const Signature& signature);
     TrackId intern(const Track& track);
+    StackId intern(std::span<const StackFrame> frames);
+    /// For the launcher, which writes of other processes.
+    TrackId intern(Track track, const Process& subject);
+    void addSubject(const Process& subject) { put(JournalEntry::Subject, encodeFields(subject)); }
 
     void add(const Event& event) { put(JournalEntry::Event, event); }
     void addProvisional(const Event& event) { put(JournalEntry::ProvisionalEvent, event); }

@@ -1,5 +1,6 @@
 #include "core/model/CallStack.h"
 
+#include "core/base/Matching.h"
 #include "core/model/Names.h"
 
 #include <algorithm>
@@ -8,23 +9,6 @@
 
 namespace warpline {
 namespace {
-
-using Fragments = std::initializer_list<std::string_view>;
-
-std::string_view fileNameOf(std::string_view path)
-{
-    return path.substr(path.rfind('/') + 1);
-}
-
-bool beginsWithAny(std::string_view text, Fragments parts)
-{
-    return std::ranges::any_of(parts, [&](std::string_view part) { return text.starts_with(part); });
-}
-
-bool containsAny(std::string_view text, Fragments parts)
-{
-    return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
-}
 
 std::string_view takeUntil(std::string_view& rest, char separator)
 {
@@ -39,6 +23,15 @@ std::string hexadecimal(std::uint64_t number)
     return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, 16).ptr};
 }
 
+bool isOfFramework(const StackFrame& frame)
+{
+    return frame.library == StackFrame::python &&
+           containsAny(frame.file, {"-packages/torch/", "-packages/cupy", "-packages/jax", "-packages/triton/",
+                                    "-packages/numba", "-packages/tensorflow/", "-packages/pycuda/"});
+}
+
+} // namespace
+
 bool isOfCuda(const StackFrame& frame)
 {
     return beginsWithAny(fileNameOf(frame.library),
@@ -49,15 +42,6 @@ bool isOfCuda(const StackFrame& frame)
                          {"libcudart_static", "__cuda", "cudart::", "__device_stub_", "__wrapper__device_stub_"}) ||
            containsAny(frame.file, {"/cuda_runtime.h", "/thrust/", "/cub/", "/include/cuda/", "/cccl/", ".stub.c"});
 }
-
-bool isOfFramework(const StackFrame& frame)
-{
-    return frame.library == StackFrame::python &&
-           containsAny(frame.file, {"-packages/torch/", "-packages/cupy", "-packages/jax", "-packages/triton/",
-                                    "-packages/numba", "-packages/tensorflow/", "-packages/pycuda/"});
-}
-
-} // namespace
 
 void appendFrame(std::string& stack, const StackFrame& frame)
 {
@@ -94,7 +78,7 @@ std::string placeOf(const StackFrame& frame)
         return std::string(fileNameOf(frame.file)) + ":" + std::to_string(frame.line);
     if (!frame.function.empty())
         return std::string(bareName(frame.function)) + " (" + library + ")";
-    return library + "+0x" + hexadecimal(frame.address);
+    return frame.address == 0 ? library : library + "+0x" + hexadecimal(frame.address);
 }
 
 void dropCudaFrames(std::vector<StackFrame>& frames)

@@ -45,6 +45,9 @@ struct StackEntry {
     auto operator<=>(const StackEntry&) const = default;
 };
 
+/// Whether it is of the driver, the runtime, one of NVIDIA's libraries, or the profiler.
+bool isOfCuda(const StackFrame& frame);
+
 void appendFrame(std::string& stack, const StackFrame& frame);
 std::vector<StackFrame> framesOf(std::string_view stack);
 

@@ -70,6 +70,11 @@ std::string Catalog::labelOf(std::uint32_t process, Labelled object, std::uint64
     return label ? label->text : std::string();
 }
 
+std::size_t Catalog::cudaProcessCount() const
+{
+    return static_cast<std::size_t>(std::ranges::count(processes, false, &Process::isHostOnly));
+}
+
 std::vector<Gpu> uniteDevices(const Catalog& catalog)
 {
     std::vector<Gpu> gpus;

@@ -63,6 +63,8 @@ struct Run {
     std::vector<FileStamp> programs; ///< The executable, and any script among its arguments.
     Gate gate = Gate::None;
     CaptureWindow window;
+    Time hostInterval = 0;               ///< Between two samples of a thread; 0 if Warpline took none.
+    std::vector<std::string> hostLimits; ///< What could not be sampled, and why, in whole sentences.
 
     bool operator==(const Run&) const = default;
 };
@@ -86,6 +88,7 @@ struct Process {
     Leaving leaving = Leaving::Unknown;
     std::uint32_t signal = 0; ///< With Leaving::Signal.
     CuptiLibrary cupti;       ///< The one that recorded it.
+    bool isHostOnly = false;  ///< It was only sampled, and never began to use CUDA or NVTX. It counts as complete.
 
     bool operator==(const Process&) const = default;
 };
@@ -225,6 +228,9 @@ struct Catalog {
     const Stream* findStream(const Track& track) const;
     /// Empty if the program gave none.
     std::string labelOf(std::uint32_t process, Labelled object, std::uint64_t id) const;
+
+    /// Those that are not host-only.
+    std::size_t cudaProcessCount() const;
 
     bool operator==(const Catalog&) const = default;
 };

@@ -27,6 +27,8 @@ public:
     SignatureId intern(const Signature& signature);
     TrackId intern(const Track& track);
     StackId intern(std::span<const StackFrame> frames);
+    std::uint32_t intern(const FrameEntry& frame) { return m_frames.intern(frame); }
+    StackId intern(const StackEntry& stack) { return m_stacks.intern(stack); }
     ArgumentsId intern(std::span<const Argument> arguments);
 
     const std::deque<std::string>& strings() const { return m_strings; }

@@ -111,6 +111,7 @@ enum class Flag : std::uint32_t {
     BeforeHostCopy = 1U << 14,     ///< A gap that a copy between host and device ends.
     Outlier = 1U << 15,            ///< A steady step that is far longer than those around it.
     SlowLaunch = 1U << 16,         ///< A long gap that lies mostly within one launch call.
+    BeforeOwnCopy = 1U << 17,      ///< A gap that the transfer of its own blocking copy ends.
 };
 
 struct Dim3 {
@@ -200,6 +201,10 @@ struct Event {
     constexpr std::uint64_t cudaEventId() const { return detail; }
     /// Of a gap: what its blocking copy moved.
     constexpr std::uint64_t blockingBytes() const { return detail; }
+    /// Of a host sample that waits for the GIL: the thread that has it; 0 if it is not known.
+    constexpr std::uint64_t gilHolder() const { return detail; }
+    /// Of a host sample without a core: how many the thread may use; 0 if it is not known.
+    constexpr std::uint64_t coresGiven() const { return detail; }
     /// With Flag::QueueTimes, these two are nanoseconds before the kernel's start.
     constexpr std::uint64_t queuedAhead() const { return detail; }
     constexpr std::uint64_t submittedAhead() const { return amount; }
@@ -241,7 +246,10 @@ constexpr Time momentBeforeStart(const Event& kernel, std::uint64_t ahead)
 constexpr std::uint64_t bytesOf(const Event& event, const Signature& signature)
 {
     const bool isTime = signature.kind == EventKind::Sample && isActivity(static_cast<Sampled>(signature.subtype));
-    return isTime || signature.kind == EventKind::PageFault || signature.has(Flag::QueueTimes) ? 0 : event.amount;
+    return isTime || signature.kind == EventKind::PageFault || signature.kind == EventKind::Reading ||
+                   signature.has(Flag::QueueTimes)
+               ? 0
+               : event.amount;
 }
 
 constexpr bool isPageable(const Signature& copy)

@@ -34,8 +34,11 @@ enum class EventKind : std::uint32_t {
     /// The first work of its stream that had not finished when the recording ended. It lasts from when it could have
     /// begun until then. As it has no measured time, it is no work.
     UnfinishedWork = 20,
-    Unrecorded = 21, ///< A stretch of which the trace lacks work; the subtype tells why.
-    Step = 22,       ///< One round of a loop. The bar of a derived view, and no event.
+    Unrecorded = 21,   ///< A stretch of which the trace lacks work; the subtype tells why.
+    Step = 22,         ///< One round of a loop. The bar of a derived view, and no event.
+    HostSample = 23,   ///< See HostSample.h.
+    HostFunction = 24, ///< A bar of a thread's flame chart, which is a derived view.
+    Reading = 25,      ///< See Sensors.h; the subtype tells which.
 };
 
 /// What a table or a search is about.
@@ -191,6 +194,21 @@ inline constexpr std::array eventKinds{
                .key = "step",
                .title = "Step",
                .explanation = "This bar is one round of a loop, from the end of the GPU work of the round before."},
+    KindTraits{.kind = EventKind::HostSample,
+               .key = "host-sample",
+               .title = "Thread state",
+               .explanation = "The thread was seen like this in each sample of this stretch."},
+    KindTraits{
+        .kind = EventKind::HostFunction,
+        .key = "host-function",
+        .title = "Host function",
+        .explanation =
+            "The function was on the thread's stack in each sample of this stretch, which may hold many calls of it."},
+    KindTraits{.kind = EventKind::Reading,
+               .key = "reading",
+               .title = "Sensor",
+               .explanation =
+                   "The driver reported this of the whole card, whoever used it. It is read ten times a second."},
 };
 
 /// A kind that a later release has added is unknown.

@@ -61,6 +61,18 @@ constexpr GapCause causeOf(const Signature& gap)
     return static_cast<GapCause>(gap.subtype < gapCauses.size() ? gap.subtype : 0);
 }
 
+/// Whether the GPU waited for the thread that launches the next work.
+constexpr bool isOfLaunchingThread(GapCause cause)
+{
+    return cause >= GapCause::Profiler && cause <= GapCause::HostCode;
+}
+
+/// A long gap that a wait begins is filled by what the thread does next.
+constexpr bool isMostlyHostCode(GapCause cause)
+{
+    return cause == GapCause::HostCode || cause == GapCause::SyncCopy || cause == GapCause::Synchronize;
+}
+
 constexpr const CauseWords& wordsOf(GapCause cause)
 {
     return gapCauses.at(static_cast<std::size_t>(cause));

@@ -124,6 +124,8 @@ void fields(auto& field, Is<Run> auto& run)
     field(13, run.window.delay);
     field(14, run.window.duration);
     field(15, run.window.nvtxRange);
+    field(16, run.hostInterval);
+    field(17, run.hostLimits);
 }
 
 void fields(auto& field, Is<CuptiLibrary> auto& library)
@@ -144,6 +146,7 @@ void fields(auto& field, Is<Process> auto& process)
     field(8, process.leaving);
     field(9, process.signal);
     field(10, process.cupti);
+    field(11, process.isHostOnly);
 }
 
 void fields(auto& field, Is<DeviceLimits> auto& limits)

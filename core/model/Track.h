@@ -19,10 +19,12 @@ enum class TrackKind : std::uint32_t {
     Memory = 7,          ///< process, device
     UnifiedMemory = 8,   ///< process, device, subtype
 
-    Operators = 9,   ///< process, thread, name (the row's title)
-    Samples = 10,    ///< process, device, subtype
-    Unrecorded = 11, ///< process
-    Unfinished = 12, ///< process, device, context, stream
+    Operators = 9,    ///< process, thread, name (the row's title)
+    Samples = 10,     ///< process, device, subtype
+    Unrecorded = 11,  ///< process
+    Unfinished = 12,  ///< process, device, context, stream
+    HostSamples = 13, ///< process, thread, name (the system's for the thread, unless it is the process's)
+    Sensors = 14,     ///< process, device, subtype
 
     // Views hold events a second time, grouped another way. They belong to the index.
     Compute = 64,    ///< process, device, context
@@ -37,6 +39,7 @@ enum class TrackKind : std::uint32_t {
     Idle = 71,        ///< process, device; of the whole card, as its first stream knows it. See Gap.h.
     QueueDepth = 72,  ///< The same.
     Steps = 73,       ///< process. See derive/steps/Loops.h.
+    FlameChart = 74,  ///< process, thread
 };
 
 /// A place where events happen, and one row of the timeline. Fields that its kind does not use are zero.
@@ -52,11 +55,13 @@ struct Track {
 
     constexpr bool isView() const { return kind >= TrackKind::Compute; }
     constexpr bool isDerived() const { return kind >= TrackKind::Graphs; }
+    /// What was watched from outside the program. It is no part of the run's length, or of lists and counts of events.
+    constexpr bool isWatched() const { return kind == TrackKind::HostSamples || kind == TrackKind::Sensors; }
     constexpr bool isOnDevice() const
     {
         return kind == TrackKind::Stream || kind == TrackKind::Memory || kind == TrackKind::UnifiedMemory ||
-               kind == TrackKind::Samples || kind == TrackKind::Unfinished ||
-               (isView() && kind != TrackKind::Waits && kind != TrackKind::Steps);
+               kind == TrackKind::Samples || kind == TrackKind::Unfinished || kind == TrackKind::Sensors ||
+               (isView() && kind != TrackKind::Waits && kind != TrackKind::Steps && kind != TrackKind::FlameChart);
     }
     auto operator<=>(const Track&) const = default;
 };

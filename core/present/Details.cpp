@@ -7,8 +7,10 @@
 #include "core/model/CallStack.h"
 #include "core/model/CuptiValues.h"
 #include "core/model/Names.h"
+#include "core/model/Sensors.h"
 #include "core/present/Rows.h"
 #include "core/present/Summary.h"
+#include "core/present/host/HostDetails.h"
 #include "core/present/kernel/KernelTables.h"
 #include "core/present/steps/StepDetails.h"
 
@@ -53,6 +55,10 @@ public:
             addKernel();
             break;
         case EventKind::Sample: addSample(); break;
+        case EventKind::Reading:
+            add(std::string(nameOf(static_cast<Sensor>(m_signature.subtype))),
+                formatReading(static_cast<Sensor>(m_signature.subtype), m_event.amount));
+            break;
         case EventKind::UnfinishedWork: addKernel(); break;
         case EventKind::RuntimeCall:
         case EventKind::DriverCall: addCall(); break;
@@ -282,6 +288,8 @@ private:
 
 Details describeEvent(const Trace& trace, const Event& event, const Launch& launch)
 {
+    if (trace.signature(event.signature).kind == EventKind::HostSample)
+        return describeHostSample(trace, event);
     return EventDescription(trace, event, launch).build();
 }
 
@@ -326,7 +334,7 @@ Details describeRun(const Trace& trace, const Summary& summary)
         program.figures.push_back({"Recorded", part});
     if (trace.isExcerpt())
         program.figures.push_back(
-            {"Part shown", formatMoment(trace.range().start) + " to " + formatMoment(trace.range().end)});
+            {"Part shown", formatMoment(trace.extent().start) + " to " + formatMoment(trace.extent().end)});
     if (run.ending != Ending::Unknown) {
         if (run.ending != Ending::RanOn)
             program.figures.push_back({"Wall time", formatDuration(run.endUnixNs - run.originUnixNs)});
@@ -339,6 +347,10 @@ Details describeRun(const Trace& trace, const Summary& summary)
     for (const CuptiLibrary& cupti : cuptiLibrariesOf(trace.catalog()))
         program.figures.push_back(
             {"CUPTI", fmt::format("CUDA {}, {}", cudaReleaseName(cudaVersionOfCupti(cupti.version)), cupti.path)});
+    if (run.hostInterval > 0)
+        program.figures.push_back({"Host samples", "every " + formatDuration(run.hostInterval)});
+    for (const std::string& limit : run.hostLimits)
+        program.figures.push_back({"", limit});
     if (!program.figures.empty())
         details.groups.push_back(std::move(program));
 

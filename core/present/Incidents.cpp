@@ -18,15 +18,16 @@ std::vector<Incident> incidentsOf(const Trace& trace, bool isLive)
     }
     std::vector<std::optional<Time>> ends(catalog.processes.size());
     for (const TraceTrack& track : trace.tracks()) {
-        if (std::optional<Time>& end = ends[track.track.process]; track.count > 0 && !track.track.isView())
+        if (std::optional<Time>& end = ends[track.track.process];
+            track.count > 0 && !track.track.isView() && !track.track.isWatched())
             end = std::max(end.value_or(track.range.end), track.range.end);
     }
     const std::size_t losses = incidents.size();
     for (std::size_t index = 0; index < ends.size(); ++index) {
         const Process& process = catalog.processes[index];
         if (!isLive && !process.complete && ends[index])
-            incidents.push_back(
-                {*ends[index], ends.size() == 1 ? "Recording breaks off" : titleOf(process) + " breaks off"});
+            incidents.push_back({*ends[index], catalog.cudaProcessCount() == 1 ? "Recording breaks off"
+                                                                               : titleOf(process) + " breaks off"});
     }
     if (incidents.size() == losses && catalog.run.cutShort)
         incidents.push_back({all.end, "The file is cut short"});

@@ -3,6 +3,7 @@
 #include "core/analysis/bandwidth/Traffic.h"
 #include "core/base/Units.h"
 #include "core/model/Names.h"
+#include "core/model/Sensors.h"
 #include "core/present/ShortNames.h"
 #include "core/present/Summary.h"
 #include "core/store/Trace.h"
@@ -52,6 +53,9 @@ std::string kindTitle(const Trace& trace, const Track& track)
     case TrackKind::Memory: return "Allocations";
     case TrackKind::Samples: return std::string(nameOf(static_cast<Sampled>(track.subtype)));
     case TrackKind::UnifiedMemory: return std::string(nameOf(static_cast<UnifiedMemoryKind>(track.subtype)));
+    case TrackKind::HostSamples: return "State";
+    case TrackKind::FlameChart: return "Flame chart";
+    case TrackKind::Sensors: return std::string(nameOf(static_cast<Sensor>(track.subtype)));
     default: return trace.text(track.name);
     }
 }
@@ -77,8 +81,13 @@ public:
 
     std::vector<Row> build()
     {
-        for (std::uint32_t process = 0; process < m_catalog.processes.size(); ++process)
-            addProcess(process);
+        if (m_trace.whole().eventCount() == 0)
+            return {};
+        for (std::uint32_t process = 0; process < m_catalog.processes.size(); ++process) {
+            if (!m_catalog.processes[process].isHostOnly)
+                addProcess(process);
+        }
+        addHostOnlyProcesses();
         for (const Gpu& gpu : m_trace.gpus())
             addGpu(gpu);
         addKeysAndOutlines();
@@ -102,7 +111,11 @@ private:
                                                  kind == TrackKind::Compute || kind == TrackKind::Copies ||
                                                  kind == TrackKind::Memsets || (parent->isThread && row.track)
                                            : row.track.has_value();
-                if (isTelling && !parent->track)
+                // A thread's states would hide its calls.
+                const bool isOfSamples = kind == TrackKind::HostSamples || kind == TrackKind::FlameChart;
+                const bool showsStates =
+                    kind == TrackKind::HostSamples && parent == parents.back() && !parent->isThread;
+                if (!parent->track && (isOfSamples ? showsStates : isTelling))
                     parent->outline.push_back(*row.track);
             }
             parents.push_back(&row);
@@ -183,7 +196,7 @@ private:
 
     std::string ofProcess(std::uint32_t process) const
     {
-        return m_catalog.processes.size() > 1 ? fmt::format(", process {}", m_catalog.processes[process].pid) : "";
+        return m_catalog.cudaProcessCount() > 1 ? fmt::format(", process {}", m_catalog.processes[process].pid) : "";
     }
 
     std::string onHost(const std::string& host) const
@@ -191,6 +204,70 @@ private:
         const bool isTheOnlyHost =
             std::ranges::all_of(m_catalog.processes, [&](const Process& each) { return each.host == host; });
         return isTheOnlyHost || host.empty() ? "" : " on " + host;
+    }
+
+    /// By whether it is another than the main thread, and its id.
+    using Threads = std::map<std::pair<bool, std::uint64_t>, std::vector<TrackId>>;
+
+    void addTracks(int indent, const std::vector<TrackId>& tracks)
+    {
+        for (const TrackId id : tracks)
+            add(indent, kindTitle(m_trace, trackAt(id)), id);
+    }
+
+    void addFoldedHeading(int indent, std::string title, std::uint64_t key)
+    {
+        addHeading(indent, std::move(title), key);
+        m_rows.back().startsFolded = true;
+    }
+
+    Threads sampledThreadsOf(std::uint32_t process)
+    {
+        Threads threads;
+        for (const TrackId id : m_tracksByProcess[process]) {
+            if (const Track& track = trackAt(id);
+                track.kind == TrackKind::HostSamples || track.kind == TrackKind::FlameChart)
+                threads[{track.thread != m_catalog.processes[process].pid, track.thread}].push_back(id);
+        }
+        return threads;
+    }
+
+    void addSampledThreads(int indent, const Threads& threads)
+    {
+        for (const auto& [key, tracks] : threads) {
+            addFoldedHeading(indent, threadTitle(m_trace, trackAt(tracks.front())), keyFrom(key.second));
+            addTracks(indent + 1, tracks);
+        }
+    }
+
+    void addHostOnlyProcesses()
+    {
+        const std::size_t heading = m_rows.size();
+        std::uint64_t count = 0;
+        addFoldedHeading(0, {}, keyFrom("host-only"));
+        for (std::uint32_t index = 0; index < m_catalog.processes.size(); ++index) {
+            const Threads threads = m_catalog.processes[index].isHostOnly ? sampledThreadsOf(index) : Threads();
+            if (threads.empty())
+                continue;
+            ++count;
+            addFoldedHeading(1, "Process " + titleOf(m_catalog.processes[index]), m_processKeys[index]);
+            if (threads.size() == 1)
+                addTracks(2, threads.begin()->second);
+            else
+                addSampledThreads(2, threads);
+        }
+        m_rows[heading].title = formatCount(count, "process", "processes") + " without CUDA";
+        dropIfChildless(heading);
+    }
+
+    void addSensors(std::vector<TrackId> tracks)
+    {
+        const auto throttling = std::ranges::stable_partition(
+            tracks, [&](TrackId id) { return static_cast<Sensor>(trackAt(id).subtype) != Sensor::Throttling; });
+        addTracks(1, {throttling.begin(), throttling.end()});
+        if (throttling.begin() != tracks.begin())
+            addFoldedHeading(1, "Clocks and power", keyFrom("Sensors"));
+        addTracks(2, {tracks.begin(), throttling.begin()});
     }
 
     void addProcess(std::uint32_t index)
@@ -202,13 +279,14 @@ private:
         for (const TrackId id : ofKind(own, TrackKind::Steps))
             add(1, kindTitle(m_trace, trackAt(id)), id);
 
-        std::map<std::pair<bool, std::uint64_t>, std::vector<TrackId>> threads; // The main thread comes first.
+        Threads threads;
         for (const TrackId id : own) {
             const Track& track = trackAt(id);
             if (track.kind == TrackKind::RuntimeApi || track.kind == TrackKind::DriverApi ||
                 track.kind == TrackKind::Nvtx || track.kind == TrackKind::Operators)
                 threads[{track.thread != process.pid, track.thread}].push_back(id);
         }
+        Threads sampled = sampledThreadsOf(index);
         std::uint64_t busiest = 0;
         for (const auto& [key, tracks] : threads)
             busiest = std::max(busiest, activityOf(tracks));
@@ -217,9 +295,14 @@ private:
             addHeading(1, threadTitle(m_trace, index, key.second), keyFrom(key.second));
             m_rows.back().isThread = true;
             m_rows.back().startsFolded = activityOf(tracks) * idleBelowOneIn < busiest;
-            for (const TrackId id : tracks)
-                add(2, kindTitle(m_trace, trackAt(id)), id);
+            if (const auto samples = sampled.extract(key))
+                addTracks(2, samples.mapped());
+            addTracks(2, tracks);
         }
+        if (!sampled.empty())
+            addFoldedHeading(1, formatCount(sampled.size(), "thread", "threads") + " without CUDA calls",
+                             keyFrom("sampled"));
+        addSampledThreads(2, sampled);
         for (const TrackKind kind : {TrackKind::Waits, TrackKind::Overhead, TrackKind::Unrecorded}) {
             for (const TrackId id : ofKind(own, kind))
                 add(1, kindTitle(m_trace, trackAt(id)), id);
@@ -252,6 +335,7 @@ private:
         }
         for (const TrackId id : ofKind(own, TrackKind::QueueDepth))
             add(1, kindTitle(m_trace, trackAt(id)), id);
+        addSensors(ofKind(own, TrackKind::Sensors));
         addSamples(ofKind(own, TrackKind::Samples));
         std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<TrackId>> contexts;
         for (const TrackId id : own) {
@@ -260,7 +344,7 @@ private:
                 addMemory(id);
             else if (track.kind == TrackKind::UnifiedMemory)
                 add(1, kindTitle(m_trace, track) + ofProcess(track.process), id);
-            else if (track.kind < TrackKind::MemoryInUse && track.kind != TrackKind::Samples)
+            else if (track.kind < TrackKind::MemoryInUse && track.kind != TrackKind::Samples && !track.isWatched())
                 contexts[{track.process, track.context}].push_back(id);
         }
         for (const auto& [key, tracks] : contexts)
@@ -386,6 +470,12 @@ std::string threadTitle(const Trace& trace, std::uint32_t process, std::uint64_t
     if (label.empty() && thread == trace.catalog().processes[process].pid)
         label = "main";
     return labelled(fmt::format("Thread {}", thread), label);
+}
+
+std::string threadTitle(const Trace& trace, const Track& samples)
+{
+    const std::string title = threadTitle(trace, samples.process, samples.thread);
+    return title.ends_with(')') ? title : labelled(title, trace.text(samples.name));
 }
 
 std::string trackTitle(const Trace& trace, const Track& track)

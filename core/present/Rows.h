@@ -31,6 +31,8 @@ std::vector<Row> timelineRows(const Trace& trace, const ShortNames& names);
 /// "Stream 13", "Stream 7 (default)", or with the name that the program gave it.
 std::string streamTitle(const Trace& trace, const Track& track);
 std::string threadTitle(const Trace& trace, std::uint32_t process, std::uint64_t thread);
+/// For a track of host samples, which knows the name that the system has for its thread.
+std::string threadTitle(const Trace& trace, const Track& samples);
 
 /// For a track shown without the rows above it: "Thread 12 (main): Runtime API".
 std::string trackTitle(const Trace& trace, const Track& track);

@@ -18,7 +18,8 @@ void forEachPlotMember(auto& request, const auto& visit)
                         request.launch, request.page, request.hints.sizeColumn, request.hints.timeColumns,
                         request.hints.bytesColumn, request.hints.timeUnit, request.hints.decimalMark,
                         request.hints.bytes, request.hints.peakBytesPerSecond, request.hints.nameColumns,
-                        request.omitsVerdicts));
+                        request.omitsVerdicts, request.host.isWaitedOnly, request.host.hasAllFrames,
+                        request.host.isBottomUp));
 }
 
 std::string plotWordOf(const std::vector<std::string>& list)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/HostView.h"
 #include "core/model/Sweep.h"
 #include "core/model/TracePart.h"
 
@@ -26,6 +27,7 @@ struct PlotRequest {
     std::string kernel;
     std::optional<std::uint64_t> launch;
     std::string page = "limiter";
+    HostView host;
     SweepHints hints;
 
     std::vector<std::string> toWords() const;

@@ -19,6 +19,8 @@ struct CaptureSwitches {
     bool queueTimes = false;
     bool samples = false;
     bool queries = false;
+    bool hostSamples = true;
+    bool sensors = true;
 
     bool operator==(const CaptureSwitches&) const = default;
 };
@@ -32,7 +34,7 @@ struct SwitchInfo {
     std::string_view label;
 };
 
-constexpr std::array<SwitchInfo, 10> allSwitches{{
+constexpr std::array<SwitchInfo, 12> allSwitches{{
     {&CaptureSwitches::apiCalls, "api", "--no-api", "Leave out runtime and driver calls", "API calls"},
     {&CaptureSwitches::nvtx, "nvtx", "--no-nvtx", "Leave out NVTX ranges, marks and names", "NVTX"},
     {&CaptureSwitches::allocations, "allocations", "--no-allocations", "Leave out allocations", "Allocations"},
@@ -49,6 +51,10 @@ constexpr std::array<SwitchInfo, 10> allSwitches{{
      "Sample DRAM, PCIe and NVLink traffic, and SM and tensor activity", "Bandwidth samples"},
     {&CaptureSwitches::queries, "queries", "--queries",
      "Record calls that only ask something, such as cudaGetDevice; frameworks make dozens a launch", "Query calls"},
+    {&CaptureSwitches::hostSamples, "host-samples", "--no-host-samples",
+     "Leave out the stacks and states of the CPU's threads", "Host samples"},
+    {&CaptureSwitches::sensors, "sensors", "--no-sensors",
+     "Leave out the GPU's clocks, power, temperature and throttling", "Clocks and power"},
 }};
 
 /// Asks `warpline record` to close the recording, end the target and save the trace. Sent again, it kills the target

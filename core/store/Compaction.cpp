@@ -186,7 +186,7 @@ private:
         if (route.graphs)
             route.graphs->add(event);
         if (++m_done % eventsPerProgressReport == 0 && m_progress)
-            m_progress(static_cast<double>(m_done) / static_cast<double>(m_source.eventCount()));
+            m_progress(static_cast<double>(m_done) / static_cast<double>(m_source.storedCount()));
     }
 
     RecentRoute& recentRouteOf(const Event& event)

@@ -83,6 +83,8 @@ struct Trace::Content {
     std::map<Track, TrackId> trackIds;
     TimeRange range;
     std::uint64_t eventCount = 0;
+    TimeRange extent;
+    std::uint64_t storedCount = 0;
     std::vector<Gpu> gpus;
     std::vector<const Gpu*> gpusByTrack;
     std::vector<DeviceBusy> devices;
@@ -152,14 +154,21 @@ void Trace::Content::addDevices(const StoredSegment& segment)
 }
 
 /// By track, then depth, then time. That does not depend on how the file is laid out, so ids survive a new index.
+/// Watched tracks come last, so that they move no other's ids.
 void Trace::Content::numberEvents()
 {
-    for (TraceTrack& track : std::span(tracks).first(parts.catalog.tracks.size())) {
-        std::ranges::stable_sort(track.lanes, {}, &TraceLane::depth);
-        for (TraceLane& lane : track.lanes) {
-            range = eventCount == 0 ? lane.range() : range.united(lane.range());
-            lane.firstId = eventCount + 1;
-            eventCount += lane.count();
+    for (const bool isWatched : {false, true}) {
+        range = extent;
+        eventCount = storedCount;
+        for (TraceTrack& track : std::span(tracks).first(parts.catalog.tracks.size())) {
+            if (track.track.isWatched() != isWatched)
+                continue;
+            std::ranges::stable_sort(track.lanes, {}, &TraceLane::depth);
+            for (TraceLane& lane : track.lanes) {
+                extent = storedCount == 0 ? lane.range() : extent.united(lane.range());
+                lane.firstId = storedCount + 1;
+                storedCount += lane.count();
+            }
         }
     }
 }
@@ -248,7 +257,20 @@ std::optional<TrackId> Trace::find(const Track& track) const
 
 TimeRange Trace::range() const
 {
-    return isExcerpt() ? whole().range().within(scope()) : m_content->range;
+    if (!isExcerpt())
+        return m_content->range;
+    return whole().range().touches(scope()) ? whole().range().within(scope())
+                                            : TimeRange{extent().start, extent().start};
+}
+
+TimeRange Trace::extent() const
+{
+    return isExcerpt() ? whole().extent().within(scope()) : m_content->extent;
+}
+
+std::uint64_t Trace::storedCount() const
+{
+    return m_content->storedCount;
 }
 
 std::uint64_t Trace::eventCount() const
@@ -284,18 +306,31 @@ std::size_t Trace::signatureCount() const
 
 std::vector<StackFrame> Trace::frames(StackRef stack) const
 {
-    return namingDamage(parts(), [&] {
-        std::vector<StackFrame> all = framesOf(stack.text == 0 ? std::string_view() : text(stack.text));
-        for (StackId id = stack.id; id != 0;) {
-            const StackEntry& entry = parts().stacks.at(id);
-            if (entry.caller >= id)
-                throw DamagedData("a call stack has no end");
-            const FrameEntry& frame = parts().frames.at(entry.frame);
-            all.push_back({text(frame.function), text(frame.file), frame.line, text(frame.library), frame.address});
-            id = entry.caller;
-        }
-        return all;
+    std::vector<StackFrame> all = framesOf(stack.text == 0 ? std::string_view() : text(stack.text));
+    for (StackId id = stack.id; id != 0; id = stackEntry(id).caller)
+        all.push_back(frame(stackEntry(id).frame));
+    return all;
+}
+
+const StackEntry& Trace::stackEntry(StackId id) const
+{
+    return namingDamage(parts(), [&]() -> const StackEntry& {
+        const StackEntry& entry = parts().stacks.at(id);
+        if (entry.caller >= id)
+            throw DamagedData("a call stack has no end");
+        return entry;
     });
+}
+
+const FrameEntry& Trace::frameEntry(std::uint32_t id) const
+{
+    return namingDamage(parts(), [&]() -> const FrameEntry& { return parts().frames.at(id); });
+}
+
+StackFrame Trace::frame(std::uint32_t id) const
+{
+    const FrameEntry& entry = frameEntry(id);
+    return {text(entry.function), text(entry.file), entry.line, text(entry.library), entry.address};
 }
 
 std::vector<Argument> Trace::arguments(ArgumentsId id) const

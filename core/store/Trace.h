@@ -82,9 +82,12 @@ public:
     /// By TrackId: the catalog's tracks, then the views.
     const std::vector<TraceTrack>& tracks() const;
     std::optional<TrackId> find(const Track& track) const;
-    /// From the first event to the last.
+    /// From the first event to the last. This and eventCount() leave out the tracks that were watched from outside.
     TimeRange range() const;
     std::uint64_t eventCount() const;
+    /// The same with them.
+    TimeRange extent() const;
+    std::uint64_t storedCount() const;
 
     const std::string& text(StringId id) const;
     std::size_t textCount() const;
@@ -94,6 +97,10 @@ public:
     const Track& trackOf(const Event& event) const { return catalog().tracks[event.track]; }
 
     std::vector<StackFrame> frames(StackRef stack) const;
+    /// Its caller is an earlier one.
+    const StackEntry& stackEntry(StackId id) const;
+    const FrameEntry& frameEntry(std::uint32_t id) const;
+    StackFrame frame(std::uint32_t id) const;
     std::vector<Argument> arguments(ArgumentsId id) const;
     /// Throws if the frames, stacks or arguments are damaged.
     void readAllTables() const;

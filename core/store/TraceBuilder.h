@@ -35,6 +35,8 @@ public:
     /// For a source whose times do not count from the Unix epoch: what they count from, if that is known.
     void setClock(std::optional<Time> unixNsAtZero) { m_clock = unixNsAtZero; }
     std::uint64_t eventCount() const { return m_eventCount; }
+    /// The start of the first event so far.
+    Time earliest() const { return m_earliest; }
 
     /// For the source to fill in, in any order.
     std::vector<Measurement>& measurements() { return m_measurements; }

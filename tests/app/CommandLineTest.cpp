@@ -66,13 +66,14 @@ TEST(CommandLine, AFailureExitsWithOneAndPrintsNoResult)
 TEST(CommandLine, EveryReportIsJsonKeyedLikeItsCsv)
 {
     const TempFolder folder;
-    writeFile(folder / "t.json", R"([{"ph": "X", "cat": "cpu_op", "name": "aten::mm", "ts": 5, "dur": 1}])");
+    writeFile(folder / "t.json", R"([{"ph": "X", "cat": "python_function", "name": "a.py(1): f", "ts": 5, "dur": 1}])");
     for (const Report& report : allReports()) {
         const std::string table(report.name);
         if (table == "summary")
             continue;
-        const std::string file =
-            table == "operators" ? folder / "t.json" : pathOf(table == "sweep" ? Part::DemoSweep : Part::DemoTrace);
+        const std::string file = table == "operators" || table == "host"
+                                     ? folder / "t.json"
+                                     : pathOf(table == "sweep" ? Part::DemoSweep : Part::DemoTrace);
         const std::string csv = runWarpline({"report", table, file, "--format", "csv"}).out;
         const auto rows = nlohmann::ordered_json::parse(runWarpline({"report", table, file, "--format=json"}).out);
         std::string keys;

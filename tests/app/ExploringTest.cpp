@@ -299,6 +299,34 @@ TEST_F(Exploring, StepsAreReachedByChartAndKeysAndLimitTheRest)
     EXPECT_TRUE(soon([&] { return findings.toPlainText().contains("The 10 steady steps"); }));
 }
 
+TEST_F(Exploring, TheHostTabWidensAFunctionLeadsToItsSampleAndFollowsTheScope)
+{
+    Script script;
+    for (Time at = 0; at < 66'000; at += 6600) {
+        script.blockingCopy(at, 2500);
+        script.sample(ThreadState::Running, {"train", "check"}, at, at + 4010);
+        script.sample(ThreadState::Sleeping, {"train", at < 33'000 ? "early" : "late"}, at + 4010, at + 6600);
+    }
+    script.save(m_folder / "host.wlt");
+    m_window->open({m_folder / "host.wlt"});
+    ASSERT_TRUE(shows("host.wlt"));
+    key(Qt::Key_C, Qt::ShiftModifier);
+    auto* chart = table().findChild<ChartView*>();
+    constexpr std::size_t early = 4; // After the root, the thread, train and check.
+    ASSERT_TRUE(soon([&] { return chart->positionOf(early).has_value(); }));
+    QTest::mouseClick(chart, Qt::LeftButton, {}, chart->positionOf(early).value_or(QPointF()).toPoint());
+    settle();
+    EXPECT_EQ(state().selection()->details.explanation, "The thread was sleeping in `early` (app.py:5).");
+    EXPECT_TRUE(
+        soon([&] { return std::abs(chart->positionOf(early).value_or(QPointF()).x() - (chart->width() / 2.0)) < 3; }));
+
+    table().showNextWay();
+    table().showNextWay();
+    state().markSteps("6:8");
+    settle();
+    EXPECT_THAT(column(1), ElementsAre("late", "check"));
+}
+
 TEST_F(Exploring, FindingsComeFirstAndLeadToTheirGapWhichNamesItsCulprit)
 {
     Script script;
@@ -316,7 +344,7 @@ TEST_F(Exploring, FindingsComeFirstAndLeadToTheirGapWhichNamesItsCulprit)
                       findings.cursorRect(findings.document()->find("A block")).center());
     settle();
     EXPECT_THAT(tab().inspector().text().replace(QChar::Nbsp, ' ').toStdString(),
-                HasSubstr("then the CPU worked for 2.500 ms"));
+                HasSubstr("then the CPU spent 2.500 ms outside CUDA"));
     std::size_t lines = 0;
     for (const DrawList::Layer& layer : tab().pane().view().frame().list.layers)
         lines += layer.lines.size();

@@ -65,7 +65,7 @@ TEST_F(Collecting, EachProcessHasItsLinksWhileTheRunGoesOn)
 TEST_F(Collecting, ChildrenAreFollowedAndAForkAddsNothing)
 {
     EXPECT_EQ(record("$0 3 fork 4; $0 10").status, 0);
-    EXPECT_THAT(openTrace(m_path)->catalog().processes, SizeIs(2));
+    EXPECT_THAT(cudaProcessesOf(*openTrace(m_path)), SizeIs(2));
     EXPECT_THAT(std::pair(summary().kernels, summary().complete), Pair(17, true));
 }
 
@@ -170,7 +170,7 @@ TEST(CollectorLibrary, NeedsOnlyTheCLibraryAndShowsOnlyItsEntryPoints)
         return Child({"sh", "-c", script, pathOf(part)}).wait().out;
     };
     EXPECT_EQ(inspect("nm -D --defined-only \"$0\" | cut -d' ' -f3"),
-              "InitializeInjection\nInitializeInjectionNvtx\nInitializeInjectionNvtx2\n");
+              "InitializeInjection\nInitializeInjectionNvtx\nInitializeInjectionNvtx2\nwarplineSnapshots\n");
     for (const Part part : {Part::Collector, Part::Counters, Part::BlockTimer}) {
         if (isInstalled(part)) {
             EXPECT_THAT(inspect("objdump -p \"$0\" | awk '/NEEDED/ { printf \"%s \", $2 }'", part),
@@ -213,7 +213,7 @@ TEST_F(Collecting, PythonsOwnEndingsCloseTheRecording)
                                            ending);
         EXPECT_EQ(record("exec python3 " + m_folder / "end.py " + testFile("standin/libcuda.so.1"), {"-f"}).status,
                   status);
-        EXPECT_THAT(std::pair(summary().kernels, openTrace(m_path)->catalog().processes.at(0).complete), Pair(1, true))
+        EXPECT_THAT(std::pair(summary().kernels, cudaProcessesOf(*openTrace(m_path)).at(0).complete), Pair(1, true))
             << ending;
     }
 }

@@ -215,7 +215,8 @@ TEST(CaptureSettings, ASwitchIsKnownByItsWholeName)
     ::setenv("WARPLINE_COLLECTOR_FOLDER", "folder", 1);
     ::setenv("WARPLINE_COLLECTOR_SWITCHES", "host-samples,nvtx,rapid,", 1);
     EXPECT_EQ(CaptureSettings::fromEnvironment().value().switches,
-              (CaptureSwitches{.apiCalls = false, .allocations = false, .children = false, .callSites = false}));
+              (CaptureSwitches{
+                  .apiCalls = false, .allocations = false, .children = false, .callSites = false, .sensors = false}));
     ::unsetenv("WARPLINE_COLLECTOR_FOLDER");
 }
 

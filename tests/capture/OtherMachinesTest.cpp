@@ -65,7 +65,7 @@ TEST_F(Collecting, PythonGetsTheCuptiOfAnEnvironmentThatOnlyTheJobScriptActivate
     const std::string toolkit = plant(m_folder / "cuda/lib64/libcupti.so.12");
     const auto cuptiOf = [&](const std::string& script) {
         record(". " + m_folder / "env/bin/activate; " + script, {"-f"});
-        return openTrace(m_path)->catalog().processes.at(0).cupti.path;
+        return cudaProcessesOf(*openTrace(m_path)).at(0).cupti.path;
     };
     const std::string python = "python -c 'import ctypes; ctypes.CDLL(\"libcuda.so.1\").cuInit(0)'";
     EXPECT_EQ(cuptiOf(python), testFile("standin/libcuda.so.1"));

@@ -60,7 +60,7 @@ TEST_F(PartsOfRuns, EachRankHasAFileAndTheyOpenTogether)
     }
     const TracePointer all = openTraces(paths);
     EXPECT_EQ(summarize(*all).kernels, 21U);
-    EXPECT_THAT(titleOf(all->catalog().processes.at(1)), HasSubstr("rank 1"));
+    EXPECT_THAT(titleOf(cudaProcessesOf(*all).at(1)), HasSubstr("rank 1"));
 }
 
 } // namespace

@@ -2,11 +2,13 @@
 
 // What the casebook's C++ programs share. Each takes `--mended`, and prints its own time for one step.
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <random>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 constexpr int threads = 256;
@@ -36,7 +38,7 @@ inline void check(cudaError_t result)
 
 inline bool isMended(int argc, char** argv)
 {
-    return argc > 1 && std::string_view(argv[1]) == "--mended";
+    return argc > 1 && std::string_view(argv[argc - 1]) == "--mended";
 }
 
 inline std::vector<float> randomValues(size_t count, float low = 0, float high = 1)
@@ -73,18 +75,28 @@ inline void requireWithin(const std::vector<float>& values, float low, float hig
         require(value >= low && value <= high, "the result is in its range");
 }
 
-/// Runs three steps to warm up, and then times the others together.
+/// Runs three steps to warm up, and then prints the mean time of the others. It prints their median too if the CPU was
+/// never far ahead, so that its clock tells of single steps.
 template <typename Step>
 void runSteps(int steps, Step step)
 {
     constexpr int warmUp = 3;
+    const auto now = [] { return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1); };
     for (int index = 0; index < warmUp; ++index)
         step(index);
     check(cudaDeviceSynchronize());
-    const auto start = std::chrono::steady_clock::now();
-    for (int index = 0; index < steps; ++index)
+    std::vector<long> lengths(steps);
+    const long start = now();
+    long last = start;
+    for (int index = 0; index < steps; ++index) {
         step(warmUp + index);
+        const long end = now();
+        lengths[index] = end - std::exchange(last, end);
+    }
     check(cudaDeviceSynchronize());
-    const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
-    std::printf("step_ns %.0f\n", time.count() / steps);
+    const long all = now() - start;
+    std::printf("step_ns %ld\n", all / steps);
+    std::sort(lengths.begin(), lengths.end());
+    if (last - start > all / 100 * 99)
+        std::printf("median_ns %ld\n", lengths[steps / 2]);
 }

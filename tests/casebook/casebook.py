@@ -5,7 +5,8 @@
     casebook.py record FOLDER WARPLINE [NAME...] also records and times the programs on a GPU, and then checks them
     casebook.py check FOLDER WARPLINE [NAME...]  judges the recordings in FOLDER, and prints the table
 
-The status is 1 if a finding is wrong, a step is over 5% off, or under 90% of the first findings are the known fault.
+The status is 1 if a finding is wrong, a step is over 5% off, under 90% of the first findings are the known fault, or
+under 95% of a program's gaps over 5 ms name the function and state that it plants.
 """
 
 import json
@@ -18,6 +19,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ANSWERS = tomllib.loads((HERE / "answers.toml").read_text())
+PLANTED = ANSWERS.pop("planted")
+ALWAYS_TRUE = {"profiler", "throttling"}  # These are not about the program.
 ROUNDS = 3
 
 
@@ -33,40 +36,53 @@ def build(name, folder, architecture):
         output("nvcc", *options, source, *libraries, "-o", folder / name)
 
 
+def times_of(*command):
+    return {key: int(value) for key, value in map(str.split, output(*command).splitlines())}
+
+
 def step_of(*command):
-    return next(int(line.split()[1]) for line in output(*command).splitlines() if line.startswith("step_ns "))
+    return times_of(*command)["step_ns"]
 
 
 def record(name, folder, warpline):
     """Keeps the program's own time for a step: while it is recorded, and without the profiler as it is and mended."""
-    script = HERE / f"{name}.py"
-    command = [sys.executable, "-B", script] if script.exists() else [folder / name]
-    times = {
-        "recorded": step_of(warpline, "record", "--no-findings", "-f", "-o", folder / f"{name}.wlt", "--", *command)
-    }
+    program, *arguments = name.split("-", 1)
+    script = HERE / f"{program}.py"
+    command = [*([sys.executable, "-B", script] if script.exists() else [folder / program]), *arguments]
+    recorded = times_of(warpline, "record", "--no-findings", "-f", "-o", folder / f"{name}.wlt", "--", *command)
+    times = {"recorded": recorded["step_ns"], "typical": recorded.get("median_ns", recorded["step_ns"])}
     if ANSWERS[name]:
         rounds = [(step_of(*command), step_of(*command, "--mended")) for _ in range(1 if script.exists() else ROUNDS)]
         times["plain"], times["mended"] = map(statistics.median, zip(*rounds, strict=True))
     (folder / f"{name}.json").write_text(json.dumps(times) + "\n")
 
 
+def share_named(name, gaps):
+    """Of the gaps, those that name the planted function and state. C++ names may have a class or namespace in front."""
+    keys = ["host_function", "host_state", "awaited_function"]
+    named = [[(gap[key] or "").split("::")[-1] for key in keys][: len(PLANTED[name])] for gap in gaps]
+    return named.count(PLANTED[name]) / max(len(named), 1)
+
+
 def judge(name, folder, warpline):
     """Prints the case's row. Returns whether its first finding is right, and whether all else is."""
 
-    def report(table):
-        return json.loads(output(warpline, "report", table, folder / f"{name}.wlt", "--format", "json"))
+    def report(table, *options):
+        return json.loads(output(warpline, "report", table, folder / f"{name}.wlt", "--format", "json", *options))
 
     times = json.loads((folder / f"{name}.json").read_text())
-    findings = [each for each in report("findings") if each["phase"] == "steady" and each["kind"] != "profiler"]
+    findings = [each for each in report("findings") if each["phase"] == "steady" and each["kind"] not in ALWAYS_TRUE]
     kinds = [each["kind"] for each in findings]
     wrong = sorted(set(kinds) - set(ANSWERS[name]))
-    error = (report("summary")["step_ns"] or 0) / times["recorded"] - 1
+    error = (report("summary")["step_ns"] or 0) / times["typical"] - 1
     savings = ["", ""]
     if findings and ANSWERS[name]:
         savings = [f"{findings[0]['step_pct'] or 0:.0f}%", f"{1 - times['mended'] / times['plain']:.0%}"]
-    cells = [name, [*ANSWERS[name], "none"][0], [*kinds, "none"][0], f"{error:+.1%}", *savings, ", ".join(wrong)]
+    named = share_named(name, report("gaps", "--min-gap", "5ms", "--steps", "steady")) if name in PLANTED else None
+    cells = [name, [*ANSWERS[name], "none"][0], [*kinds, "none"][0], f"{error:+.1%}", *savings]
+    cells += ["" if named is None else f"{named:.0%}", ", ".join(wrong)]
     print("|", " | ".join(cells), "|")
-    return kinds[:1] == ANSWERS[name][:1], not wrong and abs(error) <= 0.05
+    return kinds[:1] == ANSWERS[name][:1], not wrong and abs(error) <= 0.05 and (named is None or named >= 0.95)
 
 
 def main(action=None, folder=None, warpline=None, *names):
@@ -78,14 +94,15 @@ def main(action=None, folder=None, warpline=None, *names):
     names = names or list(ANSWERS)
     if action != "check":
         folder.mkdir(parents=True, exist_ok=True)
+        programs = {name.split("-")[0] for name in names}
         with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda name: build(name, folder, ["-arch=native"] if action == "record" else []), names))
+            list(pool.map(lambda name: build(name, folder, ["-arch=native"] if action == "record" else []), programs))
     if action == "build":
         return 0
     for name in names if action == "record" else []:
         record(name, folder, warpline)
-    print("| Program | Its fault | First finding | Step is off by | Predicted saving | Achieved | Wrong findings |")
-    print("|---|---|---|---|---|---|---|")
+    print("| Program | Fault | First finding | Step off by | Predicted | Achieved | Gaps named | Wrong findings |")
+    print("|---|---|---|---|---|---|---|---|")
     firsts, others = zip(*(judge(name, folder, warpline) for name in names), strict=True)
     print(f"\nThe first finding is right in {sum(firsts)} of {len(names)} cases.")
     return 0 if all(others) and sum(firsts) >= 0.9 * len(names) else 1

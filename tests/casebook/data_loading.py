@@ -32,4 +32,5 @@ def step():
 
 
 run_steps(60, step, torch.cuda.synchronize, warm_up=20)
+del batches
 assert model[1].weight.isfinite().all()

@@ -5,7 +5,7 @@ from case import MENDED, run_steps
 from torch import nn
 
 model = nn.Sequential(*(nn.Sequential(nn.Linear(8192, 8192), nn.GELU()) for _ in range(6))).cuda()
-optimizer = torch.optim.AdamW(model.parameters(), fused=MENDED or None)
+optimizer = torch.optim.AdamW(model.parameters(), 1e-5, fused=MENDED or None)
 inputs = torch.randn(256, 8192, device="cuda")
 losses = []
 

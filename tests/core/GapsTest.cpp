@@ -74,7 +74,7 @@ TEST_F(Gaps, ABlockingCopyIsBlamedForTheHostCodeThatItExposes)
     m_script.blockingCopy(0, 2500);
     EXPECT_EQ(verdict(), "sync-copy|cudaMemcpy (4 B DtoH)|solver.cu:88");
     EXPECT_EQ(sentence(), "Idle for 2.514 ms: a blocking 4-byte copy at solver.cu:88 emptied the queue, then the CPU "
-                          "worked for 2.500 ms.");
+                          "spent 2.500 ms outside CUDA.");
     EXPECT_THAT(explainBar(*m_trace, m_gap).story.split, ElementsAre(2500'000, 4000, 8000, 0, 0, 0, 0, 2000));
 }
 

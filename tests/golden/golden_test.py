@@ -29,6 +29,7 @@ GROUPINGS = {
     "findings": "",
     "steps": "step loop",
     "gaps": "gap place cause",
+    "host": "line top-down",
     "launches": "kernel measure gpu",
     "analysis": "launch page figure",
     "metrics": "",

@@ -26,6 +26,36 @@ TEST_F(OnGpu, ItemInPyTorchIsABlockingCopyAtItsLine)
     expectGapsOfItem(trace, m_outcome.out);
 }
 
+TEST_F(OnGpu, HostSamplesOfPyTorchHaveItsNativeFramesWithinTheScriptsOwn)
+{
+    if (!hasPyTorch())
+        GTEST_SKIP() << "python3 has no PyTorch with CUDA";
+    expectPyTorchsCupti();
+    const Trace& trace = recordWhole({"python3", "-c",
+                                      "import torch\n"
+                                      "x = torch.zeros(8, device='cuda')\n"
+                                      "def launch():\n"
+                                      "    for _ in range(100_000): x.add_(1)\n"
+                                      "launch()"});
+    if (!trace.catalog().run.hostLimits.empty())
+        GTEST_SKIP() << trace.catalog().run.hostLimits.front();
+    EXPECT_THAT(runWarpline({"report", "host", m_folder / "run.wlt", "--by", "folded", "--all-frames"}).out,
+                AllOf(ContainsRegex(";launch \\(<string>\\);[^\n]*libtorch_cuda[^\n]*libcuda.so"),
+                      HasSubstr("_find_and_load")));
+}
+
+TEST_F(OnGpu, TheCardsClocksPowerAndTemperatureAreRead)
+{
+    const Trace& trace = recordWhole({testFile("remedies"), "pageable"});
+    for (const auto& [name, least, most] : {std::tuple("SM clock", 100U, 4000U),
+                                            {"Memory clock", 100U, 20000U},
+                                            {"Power", 1U, 2000U},
+                                            {"Temperature", 5U, 110U}})
+        EXPECT_THAT(eventsNamed(trace, name),
+                    AllOf(Not(IsEmpty()), Each(Field(&Event::amount, AllOf(Ge(least), Le(most))))))
+            << name;
+}
+
 TEST_F(OnGpu, LaunchSitesAndQueueTimesAreRecordedOnlyOnRequest)
 {
     for (const bool isAsked : {false, true}) {

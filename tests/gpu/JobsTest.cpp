@@ -57,7 +57,7 @@ TEST_F(Jobs, WorkersOfMultiprocessingAndTorchrunAreFollowed)
     recordWhole({"python3", "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1",
                  testFile("frameworks.py"), "torch"});
     EXPECT_EQ(kernelsWith("exp_kernel"), 10U);
-    EXPECT_THAT(m_trace->catalog().processes, IsSupersetOf({Field(&Process::rank, "0"), Field(&Process::rank, "1")}));
+    EXPECT_THAT(cudaProcessesOf(*m_trace), IsSupersetOf({Field(&Process::rank, "0"), Field(&Process::rank, "1")}));
 }
 
 TEST_F(Jobs, AProgramThatUsesTorchProfilerGetsItsResultAndIsRecorded)
@@ -85,7 +85,7 @@ TEST_F(Jobs, EachRankOfMpirunWritesAFileAndTheyOpenTogether)
         openTraces({m_folder / "run.0.wlt", m_folder / "run.1.wlt", m_folder / "run.2.wlt", m_folder / "run.3.wlt"});
     expectRecordedWith(m_trace->catalog(), chosenCupti());
     EXPECT_EQ(kernelsWith("fromThread"), 4000U);
-    EXPECT_THAT(m_trace->catalog().processes.at(3),
+    EXPECT_THAT(cudaProcessesOf(*m_trace).at(3),
                 AllOf(Field(&Process::rank, "3"), Field(&Process::host, Not(IsEmpty()))));
     EXPECT_THAT(std::pair(outcome.status, summarize(*m_trace).warnings), Pair(0, IsEmpty()));
 }

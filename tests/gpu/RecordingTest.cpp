@@ -123,7 +123,7 @@ TEST_F(OnGpu, ChildProcessesAreFollowedUnlessSwitchedOff)
 {
     const Trace& trace = recordWhole({testFile("child")});
     EXPECT_EQ(countByName(trace, EventKind::Kernel), (Counts{{"inParent()", 3}, {"inChild()", 11}}));
-    EXPECT_THAT(trace.catalog().processes, SizeIs(2));
+    EXPECT_THAT(cudaProcessesOf(trace), SizeIs(2));
     EXPECT_THAT(summarize(trace).gpus, SizeIs(1));
     EXPECT_EQ(countByName(recordWhole({testFile("child")}, {"--no-children"}), EventKind::Kernel),
               (Counts{{"inParent()", 3}}));

@@ -49,7 +49,7 @@ TEST_F(OnGpu, AWhileNodeRunsRightWheneverTheRecordingBegins)
         EXPECT_EQ(m_outcome.out, "42\n");
         SCOPED_TRACE(PrintToString(options));
         const Counts kernels = countByName(*m_trace, EventKind::Kernel);
-        if (cudaVersionOfCupti(m_trace->catalog().processes.at(0).cupti.version) >= 12060)
+        if (cudaVersionOfCupti(cudaProcessesOf(*m_trace).at(0).cupti.version) >= 12060)
             EXPECT_THAT(kernels, ElementsAre(Pair("beforeLoop()", launches), Pair(StartsWith("inLoop"), 7 * launches)));
         else
             EXPECT_THAT(summarize(*m_trace).warnings, ElementsAre(HasSubstr("conditional nodes")));

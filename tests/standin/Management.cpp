@@ -1,5 +1,6 @@
 // A stand-in for NVML: a card on PCIe 4.0 x8, with two NVLinks to another card and one to a switch. With
-// STAND_IN_FAULT=grace it also has ten C2C links, of which the last is down.
+// STAND_IN_FAULT=grace it also has ten C2C links, of which the last is down. It is at its power cap, and has no
+// thermometer.
 
 #include <cstdlib>
 #include <string_view>
@@ -26,6 +27,24 @@ int nvmlDeviceGetMaxPcieLinkGeneration(void* /*card*/, unsigned* generation)
 int nvmlDeviceGetCurrPcieLinkWidth(void* /*card*/, unsigned* lanes)
 {
     *lanes = 8;
+    return 0;
+}
+
+int nvmlDeviceGetClockInfo(void* /*card*/, int clock, unsigned* megahertz)
+{
+    *megahertz = clock == 1 ? 1410 : 2619;
+    return 0;
+}
+
+int nvmlDeviceGetPowerUsage(void* /*card*/, unsigned* milliwatts)
+{
+    *milliwatts = 699'600;
+    return 0;
+}
+
+int nvmlDeviceGetCurrentClocksThrottleReasons(void* /*card*/, unsigned long long* reasons)
+{
+    *reasons = 0x5;
     return 0;
 }
 

@@ -68,6 +68,21 @@ CREATE TABLE NVTX_EVENTS(start, end, eventType, text, textId, globalTid);
 INSERT INTO NVTX_EVENTS VALUES (1, 90, 59, NULL, 6, (1 << 48) + (1 << 24) + 9), (5, NULL, 59, 'open', NULL, (1 << 48) + (1 << 24) + 9);
 )";
 
+// Thread 9 computes in solve(), is pushed off its core, and then sleeps.
+const char* const nsightHostSql = R"(
+INSERT INTO StringIds VALUES (20, 'solve(int)'), (21, 'main'), (22, '/home/app'), (23, 'nanosleep'), (24, '[Max depth]');
+CREATE TABLE SCHED_EVENTS(start, isSchedIn, globalTid, threadState);
+INSERT INTO SCHED_EVENTS VALUES (-900, 1, (1 << 48) + (1 << 24) + 9, 0), (200, 0, (1 << 48) + (1 << 24) + 9, 1),
+    (300, 1, (1 << 48) + (1 << 24) + 9, 0), (320, 0, (1 << 48) + (1 << 24) + 9, 2), (500, 1, (1 << 48) + (1 << 24) + 9, 0),
+    (5, 1, (1 << 48) + (77 << 24) + 77, 0), (50, 0, (1 << 48) + (77 << 24) + 77, 0);
+CREATE TABLE COMPOSITE_EVENTS(id, start, globalTid, cpuCycles);
+INSERT INTO COMPOSITE_EVENTS VALUES (1, 100, (1 << 48) + (1 << 24) + 9, 1), (2, 310, (1 << 48) + (1 << 24) + 9, 0);
+CREATE TABLE SAMPLING_CALLCHAINS(id, symbol, module, kernelMode, specialEntry, stackDepth);
+INSERT INTO SAMPLING_CALLCHAINS VALUES (1, 23, 22, 1, 0, 0), (1, 20, 22, 0, 0, 1), (1, 21, 22, 0, 0, 2), (1, 24, 24, 0, 1, 3), (2, 21, 22, 0, 0, 0);
+CREATE TABLE OSRT_API(start, end, globalTid, nameId, nestingLevel);
+INSERT INTO OSRT_API VALUES (315, 505, (1 << 48) + (1 << 24) + 9, 23, 0);
+)";
+
 const std::string_view kinetoJson = R"json({"traceEvents": [
 {"ph": "X", "cat": "kernel", "name": "gemm<\u00b5\ud83d\ude00>", "pid": 0, "tid": 7, "ts": 120.001, "dur": 0.5,
  "args": {"device": 0, "stream": 7, "correlation": 3, "grid": [8, 1, 1], "block": [256, 1, 1], "registers per thread": 64, "shared memory": 0}},

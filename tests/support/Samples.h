@@ -9,6 +9,8 @@ namespace warpline::test {
 
 extern const char* const nvprofSql;
 extern const char* const nsightSql;
+/// To follow nsightSql.
+extern const char* const nsightHostSql;
 extern const std::string_view kinetoJson;
 
 /// The bytes of the database that `sql` makes.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/HostSample.h"
 #include "tests/support/Traces.h"
 
 namespace warpline::test {
@@ -53,6 +54,28 @@ public:
         add({.kind = TrackKind::Synchronization, .context = 1, .stream = inStream},
             {.kind = kind, .subtype = static_cast<std::uint32_t>(sync)}, "wait", call.range(),
             {.correlation = call.correlation, .detail = cudaEvent});
+    }
+
+    /// A host sample. `calls` are Python functions, the outermost first, each at a line of app.py that is its length.
+    /// One with a slash is in that file of an installed package.
+    Event sample(ThreadState state, std::initializer_list<std::string_view> calls, Time start, Time end,
+                 const Track& thread = {.thread = pid}, BlockedOn blockedOn = BlockedOn::Unknown,
+                 std::uint64_t detail = 0)
+    {
+        std::vector<StackFrame> frames;
+        for (const std::string_view call : calls) {
+            const std::size_t slash = call.rfind('/');
+            frames.insert(frames.begin(),
+                          {std::string(call.substr(slash + 1)),
+                           slash == std::string_view::npos ? "/src/app.py"
+                                                           : "/site-packages/" + std::string(call.substr(0, slash)),
+                           static_cast<std::uint32_t>(call.size()), std::string(StackFrame::python)});
+        }
+        Signature signature = hostSampleOf(state, blockedOn);
+        signature.stack.id = builder().dictionary().intern(frames);
+        catalog().run.hostInterval = 2 * millisecond;
+        return add({TrackKind::HostSamples, thread.process, thread.thread}, signature, wordsOf(state).title,
+                   micros(start, end), {.detail = detail});
     }
 
     /// A kernel of 4 ms, a 4-byte copy that waits for it, and then `hostCode` µs until "next" is launched.

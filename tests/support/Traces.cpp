@@ -67,6 +67,13 @@ Counts countByName(const Trace& trace, EventKind kind)
     return counts;
 }
 
+std::vector<Process> cudaProcessesOf(const Trace& trace)
+{
+    std::vector<Process> processes = trace.catalog().processes;
+    std::erase_if(processes, [](const Process& process) { return process.isHostOnly; });
+    return processes;
+}
+
 DeviceLimits hopperLimits()
 {
     return {9, 0, 132, 32, 64, 32, 65536, 233472, 1024, 65536, 49152, 232448, 1024};

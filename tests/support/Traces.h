@@ -26,6 +26,9 @@ std::vector<Event> eventsNamed(const Trace& trace, std::string_view name);
 Event onlyEvent(const Trace& trace, std::string_view name);
 Counts countByName(const Trace& trace, EventKind kind);
 
+/// Without those that were only sampled, such as a shell.
+std::vector<Process> cudaProcessesOf(const Trace& trace);
+
 /// An H100's limits.
 DeviceLimits hopperLimits();
 

@@ -2,6 +2,8 @@
 
 #include "core/analysis/bandwidth/Traffic.h"
 #include "core/base/Units.h"
+#include "core/model/Sensors.h"
+#include "core/present/host/HostDetails.h"
 #include "core/query/Scope.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Palette.h"
@@ -31,6 +33,13 @@ std::size_t addPale(std::vector<DrawList::Fill>& fills, std::optional<std::size_
     }
     fills.push_back(pale);
     return fills.size() - 1;
+}
+
+std::string formatLevel(const Track& track, std::uint64_t level)
+{
+    if (track.kind == TrackKind::Sensors)
+        return formatReading(static_cast<Sensor>(track.subtype), level);
+    return track.kind == TrackKind::QueueDepth ? formatCount(level) : formatBytes(level);
 }
 
 } // namespace
@@ -118,7 +127,7 @@ void BarPainter::drawSum(Lanes lanes, QRect area)
     drawColumns(area);
 }
 
-void BarPainter::drawLevels(Lanes lanes, int top, TrackKind kind)
+void BarPainter::drawLevels(Lanes lanes, int top, const Track& track)
 {
     const Theme& theme = m_scene.appearance.theme();
     const QRect lane = laneAt(top);
@@ -141,11 +150,9 @@ void BarPainter::drawLevels(Lanes lanes, int top, TrackKind kind)
         else
             m_layer.fills.push_back({step, color});
         const QRect room = (step & lane).adjusted(m_scene.metrics.padding, 0, 0, 0);
-        if (room.width() > (kind == TrackKind::QueueDepth ? 6 : 11) * m_text.averageCharWidth())
+        if (room.width() > (track.kind == TrackKind::QueueDepth ? 6 : 11) * m_text.averageCharWidth())
             m_layer.texts.push_back(
-                {{room.left(), top + m_scene.metrics.baseline},
-                 plainText(kind == TrackKind::QueueDepth ? formatCount(span.peak) : formatBytes(span.peak)),
-                 theme.text});
+                {{room.left(), top + m_scene.metrics.baseline}, plainText(formatLevel(track, span.peak)), theme.text});
     }
 }
 
@@ -216,7 +223,10 @@ BarPainter::Look BarPainter::newLook(const Span& span) const
     // The CPU's light colours would outshine the GPU's on a dark ground.
     if (appearance.isDark && !track.isOnDevice() && !hasFailed(signature))
         look.color = blend(look.color, background,
-                           track.kind == TrackKind::Nvtx || track.kind == TrackKind::Operators ? 0.42 : 0.75);
+                           track.kind == TrackKind::Nvtx || track.kind == TrackKind::Operators ||
+                                   signature.kind == EventKind::HostFunction
+                               ? 0.42
+                               : 0.75);
     if (look.isFaded)
         look.color = blend(look.color, background, fadedShare);
     look.pale = blend(look.color, background, paleShare);
@@ -250,6 +260,9 @@ void BarPainter::drawBar(const Span& span, Time clearUntil, int top, TrackKind k
     } else if (kind == TrackKind::Steps) {
         const QString number = QString::number(span.peak);
         label = room.width() > (number.size() + 7) * m_text.averageCharWidth() ? "Step " + number : number;
+    } else if (kind == TrackKind::FlameChart) {
+        label =
+            plainText(labelOfHostFunction(*m_scene.opened->trace, m_scene.opened->trace->signature(span.signature)));
     } else if (kind == TrackKind::Idle) {
         label = plainText(wordsOf(causeOf(m_scene.opened->trace->signature(span.signature))).title) +
                 (name.empty() ? "" : ": " + plainText(name.substr(0, 200)));
@@ -344,6 +357,8 @@ std::vector<Swatch> BarPainter::swatches() const
         const Track& track = trace.catalog().tracks[key >> 32];
         if (signature.kind == EventKind::Gap && !look.isFaded)
             all.push_back({look.color, "Idle: " + std::string(wordsOf(causeOf(signature)).title), look.pixels});
+        if (signature.kind == EventKind::HostSample && !look.isFaded)
+            all.push_back({look.color, "Thread: " + std::string(look.name), look.pixels});
         if (look.isFaded || (!isWork(signature.kind) && !isCall(signature.kind)))
             continue;
         std::string meaning(isCall(signature.kind) ? palette::groupOfCall(signature, look.name)

@@ -51,7 +51,7 @@ public:
     /// Any lanes summed in `area`, with no bars and no names.
     void drawSum(Lanes lanes, QRect area);
     /// The amounts of a lane's events, as steps that fill it at their peak.
-    void drawLevels(Lanes lanes, int top, TrackKind kind);
+    void drawLevels(Lanes lanes, int top, const Track& track);
 
     /// The mean of the samples in each pixel column, filling the lane at their peak.
     void drawSamples(Lanes lanes, int top, const Track& track);

@@ -4,7 +4,10 @@
 #include "core/base/Units.h"
 #include "core/derive/steps/Loops.h"
 #include "core/model/Names.h"
+#include "core/model/Sensors.h"
 #include "core/present/gaps/Culprits.h"
+#include "core/present/host/HostDetails.h"
+#include "core/present/host/HostWords.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Selection.h"
 #include "widgets/Text.h"
@@ -27,6 +30,13 @@ QStringList cardFor(const OpenedTrace& opened, const Pick& pick)
         title = formatCount(event.amount) + " launched and not finished";
     } else if (pick.row.kind == TrackKind::Samples) {
         title += ": " + formatSample(trace, event);
+    } else if (pick.row.kind == TrackKind::Sensors) {
+        const auto sensor = static_cast<Sensor>(signature.subtype);
+        title = std::string(nameOf(sensor)) + ": " + formatReading(sensor, event.amount);
+    } else if (pick.row.kind == TrackKind::FlameChart) {
+        title = labelOfHostFunction(trace, signature).substr(0, longestName);
+    } else if (pick.row.kind == TrackKind::HostSamples) {
+        facts = signature.stack.id == 0 ? "" : "In " + siteWords(trace, HostStacks(trace).siteOf(signature.stack.id));
     } else if (pick.row.kind == TrackKind::Idle) {
         title = "Idle: " + std::string(wordsOf(causeOf(signature)).title);
         facts = signature.name == 0

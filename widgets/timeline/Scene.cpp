@@ -1,5 +1,6 @@
 #include "widgets/timeline/Scene.h"
 
+#include "core/model/Sensors.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Selection.h"
 #include "widgets/drawing/BothHalves.h"
@@ -62,17 +63,19 @@ void drawRow(BarPainter& painter, const Scene& scene, const PlacedRow& placed, Q
         return;
     }
     const std::array track{*row.track};
-    const TrackKind kind = trace.tracks()[*row.track].track.kind;
+    const Track& own = trace.tracks()[*row.track].track;
+    const TrackKind kind = own.kind;
     const auto lanes = static_cast<std::uint32_t>(placed.lanes);
     bool wasLastMine = false;
     for (std::uint32_t depth = 0; depth < lanes; ++depth, top += metrics.laneHeight) {
         wasLastMine = top <= area.bottom() && top + metrics.laneHeight > area.top() && isMine();
         if (!wasLastMine)
             continue;
-        if (kind == TrackKind::MemoryInUse || kind == TrackKind::QueueDepth)
-            painter.drawLevels(lanesOf(trace, track, depth, depth + 1), top, kind);
+        if (kind == TrackKind::MemoryInUse || kind == TrackKind::QueueDepth ||
+            (kind == TrackKind::Sensors && static_cast<Sensor>(own.subtype) != Sensor::Throttling))
+            painter.drawLevels(lanesOf(trace, track, depth, depth + 1), top, own);
         else if (kind == TrackKind::Samples)
-            painter.drawSamples(lanesOf(trace, track, depth, depth + 1), top, trace.tracks()[*row.track].track);
+            painter.drawSamples(lanesOf(trace, track, depth, depth + 1), top, own);
         else
             painter.drawBars(lanesOf(trace, track, depth, depth + 1), top, kind);
     }

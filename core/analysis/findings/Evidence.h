@@ -53,6 +53,9 @@ struct Evidence {
     std::vector<Tally> kernels; ///< By signature, with whole graphs.
     HostCopies copies;
     Paging paging;
+    /// The gaps that host code fills, which may begin with a wait, and their samples.
+    Tally hostGaps;
+    HostTally hostWork;
     // Unions of work, as in DeviceBusy, but only of the copies between host and device.
     Time busy = 0;
     Time computing = 0;
@@ -99,6 +102,7 @@ void findSlowCopies(const Evidence& evidence, std::vector<Fault>& found);
 void findPaging(const Evidence& evidence, std::vector<Fault>& found);
 void findSmallGrids(const Evidence& evidence, std::vector<Fault>& found);
 void findTellingKernels(const Evidence& evidence, std::vector<Fault>& found);
+void findThrottling(const Evidence& evidence, std::vector<Fault>& found);
 void findDefaultStream(const Evidence& evidence, std::vector<Fault>& found);
 
 /// Of the whole trace.

@@ -26,6 +26,7 @@ constexpr std::array rules{Rule{findBlockingCalls, true},
                            Rule{findPaging, false, true},
                            Rule{findSmallGrids},
                            Rule{findTellingKernels},
+                           Rule{findThrottling},
                            Rule{findDefaultStream}};
 
 /// Most of it is one gap, in a program that has a loop to tell habits from.
@@ -51,6 +52,19 @@ bool isNegligible(const Evidence& evidence)
            evidence.length() < std::min(millisecond, evidence.trace.range().duration() / 100);
 }
 
+/// Where the same data goes back and forth, the remedy is not to copy it, and then nothing is left to block.
+void dropWaitsForRoundTrips(std::vector<Fault>& found)
+{
+    const bool hasRoundTrips = std::ranges::any_of(found, [](const Fault& each) {
+        const auto* copies = std::get_if<fault::CopyBound>(&each.facts);
+        return copies && copies->isRoundTrip;
+    });
+    std::erase_if(found, [&](const Fault& each) {
+        return hasRoundTrips && std::holds_alternative<fault::BlockingCall>(each.facts) &&
+               each.example.blockingBytes() >= HostCopies::smallSize;
+    });
+}
+
 void judge(const Evidence& evidence, Faults& faults)
 {
     if (isNegligible(evidence))
@@ -60,6 +74,7 @@ void judge(const Evidence& evidence, Faults& faults)
         if ((rule.servesStartUp || evidence.phase != Phase::StartUp) && !(rule.readsGaps && faults.lacksRecords))
             rule.find(evidence, found);
     }
+    dropWaitsForRoundTrips(found);
     const Time threshold = evidence.threshold();
     for (Fault& each : found) {
         each.gpu = evidence.gpu.id;

@@ -3,6 +3,7 @@
 // What could be changed in a program, as figures. present/findings/ puts them into words.
 
 #include "core/analysis/findings/Tally.h"
+#include "core/analysis/host/Blame.h"
 #include "core/analysis/run/Program.h"
 #include "core/analysis/steps/RunPhases.h"
 #include "core/base/Progress.h"
@@ -41,6 +42,22 @@ struct HostCode {
     Tally gaps;
     std::string culprit; ///< The range or operator that has most of their time, if any.
     Time culpritTime = 0;
+};
+
+/// Host code that samples name.
+struct HostFunction {
+    HostBlame blame;
+    Tally gaps; ///< All that host code fills.
+};
+
+/// Steady steps that are slower while the card holds its clock down.
+struct Throttling {
+    std::uint64_t steps = 0;
+    std::uint64_t reasons = 0;
+    double clock = 0; ///< This and the next are means over those steps, and the last two over the ones at full speed.
+    double busy = 0;
+    double fullClock = 0;
+    double fullBusy = 0;
 };
 
 struct SlowCalls {
@@ -134,7 +151,7 @@ struct Fault {
                  fault::SlowCalls, fault::ProfilerCost, fault::ModuleLoad, fault::PageableCopies, fault::SmallCopies,
                  fault::UnhiddenCopies, fault::SmallGrids, fault::DefaultStream, fault::FailedCalls, fault::LateStarts,
                  fault::CopyBound, fault::UnifiedMemory, fault::Fp32Products, fault::LayoutTransposes,
-                 fault::UnfusedOptimizer>
+                 fault::UnfusedOptimizer, fault::HostFunction, fault::Throttling>
         facts;
     Time saving = 0;     ///< An upper bound. Those of several faults may overlap.
     Event example;       ///< An event or a gap that shows it.

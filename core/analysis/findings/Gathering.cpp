@@ -2,6 +2,7 @@
 
 #include "core/base/Units.h"
 #include "core/derive/Pass.h"
+#include "core/query/CallFinder.h"
 
 #include <set>
 #include <unordered_map>
@@ -24,7 +25,7 @@ struct Union {
 
 /// In Python, some operators take the CPU longer than a launch gap can be. Where launches are the larger part anyway,
 /// these gaps have the same cause and the same remedy.
-void countSlowOperatorsAsLaunches(Evidence& evidence)
+bool countSlowOperatorsAsLaunches(Evidence& evidence)
 {
     const auto isShort = [](const GapSpot& spot) {
         return causeOf(spot.signature) == GapCause::HostCode && spot.time / millisecond < static_cast<Time>(spot.count);
@@ -33,10 +34,29 @@ void countSlowOperatorsAsLaunches(Evidence& evidence)
     for (const GapSpot& spot : evidence.spots)
         time += isShort(spot) ? spot.time : 0;
     if (!evidence.program.isPython() || time > evidence.gapsOf(GapCause::LaunchBound).time)
-        return;
+        return false;
     for (GapSpot& spot : evidence.spots) {
         if (isShort(spot))
             spot.signature.subtype = static_cast<std::uint32_t>(GapCause::LaunchBound);
+    }
+    return true;
+}
+
+/// A Python framework takes as long to send a scalar as to launch a kernel. Where launches are slow anyway, the gaps
+/// before such copies have the same cause and the same remedy.
+void countScalarCopiesAsLaunches(Evidence& evidence)
+{
+    Time beforeCopies = 0;
+    for (const GapSpot& spot : evidence.spots)
+        beforeCopies += causeOf(spot.signature) == GapCause::LaunchBound && spot.signature.has(Flag::BeforeHostCopy)
+                            ? spot.time
+                            : 0;
+    if (!evidence.program.isPython() || evidence.copies.large().count > 0 ||
+        beforeCopies > evidence.gapsOf(GapCause::LaunchBound).time / 3 * 2)
+        return;
+    for (GapSpot& spot : evidence.spots) {
+        if (causeOf(spot.signature) == GapCause::LaunchBound)
+            spot.signature.flags &= ~static_cast<std::uint32_t>(Flag::BeforeHostCopy);
     }
 }
 
@@ -64,7 +84,11 @@ public:
         std::erase_if(unified,
                       [&](TrackId id) { return m_trace.catalog().tracks[id].kind != TrackKind::UnifiedMemory; });
         any.walk(unified, [&](const Event& event) { addPaging(event); });
-        countSlowOperatorsAsLaunches(in(Phase::Loop));
+        if (!countSlowOperatorsAsLaunches(in(Phase::Loop))) {
+            in(Phase::Loop).hostGaps.add(m_briefGaps);
+            in(Phase::Loop).hostWork.add(m_briefWork);
+        }
+        countScalarCopiesAsLaunches(in(Phase::Loop));
         return std::move(m_all);
     }
 
@@ -83,6 +107,11 @@ private:
     TimeRange withinScope(const Event& event) const
     {
         return {event.start, std::max(event.start, std::min(event.end, m_trace.scope().end))};
+    }
+
+    bool isAfterLoop(const Event& event) const
+    {
+        return !m_phases.steady.empty() && event.start >= m_phases.steady.back().end;
     }
 
     void addWork(const Event& work)
@@ -105,6 +134,9 @@ private:
             addCopy(evidence, work, signature);
             return;
         }
+        m_launchesInLoop += evidence.phase == Phase::Loop ? 1 : 0;
+        if (isAfterLoop(work))
+            m_afterLoop.add(work);
         const std::size_t place = placeOf(m_kernelPlaces, evidence.phase, work, evidence.kernels.size());
         evidence.kernels.resize(std::max(evidence.kernels.size(), place + 1));
         evidence.kernels[place].add(1, range.duration(), 0, work);
@@ -146,6 +178,10 @@ private:
 
     void addGap(const Event& gap)
     {
+        // A little work after the loop checks or reports its result, with kernels that have yet to be loaded.
+        if (isAfterLoop(gap) && m_afterLoop.time < m_phases.time / 10 &&
+            m_afterLoop.count <= std::max<std::uint64_t>(m_launchesInLoop / 10, 10))
+            return;
         const GapSpot& stored = m_storedSpots.at(indexInPass(gap.signature));
         Evidence& evidence = in(m_phases.ofGap(gap, stored.signature));
         const std::size_t place = placeOf(m_spotPlaces, evidence.phase, gap, evidence.spots.size());
@@ -153,8 +189,12 @@ private:
             evidence.spots.push_back({stored.signature});
         evidence.spots[place].add(gap, stored.meanBlocked());
 
-        // Had the call not blocked, the CPU would be ahead by that time, and could spend it on the gaps that follow.
         const GapCause cause = causeOf(stored.signature);
+        if (!m_waits.isEmpty() && isMostlyHostCode(cause) &&
+            (cause == GapCause::HostCode || gap.duration() >= millisecond))
+            addHostWork(evidence, gap);
+
+        // Had the call not blocked, the CPU would be ahead by that time, and could spend it on the gaps that follow.
         if (evidence.phase != Phase::Loop) {
             m_lead = 0;
         } else if (gap.amount > 0) {
@@ -166,6 +206,20 @@ private:
             evidence.spots[m_leadSpot].avoidable += covered;
             evidence.coveredLaunchGaps += cause == GapCause::LaunchBound || gap.duration() < millisecond ? covered : 0;
         }
+    }
+
+    void addHostWork(Evidence& evidence, const Event& gap)
+    {
+        if (!m_calls)
+            m_calls.emplace(m_trace.whole());
+        const Event* call = m_calls->callOf(gap);
+        if (!call)
+            return;
+        // A blocking copy can itself fill the gap before its transfer.
+        const Time time = std::clamp(call->start - gap.start, Time{0}, gap.duration());
+        const bool isBrief = evidence.phase == Phase::Loop && gap.duration() < millisecond;
+        (isBrief ? m_briefGaps : evidence.hostGaps).add(1, time, 0, gap);
+        (isBrief ? m_briefWork : evidence.hostWork).addGap(m_trace, m_waits, gap, *call, HostTally::InCuda::LeftOut);
     }
 
     void addPaging(const Event& event)
@@ -199,6 +253,12 @@ private:
     std::set<TrackId> m_copyStreams;
     HostCopies m_awaiting; ///< Outside the loop, those since the last kernel. They count once another follows.
     bool m_hasComputed = false;
+    std::uint64_t m_launchesInLoop = 0;
+    Tally m_afterLoop; ///< Its kernels.
+    HostWaits m_waits{m_trace};
+    std::optional<CallFinder> m_calls;
+    Tally m_briefGaps; ///< These two are of the loop, where they may count as launches.
+    HostTally m_briefWork;
     Time m_lead = 0;
     std::size_t m_leadSpot = 0;
 };

@@ -53,8 +53,32 @@ std::optional<Event> rangeOverLeadIn(const Evidence& evidence, TimeRange lead)
     return innermost;
 }
 
+/// False if the samples name nothing that is worth a finding.
+bool findHostFunctions(const Evidence& evidence, std::vector<Fault>& found)
+{
+    const Tally& gaps = evidence.hostGaps;
+    const Time counted = evidence.hostWork.counted();
+    // With fewer samples than this, any function could come first by chance.
+    const Time fewest = 4 * evidence.trace.catalog().run.hostInterval;
+    if (evidence.hostWork.sampled() < gaps.time / 2 || counted <= fewest || leadInOf(evidence).duration() > gaps.time)
+        return false;
+    HostStacks stacks(evidence.trace);
+    const std::size_t before = found.size();
+    for (const HostBlame& blame : evidence.hostWork.blame(evidence.trace, stacks)) {
+        const auto saving = static_cast<Time>(static_cast<double>(gaps.time) * static_cast<double>(blame.time) /
+                                              static_cast<double>(counted));
+        if (saving >= evidence.threshold())
+            found.push_back({fault::HostFunction{blame, gaps}, saving, blame.gap,
+                             (blame.site == 0 ? "" : stacks.frameOf(blame.site).function) + " " +
+                                 std::string(wordsOf(blame.state).key)});
+    }
+    return found.size() > before;
+}
+
 void findHostCode(const Evidence& evidence, std::vector<Fault>& found)
 {
+    if (findHostFunctions(evidence, found))
+        return;
     Tally gaps = evidence.gapsOf(GapCause::HostCode);
     Tally worst = gaps.count > 0 ? worstCulprit(evidence, GapCause::HostCode) : Tally();
     const TimeRange lead = leadInOf(evidence);

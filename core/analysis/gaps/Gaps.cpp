@@ -117,7 +117,8 @@ ExplainedGap explainBar(const Trace& trace, const Event& gap)
         setting.streamLaunchedAt = call->start;
     setting.isFirstLaunch = causeOf(trace.signature(gap.signature)) == GapCause::ModuleLoad;
     GapContext around(trace);
-    return {setting, explainGap(around, setting)};
+    HostWaits waits(trace);
+    return {setting, explainGap(around, setting), blameForGap(trace, waits, gap)};
 }
 
 } // namespace warpline

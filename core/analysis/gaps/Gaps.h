@@ -2,6 +2,7 @@
 
 // Reading the gaps that the index holds. A live trace has none yet.
 
+#include "core/analysis/host/Blame.h"
 #include "core/base/Progress.h"
 #include "core/derive/gaps/GapStory.h"
 #include "core/store/Trace.h"
@@ -28,6 +29,7 @@ std::vector<std::uint32_t> gpusByTrack(const Trace& trace);
 struct ExplainedGap {
     GapSetting setting;
     GapStory story;
+    std::vector<HostBlame> host; ///< Empty where samples do not tell.
 };
 
 /// Works out again what the index does not keep of a gap. Reads a few blocks. A gap that an excerpt cuts off is

@@ -1,5 +1,6 @@
 #include "core/analysis/run/Program.h"
 
+#include "core/base/Matching.h"
 #include "core/model/CallRole.h"
 #include "core/store/Trace.h"
 
@@ -45,8 +46,9 @@ std::optional<Framework> frameworkOfKernel(std::string_view name)
 
 bool runsPython(const Catalog& catalog)
 {
-    const auto isPython = [](std::string_view path) { return path.substr(path.rfind('/') + 1).starts_with("python"); };
-    return std::ranges::any_of(catalog.processes, isPython, &Process::name) ||
+    const auto isPython = [](std::string_view path) { return fileNameOf(path).starts_with("python"); };
+    return std::ranges::any_of(catalog.processes,
+                               [&](const Process& each) { return !each.isHostOnly && isPython(each.name); }) ||
            (!catalog.run.command.empty() && isPython(catalog.run.command.front()));
 }
 

@@ -112,6 +112,7 @@ private:
         if (isAvoidable(story)) {
             signature.resultName = signatures.of(story.blocker->call).name;
             signature.stack = story.blocker->stack;
+            signature.set(Flag::BeforeOwnCopy, gap.call && gap.call->correlation == story.blocker->call.correlation);
         }
         if (isAvoidable(story) && story.blocker->copy) {
             const Signature& copy = signatures.of(*story.blocker->copy);
@@ -225,6 +226,6 @@ std::unique_ptr<Pass> makeGapPass(const PassContext& context)
 } // namespace
 
 const PassKind gapPass{
-    .id = gapPassId, .version = 2, .make = makeGapPass, .check = [](const Trace& trace) { gapSpotsOf(trace); }};
+    .id = gapPassId, .version = 3, .make = makeGapPass, .check = [](const Trace& trace) { gapSpotsOf(trace); }};
 
 } // namespace warpline

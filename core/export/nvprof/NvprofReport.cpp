@@ -41,13 +41,16 @@ void writeNvprofReport(std::ostream& out, const Trace& trace, NvprofOptions opti
     if (!options.wantsSummary() && !options.wantsTrace() && !options.metrics)
         options.gpuSummary = options.apiSummary = true;
     const Catalog& catalog = trace.catalog();
-    for (std::uint32_t index = 0; index < std::max<std::size_t>(catalog.processes.size(), 1); ++index) {
-        const Process process = catalog.processes.empty() ? Process() : catalog.processes[index];
-        const bool namesProcess = process.pid != 0 && (options.isFromRun || catalog.processes.size() > 1);
+    const std::size_t count = catalog.cudaProcessCount();
+    for (std::uint32_t index = 0; index < (count == 0 ? 1 : catalog.processes.size()); ++index) {
+        const Process process = count == 0 ? Process() : catalog.processes[index];
+        if (process.isHostOnly)
+            continue;
+        const bool namesProcess = process.pid != 0 && (options.isFromRun || count > 1);
         const NvprofSection section{out, trace, options, index,
                                     namesProcess ? fmt::format("=={}== ", process.pid) : "======== "};
         if (namesProcess) {
-            const bool isOnly = catalog.processes.size() == 1;
+            const bool isOnly = count == 1;
             out << section.banner << "Profiling application: "
                 << printable(isOnly ? fmt::to_string(fmt::join(catalog.run.command, " ")) : process.name) << '\n';
         }

@@ -3,6 +3,7 @@
 // The words for each kind of fault. One that has none fails the build.
 
 #include "core/analysis/findings/Faults.h"
+#include "core/present/tables/Table.h"
 
 namespace warpline {
 
@@ -14,6 +15,7 @@ struct Advice {
     std::string arithmetic;
     std::string remedy;
     std::string callSite;
+    Table::Row host; ///< As blameCells() gives them; empty if it is not about a host function.
 };
 
 /// One remedy, as the users of each framework would apply it.
@@ -42,6 +44,8 @@ Advice adviceOn(const Case& found, const fault::SlowLaunches& facts);
 Advice adviceOn(const Case& found, const fault::LaunchBound& facts);
 Advice adviceOn(const Case& found, const fault::Allocation& facts);
 Advice adviceOn(const Case& found, const fault::HostCode& facts);
+Advice adviceOn(const Case& found, const fault::HostFunction& facts);
+Advice adviceOn(const Case& found, const fault::Throttling& facts);
 Advice adviceOn(const Case& found, const fault::SlowCalls& facts);
 Advice adviceOn(const Case& found, const fault::ProfilerCost& facts);
 Advice adviceOn(const Case& found, const fault::ModuleLoad& facts);

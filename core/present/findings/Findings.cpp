@@ -1,6 +1,7 @@
 #include "core/present/findings/Findings.h"
 
 #include "core/base/Units.h"
+#include "core/present/host/HostWords.h"
 #include "core/store/Trace.h"
 
 #include <fmt/format.h>
@@ -125,27 +126,20 @@ Table findingsTable(const Findings& findings)
 {
     std::vector<Table::Row> rows;
     rows.reserve(findings.all.size());
-    for (const Finding& each : findings.all)
+    for (const Finding& each : findings.all) {
         rows.push_back({std::string(each.kind), std::string(each.isStartUp() ? "start-up" : "steady"), each.saving,
                         cellOf(percentOf(each.saving, findings.run)), each.title, each.evidence, each.arithmetic,
                         each.remedy, each.gpu ? Cell(std::uint64_t{*each.gpu}) : Cell(), each.example.start,
                         each.example.duration(), each.callSite.empty() ? Cell() : Cell(each.callSite),
                         cellOf(stepSavingOf(each)), cellOf(percentOf(each.saving, each.stepsTime))});
-    return Table::of({{"kind"},
-                      {"phase"},
-                      {"saving_ns"},
-                      {"saving_pct"},
-                      {"title"},
-                      {"evidence"},
-                      {"arithmetic"},
-                      {"remedy"},
-                      {"device"},
-                      {"start_ns"},
-                      {"duration_ns"},
-                      {"call_site"},
-                      {"step_saving_ns"},
-                      {"step_pct"}},
-                     std::move(rows));
+        std::ranges::copy(each.host.empty() ? Table::Row(blameColumns(false).size()) : each.host,
+                          std::back_inserter(rows.back()));
+    }
+    std::vector<Column> columns{{"kind"},        {"phase"},      {"saving_ns"},      {"saving_pct"}, {"title"},
+                                {"evidence"},    {"arithmetic"}, {"remedy"},         {"device"},     {"start_ns"},
+                                {"duration_ns"}, {"call_site"},  {"step_saving_ns"}, {"step_pct"}};
+    std::ranges::copy(blameColumns(false), std::back_inserter(columns));
+    return Table::of(std::move(columns), std::move(rows));
 }
 
 } // namespace warpline

@@ -3,6 +3,7 @@
 #include "core/base/Units.h"
 #include "core/model/CallStack.h"
 #include "core/model/Names.h"
+#include "core/model/Sensors.h"
 #include "core/present/findings/Advice.h"
 #include "core/store/Trace.h"
 
@@ -117,6 +118,22 @@ Advice adviceOn(const Case& found, const fault::FailedCalls& facts)
             "The time in those calls. Failures are listed however short they are.",
             "Check the result of each call. Work may be missing from this run, and its results may be wrong.",
             site};
+}
+
+Advice adviceOn(const Case& found, const fault::Throttling& facts)
+{
+    const bool isHot = (facts.reasons & (throttle::heat | throttle::hardware | throttle::powerBrake)) != 0;
+    return {
+        "throttling", "The GPU lowers its clock: " + formatReading(Sensor::Throttling, facts.reasons),
+        fmt::format("In {} of {} steady steps it ran at {:.0f} MHz and was busy for {}, against {:.0f} MHz and {} in "
+                    "the others.",
+                    formatCount(facts.steps), formatCount(found.steps), facts.clock, formatDuration(facts.busy),
+                    facts.fullClock, formatDuration(facts.fullBusy)),
+        "What those steps are longer by, as far as the lower clock explains it.",
+        isHot ? "The program is not at fault. Have the card's cooling and power supply checked, or use another machine."
+              : "The program is not at fault: the card draws all that it may. An administrator can see with "
+                "`nvidia-smi -q -d POWER` "
+                "whether its limit is below the maximum. Leave the first seconds out of timings."};
 }
 
 } // namespace warpline

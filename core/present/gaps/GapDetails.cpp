@@ -7,6 +7,8 @@
 #include "core/model/Names.h"
 #include "core/present/Rows.h"
 #include "core/present/gaps/Culprits.h"
+#include "core/present/host/HostDetails.h"
+#include "core/present/host/HostWords.h"
 
 #include <fmt/format.h>
 
@@ -41,15 +43,25 @@ std::string blockerWords(const Trace& trace, const Blocker& blocker)
     return what + atSite(trace, blocker.stack);
 }
 
+std::string hostTimeWords(const Trace& trace, const ExplainedGap& gap)
+{
+    const Time time = gap.story.timeIn(Activity::HostCode);
+    std::string words = "the CPU spent " + formatDuration(time);
+    if (gap.host.empty())
+        return words + " outside CUDA";
+    const HostBlame& first = gap.host.front();
+    return words + (first.time < time / 4 * 3 ? ", for the largest part " : " ") + blameWords(trace, first);
+}
+
 /// What filled the gap, once a blocking call had begun it.
-std::string sequel(const ExplainedGap& gap)
+std::string sequel(const Trace& trace, const ExplainedGap& gap)
 {
     const GapStory& story = gap.story;
     const std::string time = formatDuration(story.timeIn(story.largestPart()));
     if (gap.setting.call == story.blocker->call)
         return "and its own transfer could start only then";
     switch (story.largestPart()) {
-    case Activity::HostCode: return "then the CPU worked for " + time;
+    case Activity::HostCode: return "then " + hostTimeWords(trace, gap);
     case Activity::Blocked: return "and took " + time + " more to return";
     case Activity::Launched: return "and the next work took " + time + " to start";
     default: return "then the CPU spent " + time + " in CUDA calls";
@@ -70,7 +82,11 @@ std::string awaitedWords(const Trace& trace, const Event& awaited)
 std::string hostCodeWords(const Trace& trace, const ExplainedGap& gap)
 {
     const GapStory& story = gap.story;
-    std::string words = "the CPU worked for " + formatDuration(story.timeIn(Activity::HostCode));
+    std::string words = hostTimeWords(trace, gap);
+    if (!gap.host.empty())
+        return story.blocker
+                   ? words + ". Before that, " + blockerWords(trace, *story.blocker) + " had kept it from working ahead"
+                   : words;
     if (story.culprit)
         words += fmt::format(fmt::runtime(story.culprit->duration() < story.timeIn(Activity::HostCode)
                                               ? ", mostly in \"{}\","
@@ -103,7 +119,8 @@ std::string reasonFor(const Trace& trace, const ExplainedGap& gap)
     case GapCause::Allocation:
         return fmt::format("the CPU spent {} allocating or freeing memory, mostly in {}", largest, culprit);
     case GapCause::SyncCopy:
-    case GapCause::Synchronize: return blockerWords(trace, *story.blocker) + " emptied the queue, " + sequel(gap);
+    case GapCause::Synchronize:
+        return blockerWords(trace, *story.blocker) + " emptied the queue, " + sequel(trace, gap);
     case GapCause::Driver:
         return fmt::format("the CPU was in {}, which took {}", culprit, formatDuration(story.culprit->duration()));
     case GapCause::LaunchBound:
@@ -136,6 +153,7 @@ Details describeGap(const Trace& trace, const Event& bar, const ExplainedGap& ga
     const GapStory& story = gap.story;
     Details details{RunPhases(trace).isStartUp(bar) ? "Gap, in start-up" : "Gap",
                     std::string(wordsOf(story.cause).title), sentenceOn(trace, gap)};
+    details.groups = describeBlame(trace, gap.host);
     Details::Group split{gap.setting.call ? "The launching thread's time" : "Time"};
     for (std::size_t index = 0; index < activityCount && gap.setting.call; ++index) {
         if (const Time time = story.split.at(index); time > 0)
@@ -155,8 +173,11 @@ Details describeGap(const Trace& trace, const Event& bar, const ExplainedGap& ga
     }
     facts.figures.push_back({"Ended by", shortNameOf(trace, gap.setting.next)});
     details.groups.push_back(std::move(facts));
-    if (signature.stack)
+    if (signature.stack) {
         details.groups.push_back(describeStack(trace.frames(signature.stack)));
+        if (!gap.host.empty())
+            details.groups.back().heading = "That call was made from";
+    }
     return details;
 }
 

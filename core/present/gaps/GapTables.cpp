@@ -5,6 +5,7 @@
 #include "core/derive/gaps/GapSpots.h"
 #include "core/present/gaps/Culprits.h"
 #include "core/present/gaps/GapDetails.h"
+#include "core/present/host/HostWords.h"
 
 #include <map>
 
@@ -182,10 +183,12 @@ Table tableOfGaps(const Trace& trace, std::vector<Event> gaps, Explaining explai
         for (const ActivityWords& activity : activities)
             columns.push_back({activity.key});
     }
+    std::ranges::copy(blameColumns(hasHostSamples(trace)), std::back_inserter(columns));
     const auto visit = [&trace, all = std::move(gaps), explaining](const Table::Visitor& visitor) {
         const std::vector<std::uint32_t> gpus = gpusByTrack(trace);
         const RunPhases phases(trace);
         std::map<SignatureId, Cell> sites;
+        HostWaits waits(trace);
         for (const Event& gap : all) {
             const Signature& signature = trace.signature(gap.signature);
             const auto [site, isNew] = sites.try_emplace(gap.signature);
@@ -205,6 +208,8 @@ Table tableOfGaps(const Trace& trace, std::vector<Event> gaps, Explaining explai
                 row.emplace_back(sentenceOn(trace, explained));
                 row.insert(row.end(), explained.story.split.begin(), explained.story.split.end());
             }
+            const std::vector<HostBlame> host = blameForGap(trace, waits, gap);
+            std::ranges::move(blameCells(trace, host.empty() ? nullptr : host.data()), std::back_inserter(row));
             if (!visitor(row))
                 break;
         }

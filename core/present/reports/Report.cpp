@@ -7,12 +7,14 @@
 #include "core/present/Summary.h"
 #include "core/present/bandwidth/Series.h"
 #include "core/present/kernel/KernelTables.h"
+#include "core/present/reports/HostReport.h"
 #include "core/present/reports/IdleReports.h"
 #include "core/present/reports/KernelReports.h"
 #include "core/present/reports/SweepReport.h"
 #include "core/present/tables/EventTable.h"
 #include "core/present/tables/Json.h"
 #include "core/present/tables/TotalsTables.h"
+#include "core/query/HostStacks.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -186,6 +188,11 @@ constexpr std::array reports{
             .table = [](const Trace& trace) { return metricsTable(trace, measuredLaunches(trace)); },
             .isShown = [](const Trace& trace) { return trace.measuredCount() > 0; }}},
     Report{"gaps", "why the GPU is idle: its gaps, the longest first", writeGaps, "gap|place|cause", {"Gaps"}},
+    Report{"host",
+           "what the CPU's threads did, and how long a GPU waited for it",
+           writeHost,
+           "line|top-down|bottom-up|folded",
+           {.title = "Host", .isShown = hasHostSamples}},
     Report{"launches",
            "launch cost and latency, against kernel duration",
            writeLaunches,

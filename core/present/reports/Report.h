@@ -3,6 +3,7 @@
 #include "core/base/Progress.h"
 #include "core/base/Time.h"
 #include "core/model/EventKinds.h"
+#include "core/model/HostView.h"
 #include "core/present/tables/TableWriter.h"
 
 #include <span>
@@ -18,6 +19,7 @@ struct ReportOptions : OutputOptions {
     Time shortestGap = 0;
     bool explains = false;
     std::optional<std::uint64_t> launch; ///< The id of the one kernel to tell of.
+    HostView host;
 };
 
 /// A report in the window. One with neither a topic nor a table has a widget of its own, which goes by its name.

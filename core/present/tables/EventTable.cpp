@@ -166,8 +166,10 @@ Table tableOfEvents(const Trace& trace, const EventSet* only)
         const KernelTraffic traffic(trace);
         // Not the set's own tracks: events have no ids in views.
         std::set<TrackId> tracks;
-        for (TrackId id = 0; id < places.size() && !only; ++id)
-            tracks.insert(id);
+        for (TrackId id = 0; id < places.size() && !only; ++id) {
+            if (!trace.catalog().tracks[id].isWatched())
+                tracks.insert(id);
+        }
         for (const Total& total : only ? std::span(only->totals()) : std::span<const Total>())
             tracks.insert(total.track);
         const TimeRange range = only ? only->range() : trace.scope();

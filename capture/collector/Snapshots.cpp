@@ -1,0 +1,362 @@
+#include "capture/collector/Snapshots.h"
+
+#include "capture/collector/PythonStack.h"
+#include "capture/collector/ThisProcess.h"
+#include "capture/stacks/Snapshot.h"
+#include "core/base/Worker.h"
+
+#include <pthread.h>
+#include <sys/stat.h>
+#include <ucontext.h>
+
+#include <atomic>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <utility>
+
+extern "C" {
+[[gnu::visibility("default")]] warpline::SnapshotBoard warplineSnapshots;
+}
+
+namespace warpline::snapshots {
+namespace {
+
+/// Threads that only run leave these places to those that call CUDA.
+constexpr std::size_t placesKeptForCuda = 16;
+constexpr int noTimer = -1;
+
+SnapshotBoard& board = warplineSnapshots;
+std::array<std::atomic<int>, SnapshotBoard::mostThreads> timers;
+std::atomic<bool> isTaking = false;
+Time cpuTimeBetween = 0;
+Python ownPython;
+
+std::atomic_ref<std::int32_t> ownerOf(std::size_t place)
+{
+    return std::atomic_ref(board.head.threads[place]);
+}
+
+/// As pthread_getcpuclockid() gives it.
+clockid_t cpuClockOf(std::int32_t thread)
+{
+    return static_cast<clockid_t>((~static_cast<std::uint32_t>(thread) << 3) | 6U);
+}
+
+/// It fires once. So should the program take the signal unnoticed, a thread gets no more than one of ours.
+void setTimer(std::size_t place, Time after)
+{
+    const itimerspec once{.it_value = {after / second, after % second}};
+    ::syscall(SYS_timer_settime, timers[place].load(), 0, &once, nullptr);
+}
+
+class PageCopier final : public PagedMemory {
+public:
+    explicit PageCopier(Snapshot& snapshot) : m_snapshot(snapshot) { snapshot.head.pageCount = 0; }
+
+    /// Returns the first of them.
+    const Page* copy(Address start, std::size_t pages)
+    {
+        Snapshot::Head& head = m_snapshot.head;
+        if (head.pageCount + pages > Snapshot::mostPages)
+            return nullptr;
+        Page* first = &m_snapshot.pages[head.pageCount];
+        const std::size_t copied = copyFromProcess(m_thread, start, first, pages * pageSize) / pageSize;
+        for (std::size_t page = 0; page < copied; ++page)
+            head.starts[head.pageCount++] = start + (page * pageSize);
+        return copied > 0 ? first : nullptr;
+    }
+
+private:
+    const Page* pageAt(Address start) override
+    {
+        const Snapshot::Head& head = m_snapshot.head;
+        for (std::size_t page = head.pageCount; page > 0; --page) {
+            if (head.starts[page - 1] == start)
+                return &m_snapshot.pages[page - 1];
+        }
+        return copy(start, 1);
+    }
+
+    Snapshot& m_snapshot;
+    int m_thread = static_cast<int>(threadId());
+};
+
+class WordCopier final : public Memory {
+public:
+    bool read(Address from, void* out, std::size_t size) override
+    {
+        return copyFromProcess(m_thread, from, out, size) == size;
+    }
+
+private:
+    int m_thread = static_cast<int>(threadId());
+};
+
+Registers registersOf(const mcontext_t& machine)
+{
+#if defined(__x86_64__)
+    const auto value = [&](int number) { return static_cast<Address>(machine.gregs[number]); };
+    return {value(REG_RIP), value(REG_RSP), value(REG_RBP)};
+#else
+    return {machine.pc, machine.sp, machine.regs[29], machine.regs[30]};
+#endif
+}
+
+void take(Snapshot& snapshot, const mcontext_t& machine)
+{
+    constexpr Address redZone = 128;
+    constexpr int mostFrames = 256;
+    std::atomic_ref(snapshot.head.version).fetch_add(1);
+    snapshot.head.time = unixNow();
+    snapshot.head.registers = registersOf(machine);
+    PageCopier pages(snapshot);
+    const Address top = snapshot.head.registers.stack - redZone;
+    if (const Address start = top - (top % PagedMemory::pageSize); !pages.copy(start, Snapshot::stackPages))
+        pages.copy(start + PagedMemory::pageSize, Snapshot::stackPages);
+    if (ownPython) {
+        WordCopier words;
+        const Address state = ownPython.threadWhere(words, [](Address thread) { return thread == ::pthread_self(); });
+        ownPython.forEachFrame(pages, state, mostFrames, [](const Python::Frame&) {});
+    }
+    std::atomic_ref(snapshot.head.version).fetch_add(1);
+}
+
+void onTimer(int /*signal*/, siginfo_t* info, void* context)
+{
+    const auto place = static_cast<std::size_t>(info->si_value.sival_int);
+    if (info->si_code != SI_TIMER || place >= SnapshotBoard::mostThreads || !isTaking ||
+        ownerOf(place) != static_cast<std::int32_t>(threadId()))
+        return;
+    const int error = errno;
+    if (std::atomic_ref(board.head.isRecording) != 0)
+        take(board.snapshots[place], static_cast<const ucontext_t*>(context)->uc_mcontext);
+    if (isTaking)
+        setTimer(place, cpuTimeBetween);
+    errno = error;
+}
+
+/// For 0: whether one is free.
+bool hasPlace(std::int32_t thread, std::size_t firstPlace = 0)
+{
+    for (std::size_t place = firstPlace; place < SnapshotBoard::mostThreads; ++place) {
+        if (ownerOf(place) == thread)
+            return true;
+    }
+    return false;
+}
+
+/// Safe after a fork.
+void include(std::int32_t thread, std::size_t firstPlace)
+{
+    for (std::size_t place = firstPlace; place < SnapshotBoard::mostThreads && !hasPlace(thread); ++place) {
+        if (std::int32_t nobody = 0; !ownerOf(place).compare_exchange_strong(nobody, thread))
+            continue;
+        sigevent event{};
+        event.sigev_notify = SIGEV_THREAD_ID;
+        event.sigev_signo = snapshotSignal;
+        event.sigev_value.sival_int = static_cast<int>(place);
+        event._sigev_un._tid = thread;
+        int timer = noTimer;
+        ::syscall(SYS_timer_create, cpuClockOf(thread), &event, &timer);
+        timers[place] = timer;
+        setTimer(place, cpuTimeBetween);
+    }
+}
+
+/// A thread that blocks the signal may be one that waits for all signals, and would be handed ours.
+void includeCallerUnlessBlocking()
+{
+    const int error = errno;
+    sigset_t blocked;
+    if (isTaking && ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked) == 0 &&
+        ::sigismember(&blocked, snapshotSignal) == 0)
+        include(static_cast<std::int32_t>(threadId()), 0);
+    errno = error;
+}
+
+/// Negative once it has ended.
+Time cpuTimeOf(std::int32_t thread)
+{
+    timespec time{};
+    return ::clock_gettime(cpuClockOf(thread), &time) == 0 ? (time.tv_sec * second) + time.tv_nsec : -1;
+}
+
+/// Finds the threads that are busy without calling CUDA.
+class ThreadFinder {
+public:
+    void review()
+    {
+        bool hasAnyEnded = freePlaces();
+        for (auto& [thread, known] : m_threads) {
+            const Time used = cpuTimeOf(thread);
+            hasAnyEnded = hasAnyEnded || used < 0;
+            if (used - std::exchange(known.used, used) > millisecond && !known.blocksSignal && !hasPlace(thread))
+                consider(thread, known);
+        }
+        // The folder has a link for each thread. Unlike a listing, that takes none of the program's descriptors.
+        if (struct stat folder{}; ::stat("/proc/self/task", &folder) == 0 &&
+                                  (std::exchange(m_links, folder.st_nlink) != folder.st_nlink || hasAnyEnded))
+            list();
+    }
+
+private:
+    struct Known {
+        Time used = 0;
+        bool blocksSignal = false;
+    };
+    struct Status {
+        bool isRunnable = false;
+        bool blocksSignal = true;
+        std::uint64_t sleeps = 0;
+
+        bool operator==(const Status&) const = default;
+    };
+
+    static Status statusOf(std::int32_t thread)
+    {
+        std::ifstream file("/proc/self/task/" + std::to_string(thread) + "/status");
+        Status status;
+        for (std::string word; file >> word;) {
+            if (word == "State:" && file >> word)
+                status.isRunnable = word == "R";
+            else if (std::uint64_t mask = 0; word == "SigBlk:" && file >> std::hex >> mask)
+                status.blocksSignal = (mask & (std::uint64_t{1} << (snapshotSignal - 1))) != 0;
+            else if (word == "voluntary_ctxt_switches:")
+                file >> std::dec >> status.sleeps;
+        }
+        return status;
+    }
+
+    /// Within sigwait(), a thread's mask shows as open, also while it waits for a core to return. So it must be seen
+    /// open twice, with work but no sleep between.
+    static void consider(std::int32_t thread, Known& known)
+    {
+        const Status before = statusOf(thread);
+        known.blocksSignal = before.blocksSignal;
+        if (before.blocksSignal || !before.isRunnable || !hasPlace(0, placesKeptForCuda))
+            return;
+        const Time used = cpuTimeOf(thread);
+        std::this_thread::sleep_for(std::chrono::microseconds(300));
+        if (cpuTimeOf(thread) - used > 100 * microsecond && statusOf(thread) == before)
+            include(thread, placesKeptForCuda);
+    }
+
+    static bool freePlaces()
+    {
+        bool hasAnyEnded = false;
+        for (std::size_t place = 0; place < SnapshotBoard::mostThreads; ++place) {
+            if (const std::int32_t thread = ownerOf(place); thread != 0 && cpuTimeOf(thread) < 0) {
+                ::syscall(SYS_timer_delete, timers[place].exchange(noTimer));
+                ownerOf(place) = 0;
+                hasAnyEnded = true;
+            }
+        }
+        return hasAnyEnded;
+    }
+
+    void list()
+    {
+        std::map<std::int32_t, Known> before = std::exchange(m_threads, {});
+        std::error_code error;
+        for (std::filesystem::directory_iterator task("/proc/self/task", error), none; !error && task != none;
+             task.increment(error)) {
+            const std::int32_t thread = std::atoi(task->path().filename().c_str());
+            m_threads[thread] = before[thread];
+        }
+    }
+
+    std::map<std::int32_t, Known> m_threads;
+    nlink_t m_links = 0;
+};
+
+void forgetAllThreads()
+{
+    board.head.threads = {};
+    for (std::atomic<int>& timer : timers)
+        timer = noTimer;
+}
+
+struct sigaction currentAction()
+{
+    struct sigaction action{};
+    ::sigaction(snapshotSignal, nullptr, &action);
+    return action;
+}
+
+void findThreads() noexcept
+try {
+    ::pthread_setname_np(::pthread_self(), "warpline-timers");
+    for (ThreadFinder finder; isTaking; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+        if (isOurHandler(currentAction().sa_handler))
+            finder.review();
+        else
+            giveUpSignal();
+    }
+} catch (const std::exception&) {
+    end();
+}
+
+} // namespace
+
+void begin(Time interval)
+{
+    struct sigaction action = currentAction();
+    if (action.sa_handler != SIG_DFL) {
+        board.head.isSignalTaken = 1;
+        return;
+    }
+    cpuTimeBetween = interval;
+    ownPython = findOwnPython();
+    forgetAllThreads();
+    action.sa_sigaction = onTimer;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    ::sigfillset(&action.sa_mask);
+    isTaking = ::sigaction(snapshotSignal, &action, nullptr) == 0;
+    includeCallerUnlessBlocking();
+    ::pthread_atfork(nullptr, nullptr, [] {
+        forgetAllThreads(); // Timers are not inherited.
+        board.snapshots[0].head = {};
+        if (isOurHandler(currentAction().sa_handler))
+            includeCallerUnlessBlocking();
+    });
+    quietThread(findThreads).detach();
+}
+
+void includeThisThread()
+{
+    static thread_local bool isIncluded = false;
+    if (!isIncluded) [[unlikely]] {
+        isIncluded = true;
+        includeCallerUnlessBlocking();
+    }
+}
+
+void setRecording(bool isRecording)
+{
+    std::atomic_ref(board.head.isRecording) = isRecording ? 1 : 0;
+}
+
+void end()
+{
+    const int error = errno;
+    if (isTaking.exchange(false)) {
+        for (std::size_t place = 0; place < SnapshotBoard::mostThreads; ++place)
+            setTimer(place, 0);
+    }
+    errno = error;
+}
+
+void giveUpSignal()
+{
+    std::atomic_ref(board.head.isSignalTaken) = 1;
+    end();
+}
+
+bool isOurHandler(void (*handler)(int))
+{
+    return reinterpret_cast<Address>(handler) == reinterpret_cast<Address>(onTimer);
+}
+
+} // namespace warpline::snapshots

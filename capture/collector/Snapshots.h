@@ -1,0 +1,23 @@
+#pragma once
+
+// Has running threads fill the board of capture/stacks/Snapshot.h. Each gets a timer on its own CPU clock, whose signal
+// the kernel raises only on the way back to the program's code, so no system call is ever interrupted. The handler
+// takes no lock, allocates nothing, and lets the kernel follow every pointer.
+
+#include "core/base/Time.h"
+
+namespace warpline::snapshots {
+
+/// Call it once. It does nothing if the program handles the signal. Other threads are included once they are busy. A
+/// forked child goes on with its one thread.
+void begin(Time interval);
+/// Cheap after the first time.
+void includeThisThread();
+void setRecording(bool isRecording);
+void end();
+
+/// The program is about to handle the signal itself.
+void giveUpSignal();
+bool isOurHandler(void (*handler)(int));
+
+} // namespace warpline::snapshots

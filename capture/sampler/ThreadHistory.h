@@ -1,0 +1,79 @@
+#pragma once
+
+#include "capture/sampler/Kernel.h"
+
+#include <deque>
+#include <memory>
+
+namespace warpline {
+
+struct StackFrame;
+
+/// What a thread was seen doing.
+struct Doing {
+    using Stack = std::shared_ptr<const std::vector<const StackFrame*>>;
+
+    ThreadState state = ThreadState::Unknown;
+    BlockedOn blockedOn = BlockedOn::Unknown;
+    std::uint64_t detail = 0; ///< As Event::detail.
+    Stack stack;              ///< Null if it is not known.
+
+    bool operator==(const Doing& other) const
+    {
+        return state == other.state && blockedOn == other.blockedOn && detail == other.detail &&
+               (stack == other.stack || (stack && other.stack && *stack == *other.stack));
+    }
+};
+
+struct Stretch {
+    TimeRange range;
+    Doing doing;
+};
+
+/// Turns the looks at one thread into stretches of time. Each look stands for the time up to halfway to its neighbours.
+///
+/// Two things are known only later, so looks are held back for a while. A runnable thread was without a core if the
+/// kernel afterwards says that it waited for one. And its stack is that of the nearest snapshot, before or after.
+class ThreadHistory {
+public:
+    explicit ThreadHistory(Time interval) : m_interval(interval) {}
+
+    void addLook(Time time, const Doing& doing, const Scheduling& scheduling);
+    /// `ran` is about the thread's CPU time then.
+    void addSnapshot(Time time, Time ran, Doing::Stack stack)
+    {
+        m_snapshots.push_back({time, 0, ran, {.stack = std::move(stack)}});
+    }
+    Time lastSnapshot() const { return m_snapshots.empty() ? 0 : m_snapshots.back().time; }
+    /// Whether a look at that time can do with the snapshots so far.
+    bool hasSnapshotNear(Time time) const { return time - lastSnapshot() <= reach(); }
+
+    /// The stretches that are certain by now. One that goes on is cut off after a second.
+    std::vector<Stretch> take(Time now);
+    /// All that are left. The next look begins anew.
+    std::vector<Stretch> finish();
+
+private:
+    struct Look {
+        Time time = 0;
+        Time length = 0; ///< Since the one before.
+        Time ran = 0;
+        Doing doing;
+    };
+
+    /// Timers fire at the scheduler's ticks, which are up to 10 ms apart.
+    Time reach() const { return (2 * m_interval) + (10 * millisecond); }
+    void payOffWaiting();
+    void settle(Look look, Time end, std::vector<Stretch>& done);
+    Doing::Stack stackFor(const Look& look);
+
+    Time m_interval;
+    std::deque<Look> m_looks;
+    std::deque<Look> m_snapshots;
+    std::optional<Scheduling> m_scheduling;
+    Time m_unplacedWaiting = 0;
+    Time m_lackedCoreAt = 0;
+    std::optional<Stretch> m_open;
+};
+
+} // namespace warpline

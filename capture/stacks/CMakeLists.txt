@@ -1,0 +1,2 @@
+add_library(warpline_stacks STATIC PythonCode.cpp PythonLayout.cpp)
+target_link_libraries(warpline_stacks PUBLIC warpline_model)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/base/Progress.h"
+#include "core/store/Trace.h"
+
+namespace warpline {
+
+/// The samples of one thread that have one stack and state.
+struct HostTime {
+    Time total = 0;
+    Time idle = 0; ///< Of that, while a GPU waited for it.
+    Event example; ///< The one with the longest such wait, or else the longest.
+};
+
+/// Within the trace's scope, where samples and gaps are cut off. It walks both once.
+std::vector<HostTime> hostTimesOf(const Trace& trace, const Progress& progress = {});
+
+} // namespace warpline

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/import/Import.h"
+#include "core/model/HostSample.h"
+
+namespace warpline {
+
+/// Turns the calls of Python functions in a PyTorch trace into host samples: one for each stretch in which a function
+/// is the innermost. Their state is known only in the built-in functions that block.
+class KinetoPython {
+public:
+    explicit KinetoPython(Import& import) : m_import(import) {}
+
+    /// PyTorch writes a thread's calls in order of start. One that comes too late is left out.
+    void addCall(std::uint64_t thread, const std::string& name, TimeRange range);
+    void finish();
+
+private:
+    struct OpenCall {
+        Time end = 0;
+        StackId stack = 0;
+        ThreadState state = ThreadState::Unknown;
+    };
+    struct Thread {
+        Time reached = 0;
+        std::vector<OpenCall> open;
+    };
+
+    void advance(std::uint64_t id, Thread& thread, Time time);
+
+    Import& m_import;
+    std::map<std::uint64_t, Thread> m_threads;
+};
+
+} // namespace warpline
