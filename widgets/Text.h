@@ -47,4 +47,7 @@ inline std::vector<std::string> toWords(const QStringList& list)
     return words;
 }
 
+/// The same for Warpline's own sentences, where code stands between backticks as in a terminal.
+QString htmlSentence(std::string_view text);
+
 } // namespace warpline

@@ -38,8 +38,7 @@ public:
                  "but running.");
         else if (settings.snapshotInterval == 0)
             note("Running threads have only Python's frames: on this kernel, sampling their native ones could "
-                 "interrupt a "
-                 "system call. Linux 5.9 and later are safe, and on Arm 5.16.");
+                 "interrupt a system call. Linux 5.9 and later are safe, and on Arm 5.16.");
         m_thread = quietThread([this] { run(); });
     }
 
@@ -128,8 +127,7 @@ private:
         }
         if (!process.isReadable())
             note("Some stacks and states are missing, since reading a child's memory is not allowed here. That is so "
-                 "with "
-                 "kernel.yama.ptrace_scope above 1, in some containers, and for programs that change their user.");
+                 "with kernel.yama.ptrace_scope above 1, in some containers, and for programs that change their user.");
         if (process.isSignalTaken() && m_settings.snapshotInterval > 0)
             note("The program handles SIGURG itself, so from then on its running threads have only Python's frames.");
         return false;

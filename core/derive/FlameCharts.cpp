@@ -40,6 +40,9 @@ private:
     {
         // Bars are stored in order of start, so the inner ones wait for the outermost to end. It is cut after so many.
         constexpr std::size_t mostWaiting = 1U << 17;
+        // A function that is there before and after a look that found no stack has surely gone on.
+        constexpr Time longestBridged = 10 * millisecond;
+        Time reached = 0;
         Track view = m_context.trace.catalog().tracks[samples];
         view.kind = TrackKind::FlameChart;
         const BarSink sink = m_context.out.addView(view);
@@ -48,8 +51,11 @@ private:
         for (EventCursor cursor(m_context.trace, std::array{samples}); const Event* sample = cursor.next();) {
             const TimeRange range{sample->start - m_context.shift, sample->end - m_context.shift};
             const std::vector<StackId> frames = m_stacks.foldedFrames(m_context.signatures.of(*sample).stack.id);
-            if (!bars.empty() && (frames.empty() || bars[0].signature != signatureOf(frames[0]) ||
-                                  bars[0].end != range.start || bars.size() > mostWaiting)) {
+            const bool followsOn = std::exchange(reached, range.end) == range.start;
+            if (frames.empty() && followsOn && range.duration() <= longestBridged)
+                continue;
+            if (!bars.empty() && (frames.empty() || bars[0].signature != signatureOf(frames[0]) || !followsOn ||
+                                  bars.size() > mostWaiting)) {
                 std::ranges::for_each(std::exchange(bars, {}), sink);
                 open.clear();
             }

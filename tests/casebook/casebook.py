@@ -52,7 +52,8 @@ def record(name, folder, warpline):
     recorded = times_of(warpline, "record", "--no-findings", "-f", "-o", folder / f"{name}.wlt", "--", *command)
     times = {"recorded": recorded["step_ns"], "typical": recorded.get("median_ns", recorded["step_ns"])}
     if ANSWERS[name]:
-        rounds = [(step_of(*command), step_of(*command, "--mended")) for _ in range(1 if script.exists() else ROUNDS)]
+        count = 1 if script.exists() or name in PLANTED else ROUNDS
+        rounds = [(step_of(*command), step_of(*command, "--mended")) for _ in range(count)]
         times["plain"], times["mended"] = map(statistics.median, zip(*rounds, strict=True))
     (folder / f"{name}.json").write_text(json.dumps(times) + "\n")
 

@@ -199,6 +199,8 @@ TEST(FlameChart, HasABarForEachStretchOfAFunctionAtItsDepth)
     script.sample(ThreadState::Running, {"main", "solve"}, 20, 30);
     script.sample(ThreadState::Running, {}, 30, 40);
     script.sample(ThreadState::Running, {"main"}, 40, 50);
+    script.sample(ThreadState::Running, {}, 50, 20'000);
+    script.sample(ThreadState::Running, {"main"}, 20'000, 20'010);
     const TracePointer trace = script.finish();
     const TrackId view = trace->find({.kind = TrackKind::FlameChart, .thread = Script::pid}).value();
     std::vector<std::tuple<std::string, std::uint32_t, Time, Time>> bars;
@@ -206,8 +208,8 @@ TEST(FlameChart, HasABarForEachStretchOfAFunctionAtItsDepth)
         bars.emplace_back(labelOfHostFunction(*trace, trace->signature(bar->signature)),
                           depthOf(*trace, view, *bar).value(), bar->start / microsecond, bar->end / microsecond);
     EXPECT_THAT(bars,
-                ElementsAre(FieldsAre("main", 0, 0, 30), FieldsAre("load", 1, 0, 20), FieldsAre("read", 2, 10, 20),
-                            FieldsAre("solve", 1, 20, 30), FieldsAre("main", 0, 40, 50)));
+                ElementsAre(FieldsAre("main", 0, 0, 50), FieldsAre("load", 1, 0, 20), FieldsAre("read", 2, 10, 20),
+                            FieldsAre("solve", 1, 20, 30), FieldsAre("main", 0, 20'000, 20'010)));
 }
 
 TEST(Frames, AFunctionLosesItsParametersAndKeepsItsScope)

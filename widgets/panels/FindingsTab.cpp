@@ -56,25 +56,26 @@ void FindingsTab::present()
     };
     QString html = QString("<style>a { color:%1; text-decoration:none }</style><div>%2</div><table cellspacing='0' "
                            "style='margin-top:8px'>")
-                       .arg(QColor(theme.accent).name(), htmlText(m_findings->verdict));
+                       .arg(QColor(theme.accent).name(), htmlSentence(m_findings->verdict));
     bool isInStartUp = false;
     for (int index = 0; const Finding& finding : m_findings->all) {
         if (finding.isStartUp() && !std::exchange(isInStartUp, true))
             html += "<tr><td></td><td style='padding-bottom:4px'>" +
                     faint("In start-up, which matters only if runs are this short:") + "</td></tr>";
-        const QString title = htmlText(finding.title);
-        html += QString("<tr><td style='padding-right:8px'>%1.</td><td style='padding-bottom:9px'><a href='%2'>%3</a> "
-                        "&nbsp; saves %4<br>%5</td></tr>")
-                    .arg(QString::number(index + 1), QString::number(index),
-                         finding.isStartUp() ? title : "<b>" + title + "</b>", htmlText(m_findings->savingOf(finding)),
-                         finding.isStartUp()
-                             ? faint(htmlText(finding.evidence + " " + finding.remedy))
-                             : htmlText(finding.evidence) + " " + faint("Saving: " + htmlText(finding.arithmetic)) +
-                                   "<br><b>Remedy:</b> " + htmlText(finding.remedy));
+        const QString title = htmlSentence(finding.title);
+        html +=
+            QString("<tr><td style='padding-right:8px'>%1.</td><td style='padding-bottom:9px'><a href='%2'>%3</a> "
+                    "&nbsp; saves %4<br>%5</td></tr>")
+                .arg(QString::number(index + 1), QString::number(index),
+                     finding.isStartUp() ? title : "<b>" + title + "</b>", htmlSentence(m_findings->savingOf(finding)),
+                     finding.isStartUp()
+                         ? faint(htmlSentence(finding.evidence + " " + finding.remedy))
+                         : htmlSentence(finding.evidence) + " " + faint("Saving: " + htmlSentence(finding.arithmetic)) +
+                               "<br><b>Remedy:</b> " + htmlSentence(finding.remedy));
         ++index;
     }
     setHtml(html + "</table><div>" +
-            faint(htmlText(m_findings->note()) +
+            faint(htmlSentence(m_findings->note()) +
                   (m_findings->all.empty() ? "" : " Click a title to see it on the timeline.")) +
             "</div>");
 }

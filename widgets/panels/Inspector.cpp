@@ -43,7 +43,7 @@ QString htmlOf(const Details& details, std::string_view shortName, const QString
                 .arg(htmlText(isLong ? elide(printable(shortName), 2 * longestTitle) : name));
     html += links.isEmpty() ? "" : "<div>" + links + "</div>";
     if (!details.explanation.empty())
-        html += QString("<p style='margin:6px 0 0 0'>%1</p>").arg(withUnitsKept(htmlText(details.explanation)));
+        html += QString("<p style='margin:6px 0 0 0'>%1</p>").arg(withUnitsKept(htmlSentence(details.explanation)));
     html += "<table cellspacing='0' cellpadding='1'>";
     for (const Details::Group& group : std::span(details.groups).first(std::min(details.groups.size(), mostGroups))) {
         html += QString("<tr><td colspan='2' style='padding-top:10px; font-weight:600'>%1</td></tr>")

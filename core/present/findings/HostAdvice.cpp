@@ -15,14 +15,12 @@ std::string remedyForCompiling(const Case& found, HostActivity compiler)
     switch (compiler) {
     case HostActivity::Inductor:
         return isSteady ? "torch.compile compiles again after start-up. TORCH_LOGS=recompiles says why; most often "
-                          "shapes change, "
-                          "so pad them or pass dynamic=True."
+                          "shapes change, so pad them or pass dynamic=True."
                         : "Keep TORCHINDUCTOR_CACHE_DIR on a disk that outlives the job, so that later runs reuse the "
                           "result.";
     case HostActivity::Xla:
         return isSteady ? "JAX traces or compiles again after start-up. Apply jax.jit once outside the loop, and pad "
-                          "the inputs to a "
-                          "few shapes; JAX_EXPLAIN_CACHE_MISSES=1 says why."
+                          "the inputs to a few shapes; JAX_EXPLAIN_CACHE_MISSES=1 says why."
                         : "Set JAX_COMPILATION_CACHE_DIR, so that later runs reuse the result.";
     case HostActivity::Triton:
         return isSteady ? "Triton compiles a kernel for each value of a constexpr argument. Pass values that change as "
@@ -84,7 +82,9 @@ std::string remedyForHostFunction(const Case& found, const HostBlame& blame)
     if (isCompiling(blame.activity) || isCompiling(slow.activity))
         return remedyForCompiling(found, std::max(blame.activity, slow.activity));
     if (blame.activity == HostActivity::Importing)
-        return "Import it once at the start, or not at all if it is not needed.";
+        return found.isStartUp() ? "python -X importtime shows which modules are slow. They load faster from a local "
+                                   "disk, and where Python may write __pycache__ or PYTHONPYCACHEPREFIX."
+                                 : "Import the module once, before the loop.";
     if (found.isStartUp() && slow.state <= ThreadState::Running)
         return "This is often the program preparing its data, or a library setting itself up.";
     const bool waitsForWorkers = loadsData && (blame.state == ThreadState::Lock || blame.state == ThreadState::Io);
@@ -120,6 +120,8 @@ std::string titleFor(const Trace& trace, const HostBlame& blame)
     const std::string inSite = blame.site == 0 ? "" : " in " + site;
     if (isCompiling(blame.activity))
         return "The GPU waits while code is compiled" + inSite;
+    if (blame.activity == HostActivity::Importing)
+        return "The GPU waits while Python imports modules" + inSite;
     switch (blame.state) {
     case ThreadState::Gc: return "The GPU waits for Python's garbage collector" + inSite;
     case ThreadState::NoCore: return "The GPU waits for a thread that has no core" + inSite;
