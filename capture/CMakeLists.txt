@@ -5,11 +5,12 @@ add_library(warpline_own_fmt OBJECT OwnFmt.cpp)
 target_link_libraries(warpline_own_fmt PRIVATE fmt::fmt)
 
 # warpline_injected(NAME EXPORTS SOURCE...) builds a library for a stranger's process: it brings its own C++ runtime,
-# shows only the symbols that the file EXPORTS lists, and is never unloaded.
+# shows only the symbols that the file EXPORTS lists, binds none late in a signal handler, and is never unloaded.
 function(warpline_injected name exports)
     add_library(${name} MODULE ${ARGN} $<TARGET_OBJECTS:warpline_own_fmt>)
     target_link_libraries(${name} PRIVATE warpline_capture_settings ${CMAKE_DL_LIBS})
-    target_link_options(${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${exports} LINKER:-z,nodelete)
+    target_link_options(${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${exports} LINKER:-z,nodelete
+        LINKER:-z,now)
     if(NOT WARPLINE_SANITIZERS)
         target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs)
     endif()

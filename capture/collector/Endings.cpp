@@ -131,6 +131,12 @@ sighandler_t ourSignal(int signal, sighandler_t handler)
     return wasOurs && before != SIG_ERR ? SIG_DFL : before;
 }
 
+template <auto Change>
+int ourMask(int how, const sigset_t* set, sigset_t* before)
+{
+    return snapshots::changeMask(Change, how, set, before);
+}
+
 void beforeSignalToSelf(int signal)
 {
     // Python ends like this after Ctrl+C.
@@ -227,7 +233,9 @@ void watchForEndings(ExitNotifier& exitNotifier, bool (*isLaunching)())
     if (ownPid != 1) // The first process of a container does not die of these.
         std::ranges::for_each(requestSignals, handleIfUnhandled);
 
-    replaceImports(Importers::All, std::array{replacing("sigaction", ourSigaction), replacing("signal", ourSignal)});
+    replaceImports(Importers::All, std::array{replacing("sigaction", ourSigaction), replacing("signal", ourSignal),
+                                              replacing("sigprocmask", ourMask<::sigprocmask>),
+                                              replacing("pthread_sigmask", ourMask<::pthread_sigmask>)});
     using Words = char* const*;
     replaceImports(Importers::Program,
                    std::array{replacing("_exit", ourExit), replacing("_Exit", ourExit), replacing("kill", ourKill),

@@ -14,6 +14,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <optional>
 #include <utility>
 
 extern "C" {
@@ -29,6 +30,8 @@ constexpr int noTimer = -1;
 
 SnapshotBoard& board = warplineSnapshots;
 std::array<std::atomic<int>, SnapshotBoard::mostThreads> timers;
+/// The CPU time that was left on a timer whose thread now blocks the signal; otherwise 0.
+std::array<std::atomic<Time>, SnapshotBoard::mostThreads> heldWith;
 std::atomic<bool> isTaking = false;
 Time cpuTimeBetween = 0;
 Python ownPython;
@@ -45,10 +48,13 @@ clockid_t cpuClockOf(std::int32_t thread)
 }
 
 /// It fires once. So should the program take the signal unnoticed, a thread gets no more than one of ours.
-void setTimer(std::size_t place, Time after)
+/// Returns the time that was left.
+Time setTimer(std::size_t place, Time after)
 {
     const itimerspec once{.it_value = {after / second, after % second}};
-    ::syscall(SYS_timer_settime, timers[place].load(), 0, &once, nullptr);
+    itimerspec before{};
+    ::syscall(SYS_timer_settime, timers[place].load(), 0, &once, &before);
+    return (before.it_value.tv_sec * second) + before.it_value.tv_nsec;
 }
 
 class PageCopier final : public PagedMemory {
@@ -113,8 +119,11 @@ void take(Snapshot& snapshot, const mcontext_t& machine)
     snapshot.head.registers = registersOf(machine);
     PageCopier pages(snapshot);
     const Address top = snapshot.head.registers.stack - redZone;
-    if (const Address start = top - (top % PagedMemory::pageSize); !pages.copy(start, Snapshot::stackPages))
-        pages.copy(start + PagedMemory::pageSize, Snapshot::stackPages);
+    const Address start = top - (top % PagedMemory::pageSize);
+    // A thread's stack ends at glibc's record of it. What follows may be memory that reading would move or fault in.
+    const std::size_t count = std::min((::pthread_self() - start) / PagedMemory::pageSize + 1, Snapshot::stackPages);
+    if (!pages.copy(start, count))
+        pages.copy(start + PagedMemory::pageSize, count - 1);
     if (ownPython) {
         WordCopier words;
         const Address state = ownPython.threadWhere(words, [](Address thread) { return thread == ::pthread_self(); });
@@ -132,19 +141,24 @@ void onTimer(int /*signal*/, siginfo_t* info, void* context)
     const int error = errno;
     if (std::atomic_ref(board.head.isRecording) != 0)
         take(board.snapshots[place], static_cast<const ucontext_t*>(context)->uc_mcontext);
-    if (isTaking)
+    if (isTaking && heldWith[place] == 0)
         setTimer(place, cpuTimeBetween);
     errno = error;
+}
+
+std::optional<std::size_t> placeOf(std::int32_t thread, std::size_t firstPlace = 0)
+{
+    for (std::size_t place = firstPlace; place < SnapshotBoard::mostThreads; ++place) {
+        if (ownerOf(place) == thread)
+            return place;
+    }
+    return std::nullopt;
 }
 
 /// For 0: whether one is free.
 bool hasPlace(std::int32_t thread, std::size_t firstPlace = 0)
 {
-    for (std::size_t place = firstPlace; place < SnapshotBoard::mostThreads; ++place) {
-        if (ownerOf(place) == thread)
-            return true;
-    }
-    return false;
+    return placeOf(thread, firstPlace).has_value();
 }
 
 /// Safe after a fork.
@@ -161,6 +175,7 @@ void include(std::int32_t thread, std::size_t firstPlace)
         int timer = noTimer;
         ::syscall(SYS_timer_create, cpuClockOf(thread), &event, &timer);
         timers[place] = timer;
+        heldWith[place] = 0;
         setTimer(place, cpuTimeBetween);
     }
 }
@@ -189,13 +204,17 @@ public:
     void review()
     {
         bool hasAnyEnded = freePlaces();
+        // glibc blocks all signals for a moment, as when it starts a thread.
+        constexpr int roundsToAskAgain = 25;
+        const bool asksAgain = ++m_round % roundsToAskAgain == 0;
         for (auto& [thread, known] : m_threads) {
+            known.blocksSignal = known.blocksSignal && !asksAgain;
             const Time used = cpuTimeOf(thread);
             hasAnyEnded = hasAnyEnded || used < 0;
             if (used - std::exchange(known.used, used) > millisecond && !known.blocksSignal && !hasPlace(thread))
                 consider(thread, known);
         }
-        // The folder has a link for each thread. Unlike a listing, that takes none of the program's descriptors.
+        // The folder has a link for each thread. That is cheaper to ask for than a listing.
         if (struct stat folder{}; ::stat("/proc/self/task", &folder) == 0 &&
                                   (std::exchange(m_links, folder.st_nlink) != folder.st_nlink || hasAnyEnded))
             list();
@@ -269,6 +288,7 @@ private:
 
     std::map<std::int32_t, Known> m_threads;
     nlink_t m_links = 0;
+    std::uint64_t m_round = 0;
 };
 
 void forgetAllThreads()
@@ -288,6 +308,10 @@ struct sigaction currentAction()
 void findThreads() noexcept
 try {
     ::pthread_setname_np(::pthread_self(), "warpline-timers");
+    // With descriptors of its own, this thread can neither take a number that the program expects, nor leak one.
+    constexpr long closeRange = 436; // It came with Linux 5.9, like safe timers, and older headers lack it.
+    constexpr unsigned unshare = 2;
+    ::syscall(closeRange, 0U, ~0U, unshare);
     for (ThreadFinder finder; isTaking; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
         if (isOurHandler(currentAction().sa_handler))
             finder.review();
@@ -311,7 +335,7 @@ void begin(Time interval)
     ownPython = findOwnPython();
     forgetAllThreads();
     action.sa_sigaction = onTimer;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    action.sa_flags = SA_SIGINFO | SA_RESTART; // Not on an alternate stack, which may be tiny or freed.
     ::sigfillset(&action.sa_mask);
     isTaking = ::sigaction(snapshotSignal, &action, nullptr) == 0;
     includeCallerUnlessBlocking();
@@ -346,6 +370,26 @@ void end()
             setTimer(place, 0);
     }
     errno = error;
+}
+
+int changeMask(int (*change)(int, const sigset_t*, sigset_t*), int how, const sigset_t* set, sigset_t* before)
+{
+    const bool isNamed = set && ::sigismember(set, snapshotSignal) == 1;
+    const bool blocks = isNamed && how != SIG_UNBLOCK;
+    const bool opens = set && how == (isNamed ? SIG_UNBLOCK : SIG_SETMASK);
+    const std::optional<std::size_t> place =
+        (blocks || opens) && isTaking ? placeOf(static_cast<std::int32_t>(threadId())) : std::nullopt;
+    if (!place)
+        return change(how, set, before);
+    // The flag comes first: a signal that is on its way arrives when the timer is stopped, and would arm it again.
+    if (Time notHeld = 0; blocks && heldWith[*place].compare_exchange_strong(notHeld, cpuTimeBetween)) {
+        const Time left = setTimer(*place, 0);
+        heldWith[*place] = left > 0 ? left : cpuTimeBetween;
+    }
+    const int result = change(how, set, before);
+    if (const Time left = opens && result == 0 ? heldWith[*place].exchange(0) : 0; left > 0 && isTaking)
+        setTimer(*place, left);
+    return result;
 }
 
 void giveUpSignal()

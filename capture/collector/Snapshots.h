@@ -1,10 +1,12 @@
 #pragma once
 
 // Has running threads fill the board of capture/stacks/Snapshot.h. Each gets a timer on its own CPU clock, whose signal
-// the kernel raises only on the way back to the program's code, so no system call is ever interrupted. The handler
+// the kernel raises only on the way back to the program's code, so it interrupts no system call. The handler
 // takes no lock, allocates nothing, and lets the kernel follow every pointer.
 
 #include "core/base/Time.h"
+
+#include <csignal>
 
 namespace warpline::snapshots {
 
@@ -16,6 +18,9 @@ void includeThisThread();
 void setRecording(bool isRecording);
 void end();
 
+/// Stands in for sigprocmask() or pthread_sigmask(). A thread's timer rests while it blocks the signal, which would
+/// otherwise stay pending and end its next ppoll() or sigwait().
+int changeMask(int (*change)(int, const sigset_t*, sigset_t*), int how, const sigset_t* set, sigset_t* before);
 /// The program is about to handle the signal itself.
 void giveUpSignal();
 bool isOurHandler(void (*handler)(int));

@@ -11,14 +11,15 @@ namespace warpline {
 
 Binary& Binaries::of(int pid, const std::string& path, const std::string& identity)
 {
-    std::unique_ptr<Binary>& binary = m_all[{path, identity}];
+    // In a container, the path may lead elsewhere.
+    const std::string inner = "/proc/" + std::to_string(pid) + "/root" + path;
+    const std::optional<FileStamp> there = stampOf(inner);
+    // A file that is overwritten keeps its inode, and what we have mapped of it is no longer good.
+    std::unique_ptr<Binary>& binary = m_all[{path, identity, there ? there->changedUnixNs : 0}];
     if (binary)
         return *binary;
     if (path == "[vdso]")
         return *(binary = std::make_unique<Binary>());
-    // In a container, the path may lead elsewhere.
-    const std::string inner = "/proc/" + std::to_string(pid) + "/root" + path;
-    const std::optional<FileStamp> there = stampOf(inner);
     const std::optional<FileStamp> here = stampOf(path);
     const bool isSame = !there || (here && here->size == there->size && here->changedUnixNs == there->changedUnixNs);
     return *(binary = std::make_unique<Binary>(isSame ? path : inner, path));

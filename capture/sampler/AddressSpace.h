@@ -15,7 +15,7 @@ public:
     Binary& of(int pid, const std::string& path, const std::string& identity);
 
 private:
-    std::map<std::pair<std::string, std::string>, std::unique_ptr<Binary>> m_all;
+    std::map<std::tuple<std::string, std::string, Time>, std::unique_ptr<Binary>> m_all;
 };
 
 /// The code that a process has mapped.

@@ -90,7 +90,7 @@ void SampledProcess::lookAt(Thread& thread, Time now)
     const Scheduling scheduling = schedulingOf(thread.task);
     const bool isCounted = scheduling.turns > 0;
     if (!thread.isWanted) {
-        if (isCounted && scheduling.ran < millisecond && !m_stacks->hasSnapshots(thread.id))
+        if (isCounted && scheduling.ran < millisecond && scheduling.turns <= 2 && !m_stacks->hasSnapshots(thread.id))
             return;
         thread.hasEnded = readProcFile(thread.task + "/comm").starts_with("warpline-");
         thread.isWanted = true;
@@ -110,6 +110,7 @@ void SampledProcess::lookAt(Thread& thread, Time now)
     } else if (hasRun || isWorking(thread.doing.state) || !thread.doing.stack ||
                thread.edition != m_stacks->edition()) {
         thread.doing = ofBlocked(thread, *where);
+        thread.doing.turn = thread.doing.state == ThreadState::Sleeping ? scheduling.turns : 0;
         thread.edition = m_stacks->edition();
     }
     if (thread.doing.state == ThreadState::Gil)
@@ -135,7 +136,7 @@ Doing SampledProcess::ofBlocked(const Thread& thread, const Whereabouts& where)
 void SampledProcess::collect(std::vector<ThreadSamples>& samples, bool isLast)
 {
     // A build or a shell script starts thousands that end at once.
-    constexpr Time shortestLife = 50 * millisecond;
+    constexpr Time shortestLife = 10 * millisecond;
     const Time now = unixNow();
     for (auto& [id, thread] : m_threads) {
         std::vector<Stretch> stretches = isLast || thread.hasEnded ? thread.history.finish() : thread.history.take(now);

@@ -17,10 +17,11 @@ struct Doing {
     BlockedOn blockedOn = BlockedOn::Unknown;
     std::uint64_t detail = 0; ///< As Event::detail.
     Stack stack;              ///< Null if it is not known.
+    std::uint64_t turn = 0;   ///< Keeps one sleep apart from the next.
 
     bool operator==(const Doing& other) const
     {
-        return state == other.state && blockedOn == other.blockedOn && detail == other.detail &&
+        return state == other.state && blockedOn == other.blockedOn && detail == other.detail && turn == other.turn &&
                (stack == other.stack || (stack && other.stack && *stack == *other.stack));
     }
 };

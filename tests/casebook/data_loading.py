@@ -32,5 +32,5 @@ def step():
 
 
 run_steps(60, step, torch.cuda.synchronize, warm_up=20)
-del batches
+batches = None  # That ends the workers.
 assert model[1].weight.isfinite().all()

@@ -34,4 +34,4 @@ def step():
 
 
 run_steps(60, step, torch.cuda.synchronize, warm_up=24)
-del batches
+batches = None  # That ends the workers.

@@ -144,6 +144,21 @@ TEST_F(HostLoop, AWaitLeadsToTheWorkerThatWasBusyAndNotToAStrangerOrAWatchman)
     EXPECT_TRUE(summarize(trace).complete);
 }
 
+TEST_F(HostLoop, AThreadThatIsBlockedInStepWithTheWaitIsPreferredToABusyOneAndPoolsAtRestAreFoldedAway)
+{
+    m_script.sample(ThreadState::Running, {"heartbeat"}, 0, 900'000, {.thread = 7});
+    m_script.sample(ThreadState::Lock, {"lib/pool.py/rest"}, 0, 900'000, {.thread = 9});
+    const Trace& trace = sketch([&](Time from, Time to) {
+        m_script.sample(ThreadState::Lock, {"train"}, from, to);
+        m_script.sample(ThreadState::Sleeping, {"download"}, from + 100, to - 100, {.thread = 8});
+        m_script.catalog().run.hostInterval = 500 * microsecond;
+    });
+    EXPECT_THAT(first().title, StartsWith("The GPU waits for `download` "));
+    EXPECT_THAT(first().evidence, HasSubstr("inferred"));
+    EXPECT_THAT(hostReport(trace, "folded"), Not(HasSubstr("rest (pool.py)")));
+    EXPECT_THAT(hostReport(trace, "folded", {.hasAllFrames = true}), HasSubstr("rest (pool.py)"));
+}
+
 TEST_F(HostLoop, AWaitForTheGilLeadsToItsHolder)
 {
     sketch([&](Time from, Time to) {
@@ -288,8 +303,8 @@ TEST(ImportedSamples, OfNsightSystemsJoinItsSamplesSwitchesAndCallsAndKeepTheOri
     writeFile(folder / "without", databaseFrom(nsightSql));
     const TracePointer trace = openTrace(folder / "with");
     EXPECT_EQ(hostReport(*trace, "line"), "pid,thread,function,call_site,state,idle_ns,total_ns,calling,process\n"
-                                          "1,9,solve,solve (app),running,0,210,,\n"
-                                          "1,9,nanosleep,nanosleep (libc.so.6),sleeping,0,180,,\n"
+                                          "1,9,solve,app,running,0,210,,\n"
+                                          "1,9,nanosleep,libc.so.6,sleeping,0,180,,\n"
                                           "1,9,,,no-core,0,100,,\n"
                                           "1,9,,,running,0,20,,\n");
     EXPECT_EQ(hostReport(*trace, "", {}, "trace"), hostReport(*openTrace(folder / "without"), "", {}, "trace"));

@@ -125,6 +125,19 @@ bool getsNoStraySignal()
     return ::sigtimedwait(&all, nullptr, &moment) < 0 && errno == EAGAIN;
 }
 
+/// As an event loop does that takes signals only while it waits.
+bool waitsWithOpenMask()
+{
+    sigset_t all;
+    sigset_t open;
+    ::sigfillset(&all);
+    const timespec moment{0, 20'000};
+    ::pthread_sigmask(SIG_BLOCK, &all, &open);
+    spin(500us);
+    const bool hasTimedOut = ::ppoll(nullptr, 0, &moment, &open) == 0;
+    return ::sigprocmask(SIG_SETMASK, &open, nullptr) == 0 && hasTimedOut;
+}
+
 void repeat(const char* name, bool (*check)(), Clock::time_point until)
 {
     if (check == getsNoStraySignal) {
@@ -155,6 +168,7 @@ int main()
                                                                            {"blocking calls", blocks},
                                                                            {"whole transfers", readsAndWritesWhole},
                                                                            {"a handler", handlesASignal},
+                                                                           {"ppoll with a mask", waitsWithOpenMask},
                                                                            {"sigwait", getsNoStraySignal}})
             threads.emplace_back(repeat, name, check, until);
     }

@@ -146,6 +146,8 @@ private:
         found.gap = sum.gap;
         if (sum.withAwaited * 2 < found.time)
             return;
+        for (const auto& [signature, entry] : others)
+            found.allAwaited += entry.time;
         if (const std::vector<HostBlame> awaited = Blamer(m_trace, m_stacks, {}).blame(others); !awaited.empty())
             found.awaited = static_cast<const HostSpot&>(awaited.front());
     }

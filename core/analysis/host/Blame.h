@@ -18,6 +18,7 @@ struct HostSpot {
 struct HostBlame : HostSpot {
     std::optional<HostSpot> awaited; ///< What the threads did that it waited for, if that has half of its time.
     Event gap;                       ///< The one that has most of it.
+    Time allAwaited = 0;             ///< The time of those threads, of which `awaited` is a part.
 };
 
 /// Sums the samples of gaps.

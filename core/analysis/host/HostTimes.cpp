@@ -6,6 +6,7 @@
 #include "core/query/Queries.h"
 #include "core/store/EventCursor.h"
 
+#include <set>
 #include <utility>
 
 namespace warpline {
@@ -63,6 +64,23 @@ void addWaits(const Trace& trace, HostSums& sums, const Progress& progress)
     }
 }
 
+void markLibrariesAtRest(const Trace& trace, std::vector<HostTime>& times)
+{
+    std::set<std::pair<std::uint32_t, std::uint64_t>> callers;
+    for (const Track& track : trace.catalog().tracks) {
+        if (!track.isWatched())
+            callers.emplace(track.process, track.thread);
+    }
+    HostStacks stacks(trace);
+    for (HostTime& time : times) {
+        const Signature& signature = trace.signature(time.example.signature);
+        const Track& track = trace.trackOf(time.example);
+        time.isLibraryAtRest = time.idle == 0 && stateOf(signature) != ThreadState::Unknown &&
+                               !isWorking(stateOf(signature)) && !callers.contains({track.process, track.thread}) &&
+                               stacks.gistOf(signature.stack.id).own == 0;
+    }
+}
+
 } // namespace
 
 std::vector<HostTime> hostTimesOf(const Trace& trace, const Progress& progress)
@@ -84,6 +102,7 @@ std::vector<HostTime> hostTimesOf(const Trace& trace, const Progress& progress)
     for (const auto& [place, sum] : sums)
         times.push_back(static_cast<const HostTime&>(sum));
     std::ranges::sort(times, {}, [](const HostTime& each) { return placeKey(each.example); });
+    markLibrariesAtRest(trace, times);
     return times;
 }
 

@@ -10,6 +10,9 @@ struct HostTime {
     Time total = 0;
     Time idle = 0; ///< Of that, while a GPU waited for it.
     Event example; ///< The one with the longest such wait, or else the longest.
+    /// A blocked thread that never calls CUDA, is outside the user's code, and that no GPU waited for. Pools have
+    /// dozens.
+    bool isLibraryAtRest = false;
 };
 
 /// Within the trace's scope, where samples and gaps are cut off. It walks both once.

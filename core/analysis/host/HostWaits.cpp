@@ -68,6 +68,14 @@ bool HostWaits::mayBeAwaited(const Event& sample, TimeRange wait)
            sample.end <= wait.end + (2 * m_trace.catalog().run.hostInterval);
 }
 
+/// That is hardly chance, whereas a thread that works all the time may be a bystander.
+bool HostWaits::isBlockedInStep(const Event& sample, TimeRange wait) const
+{
+    const Time slack = 2 * m_trace.catalog().run.hostInterval;
+    return !isWorking(stateOf(m_trace.signature(sample.signature))) && wait.duration() > 3 * slack &&
+           std::abs(sample.start - wait.start) <= slack && std::abs(sample.end - wait.end) <= slack;
+}
+
 std::vector<SampleShare> HostWaits::awaitedBy(const Event& blocked, TimeRange range)
 {
     const Signature& signature = m_trace.signature(blocked.signature);
@@ -77,6 +85,7 @@ std::vector<SampleShare> HostWaits::awaitedBy(const Event& blocked, TimeRange ra
     struct Candidate {
         Time time = 0;
         bool runsOwnCode = false;
+        bool isInStep = false; ///< It was blocked from when the wait began until it ended.
     };
     std::map<TrackId, Candidate> candidates;
     std::vector<SampleShare> shares;
@@ -88,10 +97,13 @@ std::vector<SampleShare> HostWaits::awaitedBy(const Event& blocked, TimeRange ra
         shares.push_back({sample, time});
         Candidate& candidate = candidates[sample.track];
         candidate.time += time;
+        candidate.isInStep = candidate.isInStep || isBlockedInStep(sample, range);
         candidate.runsOwnCode =
             candidate.runsOwnCode || m_stacks.gistOf(m_trace.signature(sample.signature).stack.id).own != 0;
     }
     std::erase_if(candidates, [&](const auto& each) { return each.second.time < range.duration() / 3; });
+    if (std::ranges::any_of(candidates, [](const auto& each) { return each.second.isInStep; }))
+        std::erase_if(candidates, [](const auto& each) { return !each.second.isInStep; });
     // A library's threads may only be spinning.
     if (std::ranges::any_of(candidates, [](const auto& each) { return each.second.runsOwnCode; }))
         std::erase_if(candidates, [](const auto& each) { return !each.second.runsOwnCode; });

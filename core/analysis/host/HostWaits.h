@@ -42,6 +42,7 @@ private:
     EventWindow& familyOf(std::uint32_t process);
     std::vector<SampleShare> awaitedBy(const Event& blocked, TimeRange range);
     bool mayBeAwaited(const Event& sample, TimeRange wait);
+    bool isBlockedInStep(const Event& sample, TimeRange wait) const;
 
     const Trace& m_trace;
     HostStacks m_stacks;

@@ -55,7 +55,8 @@ std::string remedyForState(const Case& found, const HostSpot& spot, bool loadsDa
 {
     switch (spot.state) {
     case ThreadState::Sleeping:
-        return "Remove the sleep. If it polls for something, wait on that thing instead, or poll while the GPU has "
+        return "Remove the sleep. If your code, or a library that it calls there, polls for something, wait on that "
+               "thing instead, or poll while the GPU has "
                "work queued.";
     case ThreadState::Io: return remedyForIo(blockedOnOf(found.trace.signature(spot.sample.signature)), loadsData);
     case ThreadState::Lock:
@@ -65,7 +66,8 @@ std::string remedyForState(const Case& found, const HostSpot& spot, bool loadsDa
         return "Move the other thread's Python work into a process of its own (multiprocessing), or into library calls "
                "that let go of the GIL.";
     case ThreadState::Gc:
-        return "Call gc.freeze() once set-up is over, so that collections pass over what lives on. Or gc.disable(), "
+        return "If the program calls gc.collect(), do so less often. Call gc.freeze() once set-up is over, so that "
+               "collections pass over what lives on. Or gc.disable(), "
                "with a gc.collect() every few hundred steps.";
     case ThreadState::NoCore:
         return "Ask for more cores (with Slurm, --cpus-per-task), or start fewer threads and workers (OMP_NUM_THREADS, "
@@ -114,6 +116,15 @@ std::string otherStatesOf(const HostSpot& spot)
     return words;
 }
 
+std::string caveatOn(const HostBlame& blame)
+{
+    if (!blame.awaited || blame.state == ThreadState::Gil || isCompiling(blame.activity))
+        return {};
+    const double share = percentOf(blame.awaited->time, blame.allAwaited).value_or(0);
+    return (share < 90 ? fmt::format(" That function has {} of what was done meanwhile.", formatPercent(share)) : "") +
+           " Who waits for whom is inferred from their timing.";
+}
+
 std::string titleFor(const Trace& trace, const HostBlame& blame)
 {
     const std::string site = siteWords(trace, blame.site);
@@ -155,11 +166,11 @@ Advice adviceOn(const Case& found, const fault::HostFunction& facts)
                         found.steps > 0
                             ? fmt::format("{} of each {} step", inEachStep(found.saving), inEachStep(found.stepsTime))
                             : formatDuration(found.saving),
-                        blameWords(trace, blame), otherStatesOf(blame)),
+                        blameWords(trace, blame), otherStatesOf(blame) + caveatOn(blame)),
             fmt::format("Its share of the samples in {} of {} on average.",
                         formatCount(facts.gaps.count, "gap", "gaps"), formatDuration(facts.gaps.mean())),
             remedyForHostFunction(found, blame),
-            site == 0 ? "" : placeOf(innermostOf(trace, site)),
+            site == 0 ? "" : lineOrLibraryOf(trace, site),
             blameCells(trace, &blame)};
 }
 

@@ -148,8 +148,10 @@ std::vector<std::size_t> CallTree::inOrder() const
 CallTree callTreeOf(const Trace& trace, const std::vector<HostTime>& times, const HostView& view)
 {
     TreeBuilder builder(trace, view);
-    for (const HostTime& time : times)
-        builder.add(time);
+    for (const HostTime& time : times) {
+        if (!time.isLibraryAtRest || view.hasAllFrames)
+            builder.add(time);
+    }
     return std::move(builder).finish();
 }
 

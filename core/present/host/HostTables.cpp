@@ -2,6 +2,7 @@
 
 #include "core/base/Escaping.h"
 #include "core/base/Units.h"
+#include "core/present/host/HostWords.h"
 #include "core/query/HostStacks.h"
 
 #include <map>
@@ -38,6 +39,8 @@ HostTable hostLinesTable(const Trace& trace, const std::vector<HostTime>& times,
     HostStacks stacks(trace);
     std::map<std::tuple<TrackId, std::uint32_t, ThreadState>, Line> byPlace;
     for (const HostTime& time : times) {
+        if (time.isLibraryAtRest && !view.hasAllFrames)
+            continue;
         const Signature& signature = trace.signature(time.example.signature);
         const StackId site = view.hasAllFrames ? signature.stack.id : stacks.siteOf(signature.stack.id);
         Line& line =
@@ -63,11 +66,10 @@ HostTable hostLinesTable(const Trace& trace, const std::vector<HostTime>& times,
         const Signature& signature = trace.signature(line.sum.example.signature);
         const HostStacks::Gist& gist = stacks.gistOf(signature.stack.id);
         const bool calls = gist.own != 0 && gist.called != 0 && !view.hasAllFrames;
-        rows.push_back({std::uint64_t{process.pid}, track.thread,
-                        line.site == 0 ? Cell() : stacks.frameOf(line.site).function,
-                        line.site == 0 ? Cell() : placeOf(innermostOf(trace, line.site)),
-                        std::string(wordsOf(stateOf(signature)).key), line.sum.idle, line.sum.total,
-                        calls ? stacks.frameOf(gist.called).function : Cell(), process.name});
+        rows.push_back(
+            {std::uint64_t{process.pid}, track.thread, line.site == 0 ? Cell() : stacks.frameOf(line.site).function,
+             line.site == 0 ? Cell() : lineOrLibraryOf(trace, line.site), std::string(wordsOf(stateOf(signature)).key),
+             line.sum.idle, line.sum.total, calls ? stacks.frameOf(gist.called).function : Cell(), process.name});
         examples.push_back(line.sum.example);
     }
     return {Table::of({{"pid", "", Unit::Number},
@@ -101,9 +103,10 @@ HostTable callTreeTable(const CallTree& tree, double leastShare, bool isIndented
     }
     // Bottom-up, a node's own time is only that of the stacks that begin there.
     const auto selfTitle = [&](bool isOfWaits) {
-        return !tree.view.isBottomUp && isOfWaits == tree.view.isWaitedOnly ? "Self" : "";
+        const char* title = isOfWaits ? "Self, waited" : "Self";
+        return !tree.view.isBottomUp && isOfWaits == tree.view.isWaitedOnly ? title : "";
     };
-    return {Table::of({{"share_pct", "Share", Unit::Percent},
+    return {Table::of({{"share_pct", tree.view.isWaitedOnly ? "Of waited" : "Of total", Unit::Percent},
                        {"idle_ns", "GPU waited", Unit::Duration},
                        {"total_ns", "Total", Unit::Duration},
                        {"self_idle_ns", selfTitle(true), Unit::Duration},

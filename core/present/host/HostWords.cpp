@@ -1,5 +1,6 @@
 #include "core/present/host/HostWords.h"
 
+#include "core/base/Matching.h"
 #include "core/base/Units.h"
 
 #include <fmt/format.h>
@@ -39,11 +40,16 @@ Table::Row spotCells(const Trace& trace, const HostSpot* spot)
     const std::string state(wordsOf(spot->state).key);
     if (spot->site == 0)
         return {Cell(), state, Cell()};
-    const StackFrame frame = innermostOf(trace, spot->site);
-    return {functionOf(frame), state, placeOf(frame)};
+    return {functionOf(innermostOf(trace, spot->site)), state, lineOrLibraryOf(trace, spot->site)};
 }
 
 } // namespace
+
+std::string lineOrLibraryOf(const Trace& trace, StackId site)
+{
+    const StackFrame frame = innermostOf(trace, site);
+    return frame.line == 0 ? std::string(fileNameOf(frame.library)) : placeOf(frame);
+}
 
 std::string siteWords(const Trace& trace, StackId site)
 {
@@ -96,7 +102,7 @@ std::vector<Column> blameColumns(bool isShown)
 {
     return {{"host_function", isShown ? "Host function" : ""},
             {"host_state", isShown ? "State" : ""},
-            {"host_call_site"},
+            {"host_call_site", isShown ? "Line" : ""},
             {"awaited_function"},
             {"awaited_state"},
             {"awaited_call_site"}};

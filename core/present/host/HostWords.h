@@ -5,6 +5,8 @@
 
 namespace warpline {
 
+/// "data.py:11", or without a line "libtorch.so".
+std::string lineOrLibraryOf(const Trace& trace, StackId site);
 /// "`augment` (data.py:11)"; for no site, "many functions".
 std::string siteWords(const Trace& trace, StackId site);
 
