@@ -36,8 +36,8 @@ protected:
 inline std::size_t copyFromProcess(int pid, Address from, void* out, std::size_t size)
 {
     const iovec here{out, size};
-    const iovec there{reinterpret_cast<void*>(from),
-                      size}; // NOLINT(performance-no-int-to-ptr): it is not followed here.
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is not followed here.
+    const iovec there{reinterpret_cast<void*>(from), size};
     return static_cast<std::size_t>(std::max(::syscall(SYS_process_vm_readv, pid, &here, 1, &there, 1, 0), 0L));
 }
 

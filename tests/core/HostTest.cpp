@@ -151,7 +151,6 @@ TEST_F(HostLoop, AThreadThatIsBlockedInStepWithTheWaitIsPreferredToABusyOneAndPo
     const Trace& trace = sketch([&](Time from, Time to) {
         m_script.sample(ThreadState::Lock, {"train"}, from, to);
         m_script.sample(ThreadState::Sleeping, {"download"}, from + 100, to - 100, {.thread = 8});
-        m_script.catalog().run.hostInterval = 500 * microsecond;
     });
     EXPECT_THAT(first().title, StartsWith("The GPU waits for `download` "));
     EXPECT_THAT(first().evidence, HasSubstr("inferred"));

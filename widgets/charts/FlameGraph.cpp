@@ -71,7 +71,7 @@ void drawFlames(const Canvas& canvas, const CallTree& tree, const std::vector<Fl
         const int room = static_cast<int>(area.width() * (canvas.size.width() - 16)) - 10;
         if (room < 4 * font.averageCharWidth() || row * height < font.ascent())
             continue;
-        const QString full = plainText(name + "  " + share);
+        const QString full = plainText(name) + "  " + plainText(share);
         const QString text =
             font.horizontalAdvance(full) <= room ? full : font.elidedText(plainText(name), Qt::ElideRight, room);
         labels.emplace_back([&axes, area, text, color] {

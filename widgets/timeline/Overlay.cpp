@@ -16,6 +16,29 @@
 
 namespace warpline {
 
+namespace {
+
+/// For the rows that show an amount.
+std::optional<std::string> levelWords(const Trace& trace, const Pick& pick, const std::string& name)
+{
+    const auto sensor = static_cast<Sensor>(trace.signature(pick.event.signature).subtype);
+    switch (pick.row.kind) {
+    case TrackKind::MemoryInUse: return formatBytes(pick.event.amount) + " in use";
+    case TrackKind::QueueDepth: return formatCount(pick.event.amount) + " launched and not finished";
+    case TrackKind::Samples: return name + ": " + formatSample(trace, pick.event);
+    case TrackKind::Sensors: return std::string(nameOf(sensor)) + ": " + formatReading(sensor, pick.event.amount);
+    default: return std::nullopt;
+    }
+}
+
+std::string stepWords(const Step& step)
+{
+    return "Step " + std::to_string(step.number) + (step.isStartUp ? ", in start-up" : "") +
+           (step.isOutlier ? ", an outlier" : "");
+}
+
+} // namespace
+
 QStringList cardFor(const OpenedTrace& opened, const Pick& pick)
 {
     constexpr std::size_t longestName = 200;
@@ -24,15 +47,8 @@ QStringList cardFor(const OpenedTrace& opened, const Pick& pick)
     const Signature& signature = trace.signature(event.signature);
     std::string title(opened.names.of(trace.nameOf(event)).substr(0, longestName));
     std::string facts;
-    if (pick.row.kind == TrackKind::MemoryInUse) {
-        title = formatBytes(event.amount) + " in use";
-    } else if (pick.row.kind == TrackKind::QueueDepth) {
-        title = formatCount(event.amount) + " launched and not finished";
-    } else if (pick.row.kind == TrackKind::Samples) {
-        title += ": " + formatSample(trace, event);
-    } else if (pick.row.kind == TrackKind::Sensors) {
-        const auto sensor = static_cast<Sensor>(signature.subtype);
-        title = std::string(nameOf(sensor)) + ": " + formatReading(sensor, event.amount);
+    if (const std::optional<std::string> level = levelWords(trace, pick, title)) {
+        title = *level;
     } else if (pick.row.kind == TrackKind::FlameChart) {
         title = labelOfHostFunction(trace, signature).substr(0, longestName);
     } else if (pick.row.kind == TrackKind::HostSamples) {
@@ -44,8 +60,7 @@ QStringList cardFor(const OpenedTrace& opened, const Pick& pick)
                     : culpritOf(trace, event).substr(0, longestName) + " " + culpritSiteOf(trace, signature);
     } else if (pick.row.kind == TrackKind::Steps) {
         const Step step = stepOf(trace, event);
-        title = "Step " + std::to_string(step.number) + (step.isStartUp ? ", in start-up" : "") +
-                (step.isOutlier ? ", an outlier" : "");
+        title = stepWords(step);
         facts = "GPU busy for " + formatShare(step.busy, event.duration());
     } else if (pick.row.kind == TrackKind::Graphs) {
         title = "Graph " + std::to_string(signature.graph);

@@ -71,9 +71,9 @@ bool HostWaits::mayBeAwaited(const Event& sample, TimeRange wait)
 /// That is hardly chance, whereas a thread that works all the time may be a bystander.
 bool HostWaits::isBlockedInStep(const Event& sample, TimeRange wait) const
 {
-    const Time slack = 2 * m_trace.catalog().run.hostInterval;
-    return !isWorking(stateOf(m_trace.signature(sample.signature))) && wait.duration() > 3 * slack &&
-           std::abs(sample.start - wait.start) <= slack && std::abs(sample.end - wait.end) <= slack;
+    const Time slack = std::min(2 * m_trace.catalog().run.hostInterval, wait.duration() / 4);
+    return !isWorking(stateOf(m_trace.signature(sample.signature))) && std::abs(sample.start - wait.start) <= slack &&
+           std::abs(sample.end - wait.end) <= slack;
 }
 
 std::vector<SampleShare> HostWaits::awaitedBy(const Event& blocked, TimeRange range)

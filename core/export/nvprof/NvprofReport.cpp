@@ -36,6 +36,24 @@ std::string NvprofSection::deviceName(std::uint32_t ordinal) const
     return fmt::format("{} ({})", device ? device->name : "Unknown device", ordinal);
 }
 
+namespace {
+
+void writeNvprofResult(const NvprofSection& section, const NvprofOptions& options)
+{
+    section.out << section.banner << "Profiling result:\n";
+    if (options.wantsTrace()) {
+        writeNvprofTrace(section);
+    } else if (options.wantsSummary()) {
+        writeNvprofSummaries(section);
+        if (options.gpuSummary || options.summaryPerGpu)
+            writeNvprofUnifiedMemory(section);
+    }
+    if (options.metrics)
+        writeNvprofMetrics(section);
+}
+
+} // namespace
+
 void writeNvprofReport(std::ostream& out, const Trace& trace, NvprofOptions options)
 {
     if (!options.wantsSummary() && !options.wantsTrace() && !options.metrics)
@@ -54,16 +72,7 @@ void writeNvprofReport(std::ostream& out, const Trace& trace, NvprofOptions opti
             out << section.banner << "Profiling application: "
                 << printable(isOnly ? fmt::to_string(fmt::join(catalog.run.command, " ")) : process.name) << '\n';
         }
-        out << section.banner << "Profiling result:\n";
-        if (options.wantsTrace()) {
-            writeNvprofTrace(section);
-        } else if (options.wantsSummary()) {
-            writeNvprofSummaries(section);
-            if (options.gpuSummary || options.summaryPerGpu)
-                writeNvprofUnifiedMemory(section);
-        }
-        if (options.metrics)
-            writeNvprofMetrics(section);
+        writeNvprofResult(section, options);
     }
 }
 

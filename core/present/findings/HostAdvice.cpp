@@ -91,7 +91,7 @@ std::string remedyForHostFunction(const Case& found, const HostBlame& blame)
         return "This is often the program preparing its data, or a library setting itself up.";
     const bool waitsForWorkers = loadsData && (blame.state == ThreadState::Lock || blame.state == ThreadState::Io);
     if (std::string remedy = remedyForState(found, slow, loadsData);
-        !remedy.empty() && !(waitsForWorkers && slow.state == ThreadState::Lock))
+        !remedy.empty() && (!waitsForWorkers || slow.state != ThreadState::Lock))
         return remedy;
     if (waitsForWorkers)
         return "The DataLoader's workers cannot keep up. Raise num_workers as far as there are cores, make their work "

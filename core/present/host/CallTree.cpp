@@ -13,6 +13,15 @@
 namespace warpline {
 namespace {
 
+std::string titleOfLoneThread(const Trace& trace, const Track& track, bool hasSeveralProcesses)
+{
+    const Process& process = trace.catalog().processes[track.process];
+    if (process.isHostOnly && track.thread == process.pid)
+        return "Process " + titleOf(process);
+    return (process.isHostOnly || hasSeveralProcesses ? "Process " + titleOf(process) + ": " : "") +
+           threadTitle(trace, track);
+}
+
 /// Threads that call CUDA stand by themselves. The others go by their names, so that a pool of workers is one.
 std::map<TrackId, std::string> threadGroupsOf(const Trace& trace)
 {
@@ -24,14 +33,13 @@ std::map<TrackId, std::string> threadGroupsOf(const Trace& trace)
     }
     std::map<std::string, std::vector<TrackId>> pools;
     std::map<TrackId, std::string> groups;
+    const bool hasSeveralProcesses = catalog.cudaProcessCount() > 1;
     for (TrackId id = 0; id < catalog.tracks.size(); ++id) {
         const Track& track = catalog.tracks[id];
         const Process& process = catalog.processes[track.process];
         if (track.kind != TrackKind::HostSamples)
             continue;
-        groups[id] = process.isHostOnly || catalog.cudaProcessCount() > 1 ? "Process " + titleOf(process) : "";
-        if (!process.isHostOnly || track.thread != process.pid)
-            groups[id] += (groups[id].empty() ? "" : ": ") + threadTitle(trace, track);
+        groups[id] = titleOfLoneThread(trace, track, hasSeveralProcesses);
         if (!callers.contains({track.process, track.thread}))
             pools[(track.thread == process.pid ? "processes called " : "threads called ") +
                   (track.name != 0 ? trace.text(track.name) : process.name)]

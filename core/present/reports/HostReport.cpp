@@ -23,7 +23,7 @@ void writeHost(std::ostream& out, const Trace& trace, const ReportOptions& optio
     if (options.by == "folded") {
         writeFoldedStacks(out, callTreeOf(trace, times, view));
     } else if (options.by.empty() || options.by == "line") {
-        OutputOptions output = options;
+        ReportOptions output = options;
         if (isForPeople && options.by.empty())
             output.top = options.top.value_or(linesForPeople);
         writeTable(out, hostLinesTable(trace, times, view).table, output);

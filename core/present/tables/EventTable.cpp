@@ -159,21 +159,26 @@ std::vector<Place> placesOf(const Trace& trace)
     return places;
 }
 
+/// Not the set's own tracks: events have no ids in views.
+std::vector<TrackId> tracksToList(const Trace& trace, const EventSet* only)
+{
+    std::set<TrackId> tracks;
+    for (TrackId id = 0; id < trace.catalog().tracks.size() && !only; ++id) {
+        if (!trace.catalog().tracks[id].isWatched())
+            tracks.insert(id);
+    }
+    for (const Total& total : only ? std::span(only->totals()) : std::span<const Total>())
+        tracks.insert(total.track);
+    return {tracks.begin(), tracks.end()};
+}
+
 Table tableOfEvents(const Trace& trace, const EventSet* only)
 {
     const auto visitRows = [&trace, only](const Table::Visitor& visitor) {
         const std::vector<Place> places = placesOf(trace);
         const KernelTraffic traffic(trace);
-        // Not the set's own tracks: events have no ids in views.
-        std::set<TrackId> tracks;
-        for (TrackId id = 0; id < places.size() && !only; ++id) {
-            if (!trace.catalog().tracks[id].isWatched())
-                tracks.insert(id);
-        }
-        for (const Total& total : only ? std::span(only->totals()) : std::span<const Total>())
-            tracks.insert(total.track);
         const TimeRange range = only ? only->range() : trace.scope();
-        EventCursor cursor(trace.whole(), std::vector(tracks.begin(), tracks.end()), range);
+        EventCursor cursor(trace.whole(), tracksToList(trace, only), range);
         Table::Row row;
         while (const Event* event = cursor.next()) {
             if (event->start < range.start || (only && !only->contains(*event)))
