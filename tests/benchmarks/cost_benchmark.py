@@ -21,7 +21,15 @@ SAME = "minimal, same records"
 
 def prefixes(workload, options, folder):
     minimal = ["env", f"CUDA_INJECTION64_PATH={HERE}/libminimal-subscriber.so", f"WARPLINE_CUPTI={options.cupti}"]
-    record = [HERE.parents[2] / "bin/warpline", "record", "--no-findings", "-f", "-o"]
+    record = [
+        HERE.parents[2] / "bin/warpline",
+        "record",
+        "--no-findings",
+        "--no-host-samples",
+        "--no-sensors",
+        "-f",
+        "-o",
+    ]
     found = {
         "none": [],
         "minimal, work alone": [*minimal, "SUBSCRIBER_RECORDS=work"],
