@@ -19,6 +19,7 @@
 #include <list>
 #include <mutex>
 #include <set>
+#include <string>
 #include <string_view>
 #include <thread>
 
@@ -38,6 +39,7 @@ struct State {
     CUpti_BuffersCallbackRequestFunc request = nullptr;
     CUpti_BuffersCallbackCompleteFunc complete = nullptr;
     std::set<CUpti_ActivityKind> enabled;
+    std::set<std::string> kernelNames; ///< As in CUPTI, they outlive the caller's.
     CUpti_CallbackFunc callback = nullptr;
     void* callbackData = nullptr;
     std::set<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> watched;
@@ -159,7 +161,7 @@ void enqueue(const char* name, unsigned blocks, std::uint64_t nanoseconds, std::
                                .blockY = 1,
                                .blockZ = 1,
                                .correlationId = correlation,
-                               .name = name},
+                               .name = state().kernelNames.emplace(name).first->c_str()},
          start + nanoseconds);
 }
 
