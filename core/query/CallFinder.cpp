@@ -66,6 +66,7 @@ const Event* CallFinder::search(Calls& calls, std::uint64_t correlation) const
     if (found == events.data() + events.size() || found->correlation != correlation)
         return nullptr;
     calls.hint = static_cast<std::size_t>(found - events.data());
+    __builtin_prefetch(&events[std::min(calls.hint + nearby, events.size() - 1)]);
     return found;
 }
 

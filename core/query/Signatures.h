@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/base/Bytes.h"
 #include "core/model/CallRole.h"
 #include "core/store/Trace.h"
 
@@ -23,16 +22,11 @@ private:
 
     const Entry& entryOf(const Event& event)
     {
-        if (event.signature >= m_entries.size() || !m_entries[event.signature].signature) [[unlikely]] {
-            const Signature& signature = m_trace.signature(event.signature);
-            if (event.signature >= m_trace.signatureCount())
-                throw DamagedData("an event has a signature of the index");
-            m_entries.resize(std::max<std::size_t>(m_entries.size(), event.signature + std::size_t{1}));
-            m_entries[event.signature] = {&signature, isCall(signature.kind) ? roleOfCall(m_trace.text(signature.name))
-                                                                             : CallRole::Other};
-        }
+        if (event.signature >= m_entries.size() || !m_entries[event.signature].signature) [[unlikely]]
+            learn(event.signature);
         return m_entries[event.signature];
     }
+    void learn(SignatureId id);
 
     const Trace& m_trace;
     std::vector<Entry> m_entries;

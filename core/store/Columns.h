@@ -19,7 +19,9 @@ public:
 
     /// The caller must set every value.
     Columns(std::size_t columns, std::size_t rows)
-        : m_columns(columns), m_rows(rows), m_values(std::make_unique_for_overwrite<Values>(columns * rows))
+        : m_columns(static_cast<std::uint32_t>(columns)),
+          m_rows(static_cast<std::uint32_t>(rows)),
+          m_values(std::make_unique_for_overwrite<Values>(columns * stride()))
     {
     }
 
@@ -28,8 +30,8 @@ public:
     std::string pack(Effort effort = Effort::Usual) const;
 
     std::size_t rows() const { return m_rows; }
-    std::uint64_t& at(std::size_t column, std::size_t row) { return m_values[(column * m_rows) + row]; }
-    std::uint64_t at(std::size_t column, std::size_t row) const { return m_values[(column * m_rows) + row]; }
+    std::uint64_t& at(std::size_t column, std::size_t row) { return m_values[(column * stride()) + row]; }
+    std::uint64_t at(std::size_t column, std::size_t row) const { return m_values[(column * stride()) + row]; }
 
     /// Replaces each value with its signed difference from the one above it.
     void takeDifferences(std::size_t column);
@@ -38,10 +40,13 @@ public:
 private:
     using Values = std::uint64_t[]; // NOLINT(modernize-avoid-c-arrays): a vector would zero them first.
 
-    std::span<std::uint64_t> values(std::size_t column) const { return {m_values.get() + (column * m_rows), m_rows}; }
+    /// Full blocks have a power of two of rows. Unpadded, all values of a row would compete for one set of the cache.
+    std::size_t stride() const { return std::size_t{m_rows} + 8; }
+    std::span<std::uint64_t> values(std::size_t column) const { return {m_values.get() + (column * stride()), m_rows}; }
 
-    std::size_t m_columns;
-    std::size_t m_rows;
+    // Narrower than the values, so that the compiler knows that storing one changes neither.
+    std::uint32_t m_columns;
+    std::uint32_t m_rows;
     std::unique_ptr<Values> m_values;
 };
 

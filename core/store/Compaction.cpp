@@ -156,23 +156,23 @@ private:
                 batch.emplace_back(*next, nullptr);
             }
             for (auto& [event, route] : batch) {
+                event.start -= m_shift;
+                event.end -= m_shift;
                 route = &routeOf(event);
                 __builtin_prefetch(route);
                 __builtin_prefetch(&route->total.amount);
             }
             for (const auto& [event, route] : batch)
                 __builtin_prefetch(route->writers.back());
-            for (auto& [event, route] : batch)
+            for (const auto& [event, route] : batch)
                 write(event, *route, meter);
         } while (batch.size() == eventsPerBatch);
         finishOpenTracks();
         return meter;
     }
 
-    void write(Event& event, Route& route, BusyMeter& meter)
+    void write(const Event& event, Route& route, BusyMeter& meter)
     {
-        event.start -= m_shift;
-        event.end -= m_shift;
         if (isWork(route.kind))
             meter.add({std::max(event.start, m_range.start), std::min(event.end, m_range.end), event.track},
                       route.kind);

@@ -3,6 +3,8 @@
 #include "core/base/Bytes.h"
 #include "core/store/Columns.h"
 
+#include <utility>
+
 namespace warpline {
 namespace {
 
@@ -17,8 +19,9 @@ constexpr std::uint64_t bits(Time time)
     return static_cast<std::uint64_t>(time);
 }
 
+/// `finish` sets the other columns of an interval's row.
 template <typename Interval>
-Columns packShared(std::span<const Interval> intervals, std::size_t columns)
+Columns packRows(std::span<const Interval> intervals, std::size_t columns, const auto& finish)
 {
     Columns table(columns, intervals.size());
     Time previousEnd = 0;
@@ -28,13 +31,15 @@ Columns packShared(std::span<const Interval> intervals, std::size_t columns)
         table.at(Duration, row) = bits(interval.end - interval.start);
         table.at(OnTrack, row) = interval.track;
         table.at(OfSignature, row) = interval.signature;
+        finish(table, row, interval);
         previousEnd = interval.end;
     }
     return table;
 }
 
+/// `finish` sets the rest of an interval from its row.
 template <typename Interval>
-std::vector<Interval> unpackShared(const Columns& table)
+std::vector<Interval> unpackRows(const Columns& table, const auto& finish)
 {
     std::vector<Interval> intervals(table.rows());
     Time previousEnd = 0;
@@ -46,6 +51,7 @@ std::vector<Interval> unpackShared(const Columns& table)
         interval.signature = static_cast<SignatureId>(table.at(OfSignature, row));
         if (!interval.range().isValid() || (row > 0 && interval.start < previousEnd))
             throw DamagedData("a block holds impossible times");
+        finish(interval, row);
         previousEnd = interval.end;
     }
     return intervals;
@@ -55,56 +61,48 @@ std::vector<Interval> unpackShared(const Columns& table)
 
 std::string packEvents(std::span<const Event> events, Effort effort)
 {
-    Columns table = packShared(events, EventColumns);
     Event above;
-    for (std::size_t row = 0; const Event& event : events) {
-        table.at(Correlation, row) = zigzag(event.correlation - above.correlation);
+    const auto finish = [&](Columns& table, std::size_t row, const Event& event) {
+        table.at(Correlation, row) = zigzag(event.correlation - std::exchange(above.correlation, event.correlation));
         table.at(Amount, row) = event.amount;
-        table.at(Detail, row++) = zigzag(event.detail - above.detail);
-        above = event;
-    }
-    return table.pack(effort);
+        table.at(Detail, row) = zigzag(event.detail - std::exchange(above.detail, event.detail));
+    };
+    return packRows(events, EventColumns, finish).pack(effort);
 }
 
 std::vector<Event> unpackEvents(std::string_view packed)
 {
-    Columns table = Columns::unpack(packed, EventColumns);
-    table.undoDifferences(Correlation);
-    table.undoDifferences(Detail);
-    std::vector<Event> events = unpackShared<Event>(table);
-    for (std::size_t row = 0; row < events.size(); ++row) {
-        events[row].correlation = table.at(Correlation, row);
-        events[row].amount = table.at(Amount, row);
-        events[row].detail = table.at(Detail, row);
-    }
-    return events;
+    const Columns table = Columns::unpack(packed, EventColumns);
+    Event above;
+    return unpackRows<Event>(table, [&](Event& event, std::size_t row) {
+        event.correlation = above.correlation += unzigzag(table.at(Correlation, row));
+        event.amount = table.at(Amount, row);
+        event.detail = above.detail += unzigzag(table.at(Detail, row));
+    });
 }
 
 std::string packSpans(std::span<const Span> spans)
 {
-    Columns table = packShared(spans, SpanColumns);
-    for (std::size_t row = 0; row < spans.size(); ++row) {
-        table.at(Idle, row) = bits(spans[row].range().duration() - spans[row].busy);
-        table.at(Merged, row) = spans[row].count;
-        table.at(Peak, row) = spans[row].peak;
-        table.at(BeyondPeak, row) = spans[row].sum - spans[row].peak;
-    }
-    return table.pack();
+    const auto finish = [](Columns& table, std::size_t row, const Span& span) {
+        table.at(Idle, row) = bits(span.range().duration() - span.busy);
+        table.at(Merged, row) = span.count;
+        table.at(Peak, row) = span.peak;
+        table.at(BeyondPeak, row) = span.sum - span.peak;
+    };
+    return packRows(spans, SpanColumns, finish).pack();
 }
 
 std::vector<Span> unpackSpans(std::string_view packed)
 {
     const Columns table = Columns::unpack(packed, SpanColumns);
-    std::vector<Span> spans = unpackShared<Span>(table);
-    for (std::size_t row = 0; row < spans.size(); ++row) {
+    return unpackRows<Span>(table, [&](Span& span, std::size_t row) {
         if (table.at(Idle, row) > table.at(Duration, row))
             throw DamagedData("a tile holds impossible times");
-        spans[row].busy = static_cast<Time>(table.at(Duration, row) - table.at(Idle, row));
-        spans[row].count = table.at(Merged, row);
-        spans[row].peak = table.at(Peak, row);
-        spans[row].sum = spans[row].peak + table.at(BeyondPeak, row);
-    }
-    return spans;
+        span.busy = static_cast<Time>(table.at(Duration, row) - table.at(Idle, row));
+        span.count = table.at(Merged, row);
+        span.peak = table.at(Peak, row);
+        span.sum = span.peak + table.at(BeyondPeak, row);
+    });
 }
 
 std::string packTotals(std::span<const Total> totals)

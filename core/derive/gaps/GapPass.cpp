@@ -34,7 +34,7 @@ public:
     {
         const Signature& signature = m_around.signatures.of(work);
         Card& card = m_cards[m_context.gpuIndexOf(work)];
-        const bool isFirstLaunch = signature.kind == EventKind::Kernel && card.kernels.insert(signature.name).second;
+        const bool isFirstLaunch = signature.kind == EventKind::Kernel && isNewTo(card, work, signature);
         card.hasRepeated = card.hasRepeated || (signature.kind == EventKind::Kernel && !isFirstLaunch);
         const auto callIfAny = [&] { return call ? std::optional(*call) : std::nullopt; };
         if (card.previous && work.start > card.previous->end)
@@ -77,6 +77,15 @@ private:
             return std::hash<std::string_view>()({reinterpret_cast<const char*>(key.data()), sizeof key});
         }
     };
+
+    /// Whether no kernel of that name has run on the card before.
+    bool isNewTo(Card& card, const Event& kernel, const Signature& signature)
+    {
+        if (kernel.signature >= m_lastCards.size())
+            m_lastCards.resize(kernel.signature + std::size_t{1});
+        return std::exchange(m_lastCards[kernel.signature], card.index + 1) != card.index + 1 &&
+               card.kernels.insert(signature.name).second;
+    }
 
     /// Libraries set themselves up in the first round of a loop. Only now is it known whether there was a loop. Until
     /// here, such gaps have their GPU's index plus one as their category.
@@ -172,8 +181,9 @@ private:
     PassContext m_context;
     GapContext m_around;
     std::vector<Card> m_cards;
-    std::vector<Time> m_launchedAt; ///< By stream: when the call of its last work began.
-    bool m_mayBeginLate;            ///< A framework's profiler usually starts after every kernel has run once.
+    std::vector<std::uint32_t> m_lastCards; ///< By signature: where it ran last, counted from 1.
+    std::vector<Time> m_launchedAt;         ///< By stream: when the call of its last work began.
+    bool m_mayBeginLate;                    ///< A framework's profiler usually starts after every kernel has run once.
     std::unordered_map<SpotKey, std::uint32_t, SpotHash> m_indices;
     std::vector<GapSpot> m_spots;
 };
