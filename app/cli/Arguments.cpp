@@ -217,7 +217,12 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
                     "durations, kernel: the costliest with this in its name; bandwidth, time: all such")
         ->option_text("TEXT");
     addHostView(command, request.host);
-    command.add_flag("--bottom-up", request.host.isBottomUp, "host: begin with the innermost functions");
+    command
+        .add_option_function<std::string>(
+            "--by", [&request](const std::string& by) { request.host.isBottomUp = by == "bottom-up"; },
+            "host: top-down, or bottom-up from the innermost functions")
+        ->option_text("WHAT")
+        ->check(CLI::IsMember({"top-down", "bottom-up"}));
     addLaunchId(command, request.launch, "kernel: the launch with this id");
     command.get_option("--launch")->excludes("--kernel");
     std::vector<std::string> pages;
@@ -234,7 +239,7 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
                                              {"--kernel", "durations kernel bandwidth time"},
                                              {"--waited", "host"},
                                              {"--all-frames", "host"},
-                                             {"--bottom-up", "host"},
+                                             {"--by", "host"},
                                              {"--launch", "kernel"},
                                              {"--page", "kernel"}}) {
             if (command.count(option) > 0 && std::ranges::count(splitList(charts, ' '), request.chart) == 0)

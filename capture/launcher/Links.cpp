@@ -1,6 +1,6 @@
 #include "capture/launcher/Links.h"
 
-#include "capture/LibraryCall.h"
+#include "capture/launcher/Nvml.h"
 #include "core/model/CuptiValues.h"
 
 #include <array>
@@ -10,7 +10,7 @@ namespace warpline {
 namespace {
 
 // What we need of NVML's interface, whose header not every toolkit has.
-using Card = void*;
+using Card = Nvml::Card;
 
 struct PciAddress {
     std::array<char, 36> numbers{};
@@ -34,20 +34,20 @@ constexpr unsigned fieldOfC2cSpeed = 172;
 constexpr std::uint64_t megabyte = 1'000'000;
 
 /// 0 if the card or the driver has no such field.
-unsigned fieldOf(void* nvml, Card card, unsigned field, unsigned link = 0)
+unsigned fieldOf(const Nvml& nvml, Card card, unsigned field, unsigned link = 0)
 {
     FieldValue asked{field, link};
-    return callIn(nvml, "nvmlDeviceGetFieldValues", card, 1, &asked) == 0 && asked.result == 0 ? asked.value[0] : 0;
+    return nvml.call("nvmlDeviceGetFieldValues", card, 1, &asked) == 0 && asked.result == 0 ? asked.value[0] : 0;
 }
 
-std::uint64_t nvLinkSpeed(void* nvml, Card card, unsigned link)
+std::uint64_t nvLinkSpeed(const Nvml& nvml, Card card, unsigned link)
 {
     const unsigned own = fieldOf(nvml, card, fieldOfOneLinksSpeed, link);
     return (own > 0 ? own : fieldOf(nvml, card, fieldOfAllLinksSpeed)) * megabyte;
 }
 
 /// Only active links have a speed.
-Link c2cLink(void* nvml, Card card)
+Link c2cLink(const Nvml& nvml, Card card)
 {
     Link link{.kind = LinkKind::C2c};
     const unsigned count = std::min(fieldOf(nvml, card, fieldOfC2cCount), mostNvLinks);
@@ -60,30 +60,29 @@ Link c2cLink(void* nvml, Card card)
 }
 
 /// Empty if a switch or the host is at the other end.
-std::string nvLinkPeer(void* nvml, Card card, unsigned link)
+std::string nvLinkPeer(const Nvml& nvml, Card card, unsigned link)
 {
     PciAddress address;
     Card peer = nullptr;
     std::array<char, 96> uuid{};
-    if (callIn(nvml, "nvmlDeviceGetNvLinkRemotePciInfo_v2", card, link, &address) == 0 &&
-        callIn(nvml, "nvmlDeviceGetHandleByPciBusId_v2", address.busId.data(), &peer) == 0)
-        callIn(nvml, "nvmlDeviceGetUUID", peer, uuid.data(), static_cast<unsigned>(uuid.size()));
+    if (nvml.call("nvmlDeviceGetNvLinkRemotePciInfo_v2", card, link, &address) == 0 &&
+        nvml.call("nvmlDeviceGetHandleByPciBusId_v2", address.busId.data(), &peer) == 0)
+        nvml.call("nvmlDeviceGetUUID", peer, uuid.data(), static_cast<unsigned>(uuid.size()));
     return uuid.data();
 }
 
-std::vector<Link> linksOfCard(void* nvml, Card card)
+std::vector<Link> linksOfCard(const Nvml& nvml, Card card)
 {
     std::vector<Link> links;
     // An idle card drops to a lower generation, so the current one says nothing.
-    if (unsigned generation = 0, lanes = 0;
-        callIn(nvml, "nvmlDeviceGetMaxPcieLinkGeneration", card, &generation) == 0 &&
-        callIn(nvml, "nvmlDeviceGetCurrPcieLinkWidth", card, &lanes) == 0 && lanes > 0)
+    if (unsigned generation = 0, lanes = 0; nvml.call("nvmlDeviceGetMaxPcieLinkGeneration", card, &generation) == 0 &&
+                                            nvml.call("nvmlDeviceGetCurrPcieLinkWidth", card, &lanes) == 0 && lanes > 0)
         links.push_back(pcieLink(0, generation, lanes));
     if (const Link toHost = c2cLink(nvml, card); toHost.width > 0)
         links.push_back(toHost);
     std::map<std::string, Link> byPeer;
     for (unsigned index = 0; index < mostNvLinks; ++index) {
-        if (int isActive = 0; callIn(nvml, "nvmlDeviceGetNvLinkState", card, index, &isActive) != 0 || isActive != 1)
+        if (int isActive = 0; nvml.call("nvmlDeviceGetNvLinkState", card, index, &isActive) != 0 || isActive != 1)
             continue;
         const std::string peer = nvLinkPeer(nvml, card, index);
         Link& link = byPeer.try_emplace(peer, Link{.kind = LinkKind::NvLink, .peer = peer}).first->second;
@@ -99,19 +98,14 @@ std::vector<Link> linksOfCard(void* nvml, Card card)
 
 std::vector<CardLinks> probeLinks(std::span<const std::string> uuids)
 {
-    void* nvml = uuids.empty() ? nullptr : ::dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
-    if (!nvml || callIn(nvml, "nvmlInit_v2") != 0)
+    if (uuids.empty())
         return {};
+    const Nvml nvml;
     std::vector<CardLinks> cards;
     for (const std::string& uuid : uuids) {
-        Card card = nullptr;
-        if (callIn(nvml, "nvmlDeviceGetHandleByUUID", uuid.c_str(), &card) != 0)
-            continue;
-        if (uuid.starts_with("MIG"))
-            callIn(nvml, "nvmlDeviceGetDeviceHandleFromMigDeviceHandle", card, &card);
-        cards.push_back({uuid, linksOfCard(nvml, card)});
+        if (Card card = nvml.cardOf(uuid))
+            cards.push_back({uuid, linksOfCard(nvml, card)});
     }
-    callIn(nvml, "nvmlShutdown");
     return cards;
 }
 

@@ -1,7 +1,5 @@
 #include "capture/launcher/SensorWatch.h"
 
-#include "capture/LibraryCall.h"
-
 #include <utility>
 
 namespace warpline {
@@ -21,13 +19,11 @@ void SensorWatch::add(const Process& user, const Device& device)
 {
     m_hasCards = true;
     m_worker.post([this, card = Card{user, device.ordinal}, uuid = device.uuid]() mutable {
-        if (void* nvml = m_nvml ? nullptr : ::dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL))
-            m_nvml = callIn(nvml, "nvmlInit_v2") == 0 ? nvml : nullptr;
-        if (!m_nvml || callIn(m_nvml, "nvmlDeviceGetHandleByUUID", uuid.c_str(), &card.handle) != 0)
-            return;
-        if (uuid.starts_with("MIG"))
-            callIn(m_nvml, "nvmlDeviceGetDeviceHandleFromMigDeviceHandle", card.handle, &card.handle);
-        m_cards.push_back(std::move(card));
+        if (!m_nvml)
+            m_nvml = std::make_unique<Nvml>();
+        card.handle = m_nvml->cardOf(uuid);
+        if (card.handle)
+            m_cards.push_back(std::move(card));
     });
 }
 
@@ -47,8 +43,8 @@ void SensorWatch::finish()
         return;
     m_worker.post([this] {
         read(true);
-        if (m_nvml)
-            callIn(std::exchange(m_nvml, nullptr), "nvmlShutdown");
+        m_cards.clear();
+        m_nvml.reset();
     });
     m_worker.wait();
 }
@@ -64,12 +60,12 @@ std::optional<std::uint64_t> SensorWatch::valueOf(const Card& card, Sensor senso
         return status == 0 ? std::optional<std::uint64_t>((value + (perUnit / 2)) / perUnit) : std::nullopt;
     };
     switch (sensor) {
-    case Sensor::SmClock: return given(callIn(m_nvml, "nvmlDeviceGetClockInfo", card.handle, smClock, &value));
-    case Sensor::MemoryClock: return given(callIn(m_nvml, "nvmlDeviceGetClockInfo", card.handle, memoryClock, &value));
-    case Sensor::Power: return given(callIn(m_nvml, "nvmlDeviceGetPowerUsage", card.handle, &value), 1000);
-    case Sensor::Temperature: return given(callIn(m_nvml, "nvmlDeviceGetTemperature", card.handle, ofChip, &value));
+    case Sensor::SmClock: return given(m_nvml->call("nvmlDeviceGetClockInfo", card.handle, smClock, &value));
+    case Sensor::MemoryClock: return given(m_nvml->call("nvmlDeviceGetClockInfo", card.handle, memoryClock, &value));
+    case Sensor::Power: return given(m_nvml->call("nvmlDeviceGetPowerUsage", card.handle, &value), 1000);
+    case Sensor::Temperature: return given(m_nvml->call("nvmlDeviceGetTemperature", card.handle, ofChip, &value));
     default:
-        callIn(m_nvml, "nvmlDeviceGetCurrentClocksThrottleReasons", card.handle, &reasons);
+        m_nvml->call("nvmlDeviceGetCurrentClocksThrottleReasons", card.handle, &reasons);
         return (reasons & throttle::all) == 0 ? std::nullopt : std::optional<std::uint64_t>(reasons & throttle::all);
     }
 }

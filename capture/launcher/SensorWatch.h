@@ -1,10 +1,12 @@
 #pragma once
 
 #include "capture/CaptureSettings.h"
+#include "capture/launcher/Nvml.h"
 #include "core/base/Worker.h"
 #include "core/journal/JournalWriter.h"
 #include "core/model/Sensors.h"
 
+#include <memory>
 #include <optional>
 
 namespace warpline {
@@ -29,7 +31,7 @@ private:
     struct Card {
         Process user;
         std::uint32_t ordinal = 0;
-        void* handle = nullptr;
+        Nvml::Card handle = nullptr;
         std::map<Sensor, Event> open; ///< The readings that have not changed since their start.
     };
 
@@ -41,7 +43,7 @@ private:
     Time m_polledAt = 0;
     bool m_hasCards = false;
     // These belong to the other thread.
-    void* m_nvml = nullptr;
+    std::unique_ptr<Nvml> m_nvml;
     std::vector<Card> m_cards;
     std::optional<JournalWriter> m_journal;
     Worker m_worker{1024};

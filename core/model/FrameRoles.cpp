@@ -55,6 +55,9 @@ HostActivity activityOf(const StackFrame& frame)
         const std::string_view name = fileNameOf(frame.library);
         if (beginsWithAny(name, {"libnvidia-ptxjitcompiler", "libnvidia-nvvm", "libnvJitLink"}))
             return HostActivity::DriverJit;
+        if (beginsWithAny(frame.function,
+                          {"xla::gpu::GpuCompiler::", "xla::CodegenOrchestrator::", "xla::Autotuner::"}))
+            return HostActivity::Xla;
         return name.starts_with("libnvrtc") ? HostActivity::Nvrtc : HostActivity::Other;
     }
     // Compiled code runs through other files of the same packages.
@@ -85,6 +88,12 @@ bool isOfSystem(const StackFrame& frame)
 bool isUsersOwn(const StackFrame& frame)
 {
     return frame.library == StackFrame::python ? isOwnPython(frame.file) : isOwnNative(frame);
+}
+
+bool isComprehension(const StackFrame& frame)
+{
+    return frame.library == StackFrame::python &&
+           containsAny(frame.function, {"<genexpr>", "<listcomp>", "<dictcomp>", "<setcomp>"});
 }
 
 bool beginsWorker(const StackFrame& frame)

@@ -11,6 +11,7 @@ enum class HostActivity : std::uint8_t {
     Other,
     LoadingData, ///< In PyTorch's DataLoader.
     Importing,
+    Ptxas, ///< Run by a compiler that is not known.
     Triton,
     Nvrtc,
     DriverJit,
@@ -20,7 +21,7 @@ enum class HostActivity : std::uint8_t {
 
 constexpr bool isCompiling(HostActivity activity)
 {
-    return activity >= HostActivity::Triton;
+    return activity >= HostActivity::Ptxas;
 }
 
 HostActivity activityOf(const StackFrame& frame);
@@ -30,6 +31,9 @@ bool isOfSystem(const StackFrame& frame);
 
 /// Whether it is the program's own code, and not that of the system, the language or an installed package.
 bool isUsersOwn(const StackFrame& frame);
+
+/// Whether it is a comprehension or a generator expression, which Python runs as a function of its own.
+bool isComprehension(const StackFrame& frame);
 
 /// Whether a forked Python process begins its own work here. The frames outside it are its parent's.
 bool beginsWorker(const StackFrame& frame);

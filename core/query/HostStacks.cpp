@@ -27,6 +27,7 @@ const HostStacks::Frame& HostStacks::frameOf(StackId stack)
                            isOfSystem(frame) || beginsWithAny(frame.function, {"std::", "void std::"}),
                            isTelling,
                            beginsWorker(frame),
+                           isComprehension(frame),
                            activityOf(frame)};
 }
 
@@ -38,7 +39,7 @@ const HostStacks::Gist& HostStacks::gistOf(StackId stack)
     for (const StackId id : std::views::reverse(unknown)) {
         const Frame& frame = frameOf(id);
         Gist gist = m_gists[frame.beginsWorker ? 0 : m_trace.stackEntry(id).caller];
-        if (frame.isOwn)
+        if (frame.isOwn && (!frame.isComprehension || gist.own == 0))
             gist = {.own = id,
                     .python = gist.python,
                     .activity = gist.activity == HostActivity::Importing ? HostActivity::Other : gist.activity};
@@ -89,6 +90,16 @@ std::vector<StackId> HostStacks::allFrames(StackId stack)
         frames.push_back(id);
     std::ranges::reverse(frames);
     return frames;
+}
+
+std::set<std::pair<std::uint32_t, std::uint64_t>> tracedThreadsOf(const Catalog& catalog)
+{
+    std::set<std::pair<std::uint32_t, std::uint64_t>> threads;
+    for (const Track& track : catalog.tracks) {
+        if (!track.isWatched())
+            threads.emplace(track.process, track.thread);
+    }
+    return threads;
 }
 
 bool hasHostSamples(const Trace& trace)

@@ -3,6 +3,7 @@
 #include "core/model/FrameRoles.h"
 #include "core/store/Trace.h"
 
+#include <set>
 #include <unordered_map>
 
 namespace warpline {
@@ -20,6 +21,7 @@ public:
         bool isSystem = false;
         bool isTelling = false; ///< It has a name, and no underscore marks that as a detail.
         bool beginsWorker = false;
+        bool isComprehension = false;
         HostActivity activity = HostActivity::Other;
     };
 
@@ -54,6 +56,9 @@ private:
 };
 
 bool hasHostSamples(const Trace& trace);
+
+/// The threads that have calls, ranges or operators, as the index of their process and their id.
+std::set<std::pair<std::uint32_t, std::uint64_t>> tracedThreadsOf(const Catalog& catalog);
 
 /// The innermost frame of a stack, which must have one.
 inline StackFrame innermostOf(const Trace& trace, StackId stack)

@@ -84,6 +84,8 @@ TEST_F(HostLoop, TheFindingAndTheGapNameTheFunctionAndNotTheCopyBeforeIt)
     EXPECT_THAT(
         hostReport(trace, "gap", {}, "gaps"),
         AllOf(HasSubstr("host_function,host_state"), ContainsRegex("sync-copy,[^\n]*,augment,running,app.py:7,,,\n")));
+    EXPECT_THAT(hostReport(trace, "place", {}, "gaps"),
+                ContainsRegex("sync-copy,[^\n]*,10,[^\n]*,augment,running,app.py:7,,,\n"));
 }
 
 TEST_F(HostLoop, EachStateAndActivityHasItsOwnRemedy)
@@ -156,6 +158,26 @@ TEST_F(HostLoop, AThreadThatIsBlockedInStepWithTheWaitIsPreferredToABusyOneAndPo
     EXPECT_THAT(first().evidence, HasSubstr("inferred"));
     EXPECT_THAT(hostReport(trace, "folded"), Not(HasSubstr("rest (pool.py)")));
     EXPECT_THAT(hostReport(trace, "folded", {.hasAllFrames = true}), HasSubstr("rest (pool.py)"));
+}
+
+TEST_F(HostLoop, AComprehensionCountsAsTheFunctionThatHasIt)
+{
+    sketch([&](Time from, Time to) {
+        m_script.sample(ThreadState::Running, {"train", "augment", "<genexpr>"}, from, to);
+    });
+    EXPECT_EQ(first().title, "The GPU waits for `augment` (app.py:7)");
+}
+
+TEST_F(HostLoop, AWaitForTheAssemblerIsCompiling)
+{
+    const Track assembler = worker(101);
+    m_script.catalog().processes.back().name = "ptxas";
+    sketch([&](Time from, Time to) {
+        m_script.sample(ThreadState::Lock, {"train"}, from, to);
+        m_script.sample(ThreadState::Running, {}, from, to, assembler);
+    });
+    EXPECT_EQ(first().kind, "compiling");
+    EXPECT_THAT(first().evidence, HasSubstr("compiling (ptxas) in `train`"));
 }
 
 TEST_F(HostLoop, AWaitForTheGilLeadsToItsHolder)

@@ -90,6 +90,12 @@ std::vector<std::uint32_t> gpusByTrack(const Trace& trace)
 
 ExplainedGap explainBar(const Trace& trace, const Event& gap)
 {
+    HostWaits waits(trace);
+    return explainBar(trace, gap, waits);
+}
+
+ExplainedGap explainBar(const Trace& trace, const Event& gap, HostWaits& waits)
+{
     if (trace.isExcerpt()) {
         const Time middle = gap.start + (gap.duration() / 2);
         EventCursor cursor(trace.whole(), std::array{trace.whole().find(idleViewOf(trace, gap)).value()},
@@ -97,7 +103,7 @@ ExplainedGap explainBar(const Trace& trace, const Event& gap)
         const Event* uncut = cursor.next();
         while (uncut->end < gap.end)
             uncut = cursor.next();
-        return explainBar(trace.whole(), *uncut);
+        return explainBar(trace.whole(), *uncut, waits);
     }
     EventWindow window(trace, gpuOfGap(trace, gap).streams);
     const auto firstWith = [&](Time Event::* edge, Time time) {
@@ -117,7 +123,6 @@ ExplainedGap explainBar(const Trace& trace, const Event& gap)
         setting.streamLaunchedAt = call->start;
     setting.isFirstLaunch = causeOf(trace.signature(gap.signature)) == GapCause::ModuleLoad;
     GapContext around(trace);
-    HostWaits waits(trace);
     return {setting, explainGap(around, setting), blameForGap(trace, waits, gap)};
 }
 

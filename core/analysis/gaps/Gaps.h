@@ -35,5 +35,7 @@ struct ExplainedGap {
 /// Works out again what the index does not keep of a gap. Reads a few blocks. A gap that an excerpt cuts off is
 /// explained whole.
 ExplainedGap explainBar(const Trace& trace, const Event& gap);
+/// The same, for one of many.
+ExplainedGap explainBar(const Trace& trace, const Event& gap, HostWaits& waits);
 
 } // namespace warpline

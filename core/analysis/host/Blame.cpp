@@ -51,8 +51,8 @@ public:
         Time total = 0;
         for (const auto& [id, entry] : entries) {
             const Signature& signature = m_trace.signature(id);
-            all.push_back({&entry, stateOf(signature), m_stacks.gistOf(signature.stack.id).activity,
-                           m_stacks.ownFrames(signature.stack.id)});
+            all.push_back(
+                {&entry, stateOf(signature), activityOf(entry.longest.sample), m_stacks.ownFrames(signature.stack.id)});
             total += entry.time;
         }
         std::map<int, BlamedList> classes;
@@ -73,6 +73,13 @@ public:
     }
 
 private:
+    HostActivity activityOf(const Event& sample) const
+    {
+        return m_trace.catalog().processes[m_trace.trackOf(sample).process].name == "ptxas"
+                   ? HostActivity::Ptxas
+                   : m_stacks.gistOf(m_trace.signature(sample.signature).stack.id).activity;
+    }
+
     static int classOf(const Blamed& each)
     {
         if (isCompiling(each.activity))
@@ -150,6 +157,8 @@ private:
             found.allAwaited += entry.time;
         if (const std::vector<HostBlame> awaited = Blamer(m_trace, m_stacks, {}).blame(others); !awaited.empty())
             found.awaited = static_cast<const HostSpot&>(awaited.front());
+        if (found.awaited && isCompiling(found.awaited->activity))
+            found.activity = std::max(found.activity, found.awaited->activity);
     }
 
     const Trace& m_trace;
@@ -207,20 +216,27 @@ std::vector<HostBlame> HostTally::blame(const Trace& trace, HostStacks& stacks) 
     return Blamer(trace, stacks, m_awaited).blame(m_entries);
 }
 
-std::vector<HostBlame> blameForGap(const Trace& trace, HostWaits& waits, const Event& gap)
+void HostTally::addIfTelling(const Trace& trace, HostWaits& waits, const Event& gap)
 {
     const Time shortest = std::max(trace.catalog().run.hostInterval / 2, 250 * microsecond);
+    if (waits.isEmpty() || gap.duration() < shortest)
+        return;
     const GapCause cause = causeOf(trace.signature(gap.signature));
-    if (waits.isEmpty() || gap.duration() < shortest || !isOfLaunchingThread(cause))
-        return {};
-    const std::optional<Event> call = launchOf(trace, gap).call;
+    const std::optional<Event> call = isOfLaunchingThread(cause) ? launchOf(trace, gap).call : std::nullopt;
     const Time length = call ? HostWaits::partBefore(*call, gap.range()).duration() : 0;
     if (length < shortest)
-        return {};
+        return;
+    HostTally one;
+    one.addGap(trace, waits, gap, *call, isMostlyHostCode(cause) ? InCuda::LeftOut : InCuda::Counted);
+    if (one.sampled() >= length / 2)
+        add(one);
+}
+
+std::vector<HostBlame> blameForGap(const Trace& trace, HostWaits& waits, const Event& gap)
+{
     HostTally tally;
-    tally.addGap(trace, waits, gap, *call,
-                 isMostlyHostCode(cause) ? HostTally::InCuda::LeftOut : HostTally::InCuda::Counted);
-    return tally.sampled() < length / 2 ? std::vector<HostBlame>() : tally.blame(trace, waits.stacks());
+    tally.addIfTelling(trace, waits, gap);
+    return tally.blame(trace, waits.stacks());
 }
 
 } // namespace warpline

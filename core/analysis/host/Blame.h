@@ -28,6 +28,9 @@ public:
 
     /// Where a gap is known to be host code, samples inside CUDA calls only reach into it from before or after.
     void addGap(const Trace& trace, HostWaits& waits, const Event& gap, const Event& call, InCuda inCuda);
+    /// Unless it is too short for samples to tell of, they cover under half of it, or it is not its launching thread's
+    /// doing.
+    void addIfTelling(const Trace& trace, HostWaits& waits, const Event& gap);
     void add(const HostTally& other);
 
     /// With what was left out, and without.
@@ -57,7 +60,7 @@ private:
     Time m_sampled = 0;
 };
 
-/// Empty if the gap is too short for samples to tell of, or not its launching thread's doing.
+/// Empty where samples do not tell.
 std::vector<HostBlame> blameForGap(const Trace& trace, HostWaits& waits, const Event& gap);
 
 } // namespace warpline

@@ -6,7 +6,6 @@
 #include "core/query/Queries.h"
 #include "core/store/EventCursor.h"
 
-#include <set>
 #include <utility>
 
 namespace warpline {
@@ -66,11 +65,7 @@ void addWaits(const Trace& trace, HostSums& sums, const Progress& progress)
 
 void markLibrariesAtRest(const Trace& trace, std::vector<HostTime>& times)
 {
-    std::set<std::pair<std::uint32_t, std::uint64_t>> callers;
-    for (const Track& track : trace.catalog().tracks) {
-        if (!track.isWatched())
-            callers.emplace(track.process, track.thread);
-    }
+    const auto callers = tracedThreadsOf(trace.catalog());
     HostStacks stacks(trace);
     for (HostTime& time : times) {
         const Signature& signature = trace.signature(time.example.signature);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/Progress.h"
+#include "core/model/HostView.h"
 #include "core/store/Trace.h"
 
 namespace warpline {
@@ -13,6 +14,8 @@ struct HostTime {
     /// A blocked thread that never calls CUDA, is outside the user's code, and that no GPU waited for. Pools have
     /// dozens.
     bool isLibraryAtRest = false;
+
+    bool isShownIn(const HostView& view) const { return view.hasAllFrames || !isLibraryAtRest; }
 };
 
 /// Within the trace's scope, where samples and gaps are cut off. It walks both once.

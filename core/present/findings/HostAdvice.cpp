@@ -26,6 +26,8 @@ std::string remedyForCompiling(const Case& found, HostActivity compiler)
         return isSteady ? "Triton compiles a kernel for each value of a constexpr argument. Pass values that change as "
                           "ordinary arguments."
                         : "Keep TRITON_CACHE_DIR on a disk that outlives the job, so that later runs reuse the result.";
+    case HostActivity::Ptxas:
+        return "Turn on the compilation cache of the library that builds these kernels, and keep it between runs.";
     case HostActivity::Nvrtc:
         return "Compile each kernel once and keep it. Pass values that change as arguments, and not in its source.";
     default:
@@ -81,8 +83,8 @@ std::string remedyForHostFunction(const Case& found, const HostBlame& blame)
     const bool loadsData = blame.activity == HostActivity::LoadingData;
     // What holds the GIL is slow enough if it only runs.
     const HostSpot& slow = blame.awaited && blame.state != ThreadState::Gil ? *blame.awaited : blame;
-    if (isCompiling(blame.activity) || isCompiling(slow.activity))
-        return remedyForCompiling(found, std::max(blame.activity, slow.activity));
+    if (isCompiling(blame.activity))
+        return remedyForCompiling(found, blame.activity);
     if (blame.activity == HostActivity::Importing)
         return found.isStartUp() ? "python -X importtime shows which modules are slow. They load faster from a local "
                                    "disk, and where Python may write __pycache__ or PYTHONPYCACHEPREFIX."
@@ -171,7 +173,7 @@ Advice adviceOn(const Case& found, const fault::HostFunction& facts)
                         formatCount(facts.gaps.count, "gap", "gaps"), formatDuration(facts.gaps.mean())),
             remedyForHostFunction(found, blame),
             site == 0 ? "" : lineOrLibraryOf(trace, site),
-            blameCells(trace, &blame)};
+            blameCells(trace, {&blame, 1})};
 }
 
 } // namespace warpline

@@ -54,6 +54,7 @@ public:
 
     Total total;
     Event longest;
+    HostTally host;
 
 private:
     Time m_last = 0;
@@ -128,10 +129,12 @@ GapTable gapsByPlace(const Trace& trace, Time shortest, const Progress& progress
                                    culpritSiteOf(trace, spot.signature)}];
         bySpot.emplace_back(&family, &family.byNext[trace.text(spot.signature.symbol)]);
     }
+    HostWaits waits(trace);
     const auto add = [&](const Event& gap) {
         const auto [family, series] = bySpot.at(indexInPass(gap.signature));
         family->all.add(gap);
         series->add(gap);
+        series->host.addIfTelling(trace, waits, gap);
     };
     forEachGap(trace, shortest, add, progress);
 
@@ -144,27 +147,35 @@ GapTable gapsByPlace(const Trace& trace, Time shortest, const Progress& progress
                              total.time, total.time / static_cast<Time>(total.count), total.longest,
                              cellOf(series.period()), series.longest.start, std::move(next)},
                             series.longest});
+            // A few long gaps do not speak for many that are too short for samples.
+            const bool tells = series.host.sampled() >= total.time / 2;
+            std::ranges::move(
+                blameCells(trace, tells ? series.host.blame(trace, waits.stacks()) : std::vector<HostBlame>()),
+                std::back_inserter(rows.back().first));
         };
         std::erase_if(family.byNext, [](const auto& each) { return each.second.total.count == 0; });
         if (family.byNext.size() > 1 && family.all.period()) {
+            for (const auto& [next, series] : family.byNext)
+                family.all.host.add(series.host);
             addRow(family.all, {});
             continue;
         }
         for (const auto& [next, series] : family.byNext)
             addRow(series, textIfAny(next));
     }
-    return gapTableOf({{"device", "GPU", Unit::Number},
-                       {"cause", "Cause"},
-                       {"culprit", "Culprit"},
-                       {"call_site", "Call site"},
-                       {"gaps", "Gaps", Unit::Count},
-                       {"total_ns", "Total", Unit::Duration},
-                       {"mean_ns", "Mean", Unit::Duration},
-                       {"max_ns", "", Unit::Duration},
-                       {"period_ns", "Every", Unit::Duration},
-                       {"longest_start_ns"},
-                       {"next", "Next work", Unit::Name}},
-                      std::move(rows));
+    std::vector<Column> columns{{"device", "GPU", Unit::Number},
+                                {"cause", "Cause"},
+                                {"culprit", "Culprit"},
+                                {"call_site", "Call site"},
+                                {"gaps", "Gaps", Unit::Count},
+                                {"total_ns", "Total", Unit::Duration},
+                                {"mean_ns", "Mean", Unit::Duration},
+                                {"max_ns", "", Unit::Duration},
+                                {"period_ns", "Every", Unit::Duration},
+                                {"longest_start_ns"},
+                                {"next", "Next work", Unit::Name}};
+    std::ranges::copy(blameColumns(hasHostSamples(trace)), std::back_inserter(columns));
+    return gapTableOf(std::move(columns), std::move(rows));
 }
 
 Table tableOfGaps(const Trace& trace, std::vector<Event> gaps, Explaining explaining)
@@ -203,13 +214,16 @@ Table tableOfGaps(const Trace& trace, std::vector<Event> gaps, Explaining explai
                            site->second,
                            gap.amount,
                            phases.isStartUp(gap)};
+            std::vector<HostBlame> host;
             if (explaining == Explaining::Yes) {
-                const ExplainedGap explained = explainBar(trace, gap);
+                ExplainedGap explained = explainBar(trace, gap, waits);
                 row.emplace_back(sentenceOn(trace, explained));
                 row.insert(row.end(), explained.story.split.begin(), explained.story.split.end());
+                host = std::move(explained.host);
+            } else {
+                host = blameForGap(trace, waits, gap);
             }
-            const std::vector<HostBlame> host = blameForGap(trace, waits, gap);
-            std::ranges::move(blameCells(trace, host.empty() ? nullptr : host.data()), std::back_inserter(row));
+            std::ranges::move(blameCells(trace, host), std::back_inserter(row));
             if (!visitor(row))
                 break;
         }

@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <set>
 
 namespace warpline {
 namespace {
@@ -26,11 +25,7 @@ std::string titleOfLoneThread(const Trace& trace, const Track& track, bool hasSe
 std::map<TrackId, std::string> threadGroupsOf(const Trace& trace)
 {
     const Catalog& catalog = trace.catalog();
-    std::set<std::pair<std::uint32_t, std::uint64_t>> callers;
-    for (const Track& track : catalog.tracks) {
-        if (track.kind == TrackKind::RuntimeApi || track.kind == TrackKind::DriverApi)
-            callers.emplace(track.process, track.thread);
-    }
+    const auto callers = tracedThreadsOf(catalog);
     std::map<std::string, std::vector<TrackId>> pools;
     std::map<TrackId, std::string> groups;
     const bool hasSeveralProcesses = catalog.cudaProcessCount() > 1;
@@ -157,7 +152,7 @@ CallTree callTreeOf(const Trace& trace, const std::vector<HostTime>& times, cons
 {
     TreeBuilder builder(trace, view);
     for (const HostTime& time : times) {
-        if (!time.isLibraryAtRest || view.hasAllFrames)
+        if (time.isShownIn(view))
             builder.add(time);
     }
     return std::move(builder).finish();

@@ -87,7 +87,7 @@ Details describeHostFunction(const Trace& trace, const Event& bar)
         for (const StackId id :
              time > 0 && signature.stack ? stacks.foldedFrames(seen.stack.id) : std::vector<StackId>()) {
             if (stacks.frameOf(id).key == stacks.frameOf(signature.stack.id).key) {
-                times[placeOf(innermostOf(trace, id)) +
+                times[lineOrLibraryOf(trace, id) +
                       (stateOf(seen) > ThreadState::Running ? ", " + std::string(wordsOf(stateOf(seen)).key) : "")] +=
                     time;
                 break;

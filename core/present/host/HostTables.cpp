@@ -39,7 +39,7 @@ HostTable hostLinesTable(const Trace& trace, const std::vector<HostTime>& times,
     HostStacks stacks(trace);
     std::map<std::tuple<TrackId, std::uint32_t, ThreadState>, Line> byPlace;
     for (const HostTime& time : times) {
-        if (time.isLibraryAtRest && !view.hasAllFrames)
+        if (!time.isShownIn(view))
             continue;
         const Signature& signature = trace.signature(time.example.signature);
         const StackId site = view.hasAllFrames ? signature.stack.id : stacks.siteOf(signature.stack.id);

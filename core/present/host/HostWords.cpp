@@ -13,6 +13,7 @@ namespace {
 std::string_view compilerOf(HostActivity activity)
 {
     switch (activity) {
+    case HostActivity::Ptxas: return "ptxas";
     case HostActivity::Triton: return "Triton";
     case HostActivity::Nvrtc: return "NVRTC";
     case HostActivity::Xla: return "XLA";
@@ -108,8 +109,9 @@ std::vector<Column> blameColumns(bool isShown)
             {"awaited_call_site"}};
 }
 
-Table::Row blameCells(const Trace& trace, const HostBlame* blame)
+Table::Row blameCells(const Trace& trace, std::span<const HostBlame> blames)
 {
+    const HostBlame* blame = blames.empty() ? nullptr : blames.data();
     Table::Row cells = spotCells(trace, blame);
     std::ranges::move(spotCells(trace, blame && blame->awaited ? &*blame->awaited : nullptr),
                       std::back_inserter(cells));

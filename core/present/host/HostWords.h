@@ -19,9 +19,9 @@ std::string blameWords(const Trace& trace, const HostBlame& blame);
 /// "process 412 (pt_data_worker)" or "thread 77", as seen from the thread of the sample `from`.
 std::string otherThreadWords(const Trace& trace, const Event& sample, const Event& from);
 
-/// What reports say of a blame, or of none. Only the first two columns have titles, and only if `isShown`.
+/// What reports say of the first blame, or of none. Only the first three columns have titles, and only if `isShown`.
 std::vector<Column> blameColumns(bool isShown);
-Table::Row blameCells(const Trace& trace, const HostBlame* blame);
+Table::Row blameCells(const Trace& trace, std::span<const HostBlame> blames);
 
 /// Why the trace has no host samples, or what they lack, in whole sentences.
 std::vector<std::string> notesOnHostSamples(const Trace& trace);
