@@ -103,8 +103,8 @@ std::vector<CardLinks> probeLinks(std::span<const std::string> uuids)
     const Nvml nvml;
     std::vector<CardLinks> cards;
     for (const std::string& uuid : uuids) {
-        if (Card card = nvml.cardOf(uuid))
-            cards.push_back({uuid, linksOfCard(nvml, card)});
+        if (const std::optional<Card> card = nvml.cardOf(uuid))
+            cards.push_back({uuid, linksOfCard(nvml, *card)});
     }
     return cards;
 }

@@ -2,6 +2,7 @@
 
 #include "capture/LibraryCall.h"
 
+#include <optional>
 #include <string>
 
 namespace warpline {
@@ -26,12 +27,12 @@ public:
         return m_library ? callIn(m_library, name, arguments...) : -1;
     }
 
-    /// For a MIG instance, the card that it is a part of. Null if there is none.
-    Card cardOf(const std::string& uuid) const
+    /// For a MIG instance, the card that it is a part of.
+    std::optional<Card> cardOf(const std::string& uuid) const
     {
         Card card = nullptr;
         if (call("nvmlDeviceGetHandleByUUID", uuid.c_str(), &card) != 0)
-            return nullptr;
+            return std::nullopt;
         if (uuid.starts_with("MIG"))
             call("nvmlDeviceGetDeviceHandleFromMigDeviceHandle", card, &card);
         return card;

@@ -18,12 +18,11 @@ SensorWatch::~SensorWatch()
 void SensorWatch::add(const Process& user, const Device& device)
 {
     m_hasCards = true;
-    m_worker.post([this, card = Card{user, device.ordinal}, uuid = device.uuid]() mutable {
+    m_worker.post([this, user, ordinal = device.ordinal, uuid = device.uuid] {
         if (!m_nvml)
             m_nvml = std::make_unique<Nvml>();
-        card.handle = m_nvml->cardOf(uuid);
-        if (card.handle)
-            m_cards.push_back(std::move(card));
+        if (const std::optional<Nvml::Card> handle = m_nvml->cardOf(uuid))
+            m_cards.push_back({user, ordinal, *handle});
     });
 }
 

@@ -4,6 +4,7 @@
 #include "core/present/gaps/Culprits.h"
 #include "core/present/gaps/GapDetails.h"
 #include "core/present/gaps/GapTables.h"
+#include "core/present/host/HostWords.h"
 #include "core/present/tables/LaunchTables.h"
 #include "core/store/EventCursor.h"
 #include "tests/core/RandomTraces.h"
@@ -230,7 +231,9 @@ TEST_F(Gaps, ThoseThatRecurAreGroupedWithTheirPeriodEvenAtDifferentPlaces)
                         (step * 10'000) + 10'009);
     }
     const TracePointer trace = m_script.finish();
-    const std::vector<Table::Row> rows = rowsIn(gapsByPlace(*trace, 300 * microsecond).table);
+    std::vector<Table::Row> rows = rowsIn(gapsByPlace(*trace, 300 * microsecond).table);
+    for (Table::Row& row : rows)
+        row.resize(row.size() - blameColumns(false).size());
     const Cell period = 10 * millisecond;
     EXPECT_THAT(rows, ElementsAre(ElementsAre(_, Cell("sync-copy"), _, Cell("solver.cu:88"), Cell(6UL),
                                               Cell(6 * 2514'000L), _, _, period, _, Cell("next")),
