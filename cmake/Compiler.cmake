@@ -7,6 +7,16 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
+# For sources whose loops gain much from it. CMake itself would pass over one that has moved.
+function(warpline_vectorize)
+    foreach(source IN LISTS ARGN)
+        if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+            message(FATAL_ERROR "There is no ${source} to vectorise")
+        endif()
+    endforeach()
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+endfunction()
+
 # The programs find each other and their files by these relative paths (core/protocol/Installation.cpp).
 set(WARPLINE_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(WARPLINE_LIB_DIR ${PROJECT_BINARY_DIR}/lib/warpline)

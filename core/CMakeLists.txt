@@ -29,5 +29,4 @@ endif()
 set_source_files_properties(base/Compression.cpp base/JsonText.cpp model/Demangle.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(protocol/Installation.cpp PROPERTIES COMPILE_DEFINITIONS WARPLINE_VERSION="${PROJECT_VERSION}")
-# Their loops over whole columns gain much from being vectorised.
-set_source_files_properties(store/Columns.cpp store/Segment.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+warpline_vectorize(store/Columns.cpp store/Segment.cpp)

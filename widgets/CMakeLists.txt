@@ -6,6 +6,4 @@ target_link_libraries(warpline_widgets PUBLIC warpline_core Qt6::Widgets
 # Qt's plug-in is to call those of x11/Uploads.cpp.
 target_link_options(warpline_widgets INTERFACE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/x11/exports.list)
 set_target_properties(warpline_widgets PROPERTIES AUTOMOC ON)
-# Filling pixels gains much from being vectorised.
-set_source_files_properties(timeline/DrawList.cpp x11/Damage.cpp x11/Recipe.cpp x11/ServerFills.cpp
-    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+warpline_vectorize(drawing/DrawList.cpp x11/Damage.cpp x11/Recipe.cpp x11/ServerFills.cpp)
