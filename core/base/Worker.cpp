@@ -24,17 +24,20 @@ void Worker::post(std::function<void()> task)
     if (!m_thread.joinable())
         m_thread = quietThread([this] { run(); });
     m_tasks.push_back(std::move(task));
-    m_posted.notify_one();
+    if (m_tasks.size() >= m_batch)
+        m_posted.notify_one();
 }
 
 void Worker::wait()
 {
+    m_posted.notify_one();
     std::unique_lock lock(m_mutex);
     waitUntilAtMost(lock, 0);
 }
 
 bool Worker::waitFor(std::chrono::milliseconds patience)
 {
+    m_posted.notify_one();
     std::unique_lock lock(m_mutex);
     if (!m_finished.wait_for(lock, patience, [&] { return m_tasks.empty(); }))
         return false;

@@ -15,7 +15,9 @@ namespace warpline {
 class Worker {
 public:
     /// post() blocks while `backlog` tasks are unfinished, which bounds their memory.
-    explicit Worker(std::size_t backlog) : m_backlog(backlog) {}
+    /// Once idle, it sleeps until it has a `batch` of tasks or is waited for, since waking it costs more than a small
+    /// task.
+    explicit Worker(std::size_t backlog, std::size_t batch = 1) : m_backlog(backlog), m_batch(batch) {}
     Worker(const Worker&) = delete;
     Worker& operator=(const Worker&) = delete;
     /// Drops the tasks that have not begun. Declare it after all that they use.
@@ -32,6 +34,7 @@ private:
     void waitUntilAtMost(std::unique_lock<std::mutex>& lock, std::size_t unfinished);
 
     std::size_t m_backlog;
+    std::size_t m_batch;
     mutable std::mutex m_mutex;
     std::condition_variable m_posted;
     std::condition_variable m_finished;

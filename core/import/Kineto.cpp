@@ -311,7 +311,9 @@ private:
 
     Track threadTrack(TrackKind kind)
     {
-        m_threads.insert({m_event.pid, m_event.tid});
+        if (const auto [known, isNew] = m_pidsOfThreads.try_emplace(m_event.tid, m_event.pid);
+            isNew || known->second != m_event.pid)
+            m_threads.insert({m_event.pid, m_event.tid});
         return {.kind = kind, .thread = m_event.tid};
     }
 
@@ -417,6 +419,7 @@ private:
     std::optional<Time> m_base;
     std::int64_t m_votesForEpoch = 0; ///< Times that count from the Unix epoch, less those that do not.
     std::set<std::pair<std::uint64_t, std::uint64_t>> m_threads;
+    std::unordered_map<std::uint64_t, std::uint64_t> m_pidsOfThreads; ///< Spares most searches of that.
     std::map<std::pair<std::uint64_t, std::uint64_t>, std::string> m_names;
 };
 

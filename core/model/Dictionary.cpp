@@ -21,6 +21,19 @@ std::size_t Dictionary::BytesHash::operator()(std::string_view bytes) const
     return XXH3_64bits(bytes.data(), bytes.size());
 }
 
+std::size_t Dictionary::TrackHash::operator()(const Track& track) const
+{
+    const std::array<std::uint64_t, 8> words{static_cast<std::uint64_t>(track.kind),
+                                             track.process,
+                                             track.thread,
+                                             track.device,
+                                             track.context,
+                                             track.stream,
+                                             track.subtype,
+                                             track.name};
+    return XXH3_64bits(words.data(), sizeof words);
+}
+
 Dictionary::Dictionary()
 {
     clear();

@@ -51,10 +51,14 @@ private:
         std::size_t operator()(std::string_view bytes) const;
     };
 
-    template <typename Entry>
+    struct TrackHash {
+        std::size_t operator()(const Track& track) const;
+    };
+
+    template <typename Entry, typename Ids = std::map<Entry, std::uint32_t>>
     struct Numbered {
         std::vector<Entry> entries;
-        std::map<Entry, std::uint32_t> ids;
+        Ids ids;
 
         std::uint32_t intern(const Entry& entry)
         {
@@ -70,7 +74,7 @@ private:
     std::unordered_map<std::string_view, StringId, BytesHash> m_stringIds;
     std::deque<Signature> m_signatures;
     std::unordered_map<std::string_view, SignatureId, BytesHash> m_signatureIds;
-    Numbered<Track> m_tracks;
+    Numbered<Track, std::unordered_map<Track, TrackId, TrackHash>> m_tracks;
     Numbered<FrameEntry> m_frames;
     Numbered<StackEntry> m_stacks;
     Numbered<ArgumentList> m_argumentLists;

@@ -18,6 +18,7 @@ constexpr std::uint64_t eventsPerProgressReport = 1U << 16;
 constexpr std::size_t eventsPerBatch = 64;
 /// The lanes of many kernels fill at about the same time. 256 blocks are 48 MB.
 constexpr std::size_t blocksInFlight = 256;
+constexpr std::size_t blocksInBatch = 8;
 
 /// The length of the union of intervals that come in order of start.
 struct Coverage {
@@ -288,7 +289,7 @@ private:
     std::map<EventKind, std::vector<Total>> m_totals;
     std::deque<PassWriter> m_passes;
     std::atomic<bool> m_isEnding = false;
-    Worker m_worker{blocksInFlight};
+    Worker m_worker{blocksInFlight, blocksInBatch};
     Worker m_deriver{1};
 };
 

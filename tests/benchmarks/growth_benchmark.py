@@ -1,6 +1,7 @@
 """How the cost of a command grows with one dimension of its input: growth_benchmark.py WARPLINE
 
-The inputs are generated. Each figure is the least CPU time of three runs. It fails if a cost grows more than it may.
+The inputs are generated. Each figure is the least CPU time of seven runs, which take turns.
+It fails if a cost grows more than it may.
 """
 
 import json
@@ -65,14 +66,11 @@ def ranges(folder, count):
 
 def cost(command):
     """CPU seconds and peak megabytes."""
-    runs = []
-    for _ in range(3):
-        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status != 0:
-            sys.exit(f"{command[:3]} failed")
-        runs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return min(runs)
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        sys.exit(f"{command[:3]} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main(warpline):
@@ -85,14 +83,15 @@ def main(warpline):
         (threads, 1000, "convert", 2),
         (ranges, 100_000, "report nvtx --top 10", 15),
     ]:
-        costs = []
-        for size in (count, 10 * count):
-            with tempfile.TemporaryDirectory() as name:
-                files, trace = make(Path(name), size), Path(name, "converted.wlt")
-                convert = [warpline, "convert", "-f", *files, "-o", trace]
+        with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
+            commands = []
+            for folder, size in ((Path(first), count), (Path(second), 10 * count)):
+                trace = folder / "converted.wlt"
+                convert = [warpline, "convert", "-f", *make(folder, size), "-o", trace]
                 subprocess.run(convert, check=True, capture_output=True)
-                costs.append(cost(convert if words == "convert" else [warpline, *words.split(), trace]))
-        (small, _), (large, megabytes) = costs
+                commands.append(convert if words == "convert" else [warpline, *words.split(), trace])
+            rounds = [[cost(command) for command in commands] for _ in range(7)]
+        (small, _), (large, megabytes) = map(min, zip(*rounds, strict=True))
         holds = holds and large <= most * small and megabytes < 300
         print(f"{make.__name__} {count} and ten times that, {words}: {small:.3f} s, {large:.3f} s", end="")
         print(f" ({large / small:.1f} times; at most {most}), {megabytes:.0f} MB", flush=True)

@@ -74,9 +74,10 @@ private:
 
         void noteCalls(const Trace& trace, TrackId track)
         {
-            EventCursor calls(trace, std::array{track});
-            if (const Event* first = calls.next())
-                firstCorrelation = std::min(firstCorrelation.value_or(first->correlation), first->correlation);
+            for (const TraceLane& lane : trace.tracks()[track].lanes) {
+                if (const std::uint64_t first = lane.blocks.front().firstCorrelation; first != 0)
+                    firstCorrelation = std::min(firstCorrelation.value_or(first), first);
+            }
         }
 
         bool beginsGraph(const Event& node)
