@@ -14,6 +14,7 @@ target_include_directories(warpline_base PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(warpline_base SYSTEM PUBLIC ${WARPLINE_UTFCPP_INCLUDE_DIR})
 target_link_libraries(warpline_base PRIVATE PkgConfig::zstd nlohmann_json::nlohmann_json)
 target_link_libraries(warpline_import PRIVATE PkgConfig::dw PkgConfig::sqlite ZLIB::ZLIB)
+target_link_libraries(warpline_analysis PRIVATE nlohmann_json::nlohmann_json)
 target_link_libraries(warpline_export PRIVATE PkgConfig::sqlite)
 # xxHash is compiled in, so that the collector needs no library in the target's process.
 foreach(target warpline_model warpline_journal)

@@ -27,8 +27,8 @@ warpline_tests(core
         core/FindingsTest.cpp core/GapsTest.cpp core/KernelTest.cpp core/SearchTest.cpp core/SeveralTracesTest.cpp
         core/BandwidthTest.cpp core/SizeTableTest.cpp core/SweepTest.cpp core/TrafficTest.cpp core/TextTest.cpp
         core/HostileFilesTest.cpp core/PassesTest.cpp core/StacksAndArgumentsTest.cpp core/StepsTest.cpp
-        core/AdviceTest.cpp core/HostTest.cpp
-    LIBRARIES rapidcheck)
+        core/AdviceTest.cpp core/HostTest.cpp core/OperatorsTest.cpp
+    LIBRARIES nlohmann_json::nlohmann_json rapidcheck)
 target_compile_definitions(core-tests PRIVATE WARPLINE_DEMANGLES_LONG_NAMES=$<BOOL:${WARPLINE_LIBIBERTY}>)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp capture/LibrarySearchTest.cpp)
@@ -45,6 +45,9 @@ foreach(name fixtures samples)
         $<TARGET_FILE:warpline> $<IF:$<STREQUAL:${name},fixtures>,fixtures,${WARPLINE_SAMPLE_TRACES}/>)
     set_tests_properties(golden.${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS golden)
 endforeach()
+add_test(NAME operators.GpuTimesEqualThoseOfAnIndependentScript COMMAND python3 -B
+    ${CMAKE_CURRENT_SOURCE_DIR}/pytorch/kineto_figures.py $<TARGET_FILE:warpline> ${WARPLINE_SAMPLE_TRACES}/kineto)
+set_tests_properties(operators.GpuTimesEqualThoseOfAnIndependentScript PROPERTIES SKIP_RETURN_CODE 77 LABELS golden)
 add_test(NAME layers.AHeaderOfAHigherLayerFailsTheBuild COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/core
     -DLAYERS=base,model,protocol,journal,query,store,derive,import,analysis,present,export
     -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake)
@@ -116,5 +119,6 @@ if(WARPLINE_HAVE_NVCC)
     set_target_properties(minimal-subscriber PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${test_files})
     configure_file(benchmarks/cost_benchmark.py ${test_files}/cost_benchmark.py COPYONLY)
     configure_file(benchmarks/sampling_benchmark.py ${test_files}/sampling_benchmark.py COPYONLY)
+    configure_file(benchmarks/operators_benchmark.py ${test_files}/operators_benchmark.py COPYONLY)
     configure_file(benchmarks/long_run_benchmark.py ${test_files}/long_run_benchmark.py COPYONLY)
 endif()

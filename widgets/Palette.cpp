@@ -78,6 +78,8 @@ QRgb colorOf(const Signature& signature, std::string_view name)
     case EventKind::Range:
         return signature.has(Flag::HasColor) ? signature.color | opaque
                                              : rangeColors[hashOf(name) % rangeColors.size()];
+    case EventKind::Module:
+        return rangeColors[(signature.stack ? hashOf(name) : signature.subtype) % rangeColors.size()];
     case EventKind::Mark: return signature.has(Flag::HasColor) ? signature.color | opaque : mark;
     case EventKind::RuntimeCall:
     case EventKind::DriverCall: return lookOfCall(signature, name).first;

@@ -3,7 +3,9 @@
 #include "core/base/Units.h"
 #include "core/present/gaps/GapDetails.h"
 #include "core/present/host/HostDetails.h"
+#include "core/present/operators/OperatorDetails.h"
 #include "core/present/steps/StepDetails.h"
+#include "core/query/OperatorTracker.h"
 
 namespace warpline {
 namespace {
@@ -65,6 +67,17 @@ void selectGap(const Trace& trace, const Event& gap, Selection& selection)
     addBars(trace, explained.setting.next, {.piece = 1}, selection.bars);
 }
 
+void leadToForward(const Trace& trace, const Event& backward, Selection& selection)
+{
+    OperatorTracker::Call call = operatorOf(trace, backward);
+    while (call && !call->forward)
+        call = call->parent;
+    if (call) {
+        selection.counterpart = call->forward->event;
+        addBars(trace, call->forward->event, {.piece = 0}, selection.bars);
+    }
+}
+
 Details describeDepth(const Event& bar)
 {
     return {"Queue depth",
@@ -91,6 +104,11 @@ Selection::Selection(const Trace& trace, const Pick& chosen) : pick(chosen)
         addBar(trace, chosen.event, {.track = chosen.row, .isSelected = true}, bars);
         kind = EventKind::Step;
         details = describeStep(trace, chosen.event);
+        return;
+    }
+    if (chosen.row.kind == TrackKind::Projection) {
+        addBar(trace, chosen.event, {.track = chosen.row, .isSelected = true}, bars);
+        details = describeProjection(trace, chosen.event);
         return;
     }
     if (chosen.row.kind == TrackKind::Idle || chosen.row.kind == TrackKind::QueueDepth ||
@@ -123,6 +141,8 @@ Selection::Selection(const Trace& trace, const Pick& chosen) : pick(chosen)
     } else if (launch.call) {
         addBars(trace, *launch.call, {.isCall = true}, bars);
         counterpart = launch.call;
+    } else if (kind == EventKind::Operator) {
+        leadToForward(trace, event, *this);
     }
 }
 

@@ -13,6 +13,7 @@
 #include "core/present/kernel/KernelTables.h"
 #include "core/present/reports/KernelReports.h"
 #include "core/protocol/TraceNames.h"
+#include "core/query/OperatorTracker.h"
 #include "core/store/Attaching.h"
 
 #include <fmt/format.h>
@@ -40,6 +41,11 @@ std::vector<Event> launchesToAnalyze(const AnalyzeRequest& request, const Trace&
         return launches;
     if (summarize(trace).kernels == 0)
         throw Error("no kernel ran, so there is nothing to analyse");
+    if (request.choice.operators || request.choice.modules)
+        throw Error(hasOperators(trace)
+                        ? "no launch outside a graph is of such an operator or module; `warpline report operators` "
+                          "lists them, with --by module the modules"
+                        : "the trace has no operators, which --operator and --module need; record it with --operators");
     throw Error(
         "no launch outside a graph is left by -k and --skip; `warpline report kernels` lists the names and counts");
 }
@@ -120,6 +126,7 @@ void analyzeAndTell(const AnalyzeRequest& request, ProgressStream& progress, Run
     SharedInput input(request.record.options.target.input);
     if (request.into.empty()) {
         RecordRequest first = request.record;
+        first.options.switches.operators |= request.choice.operators || request.choice.modules;
         first.options.target.input = input.forNextRun();
         recordAndTell(first, progress, outcome);
     }

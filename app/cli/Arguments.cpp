@@ -124,7 +124,8 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     command
         .add_option("--by", request.output.by,
                     "steps: a row for each step, outlier or loop; gaps: gap, place or cause; host: line, top-down, "
-                    "bottom-up or folded; launches: kernel, measure "
+                    "bottom-up or folded; operators: name, shapes, module, layer, pass, line or total; launches: "
+                    "kernel, measure "
                     "or gpu; analysis: launch, "
                     "page or figure; bandwidth: series or size; sweep: point, size or kernel")
         ->option_text("WHAT");
@@ -179,11 +180,13 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
                                    "warpline plot CHART FILE... -o OUT.png|svg|pdf [OPTION...]", plotExamples);
     command
         .add_option("CHART", request.chart,
-                    "timeline, steps, gaps, host (a flame graph), launches, durations (of one kernel), kernel (its "
+                    "timeline, steps, gaps, host (a flame graph), roofline (of operators), launches, durations (of one "
+                    "kernel), kernel (its "
                     "analysis), or bandwidth or time "
                     "(by size, of copies and kernels or of sweeps)")
         ->required()
-        ->check(oneOf({"timeline", "steps", "gaps", "host", "launches", "durations", "kernel", "bandwidth", "time"}));
+        ->check(oneOf(
+            {"timeline", "steps", "gaps", "host", "roofline", "launches", "durations", "kernel", "bandwidth", "time"}));
     command.add_option("FILE", request.files, "Traces; several are merged")->required();
     command.add_option("-o,--output", request.output, "The picture to write; its suffix picks the format")
         ->option_text("OUT")

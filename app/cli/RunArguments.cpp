@@ -156,23 +156,26 @@ void addChoiceOptions(CLI::App& command, AnalyzeRequest& request)
                               ->option_text("ID,...")
                               ->allow_extra_args(false)
                               ->needs("--into");
-    const auto setNames = [&request](const std::string& pattern) {
-        try {
-            request.choice.names = namesMatching(pattern);
-        } catch (const Error& error) {
-            throw CLI::ValidationError(error.what());
-        }
+    const auto addPattern = [&](const char* option, std::function<bool(const std::string&)>& test, const char* help) {
+        const auto set = [&test](const std::string& pattern) {
+            try {
+                test = namesMatching(pattern);
+            } catch (const Error& error) {
+                throw CLI::ValidationError(error.what());
+            }
+        };
+        command.add_option_function<std::string>(option, set, help)->option_text("REGEX")->excludes(launch);
     };
-    command.add_option_function<std::string>("-k,--kernel", setNames, "All kernels whose names match")
-        ->option_text("REGEX")
-        ->excludes(launch);
+    addPattern("-k,--kernel", request.choice.names, "All kernels whose names match");
+    addPattern("--operator", request.choice.operators, "Only kernels of the PyTorch operators that match");
+    addPattern("--module", request.choice.modules, "Only kernels of the modules whose paths match");
     addNumber(
         command, "--skip", std::uint64_t{0}, most, [&request](std::uint64_t skip) { request.choice.skip = skip; },
         "Pass over the first N launches of each kernel")
         ->excludes(launch);
     addNumber(
         command, "--count", std::uint64_t{1}, most, [&request](std::uint64_t count) { request.choice.count = count; },
-        "Take N launches of each kernel; 2 unless given")
+        "Take N launches of each kernel, and not two that carry its time in a steady step")
         ->excludes(launch);
 }
 

@@ -172,6 +172,17 @@ void MainWindow::connectTab(TraceTab& tab)
                                   target->overlay(toWords(paths));
                           });
     });
+    // Through the dialog, since a trace from elsewhere must not run a command unseen.
+    connect(&tab, &TraceTab::operatorsWanted, this, [this, &tab] {
+        const Run& run = tab.state().opened()->trace->catalog().run;
+        if (refusesWhileRunning())
+            return;
+        ProfileSettings again = m_settings.profile();
+        std::tie(again.command, again.folder, again.environment, again.input) =
+            std::tie(run.command, run.folder, run.environment, run.input);
+        again.switches.operators = true;
+        askWhatToRun(again);
+    });
     connect(&tab, &TraceTab::analyzeWanted, this, &MainWindow::askToAnalyze);
     connect(&tab, &TraceTab::foldedWanted, this, [this, &tab] {
         if (!m_files.isWriting())
@@ -245,8 +256,12 @@ void MainWindow::askWhatToRun(bool isSweep)
     if (refusesWhileRunning())
         return;
     const ProfileSettings remembered = isSweep ? m_settings.sweep() : m_settings.profile();
-    auto* dialog =
-        new ProfileDialog(m_lastRun && m_lastRun->sweep.has_value() == isSweep ? *m_lastRun : remembered, this);
+    askWhatToRun(m_lastRun && m_lastRun->sweep.has_value() == isSweep ? *m_lastRun : remembered);
+}
+
+void MainWindow::askWhatToRun(const ProfileSettings& proposed)
+{
+    auto* dialog = new ProfileDialog(proposed, this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(&m_machine, &MachineCheck::checked, dialog, &ProfileDialog::setMachine);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {

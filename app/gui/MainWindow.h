@@ -52,6 +52,7 @@ private:
     void showError(const QString& message);
 
     void askWhatToRun(bool isSweep);
+    void askWhatToRun(const ProfileSettings& proposed);
     void startRun(const ProfileSettings& profile);
     /// Says so, if a program is running.
     bool refusesWhileRunning();

@@ -11,6 +11,7 @@
 #include "widgets/panels/WelcomeScreen.h"
 #include "widgets/tables/EventsTab.h"
 #include "widgets/tables/HostTab.h"
+#include "widgets/tables/OperatorsTab.h"
 
 #include <QMenu>
 #include <QMessageBox>
@@ -119,7 +120,7 @@ void MainWindow::addTableMenu()
                     [this, topic = each] { currentTab()->showPanel(&currentTab()->tableOn(topic)); });
     m_menus.add(
         "Op&erators", "Alt+6", [this] { return showsTimeline() && currentTab()->hasOperators(); },
-        [this] { currentTab()->showPanel(&currentTab()->tableOn(Topic::Operators)); });
+        [this] { currentTab()->showPanel(&currentTab()->operators()); });
     m_menus.add("Com&pare with…", "Alt+5", hasTimeline, [this] {
         currentTab()->showPanel(&currentTab()->comparison());
         currentTab()->comparison().askForBaseline();

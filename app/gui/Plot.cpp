@@ -17,6 +17,7 @@
 #include "widgets/charts/HistogramChart.h"
 #include "widgets/charts/IdleCharts.h"
 #include "widgets/charts/KernelCharts.h"
+#include "widgets/charts/RooflineChart.h"
 #include "widgets/charts/StepsChart.h"
 #include "widgets/charts/SweepChart.h"
 #include "widgets/timeline/TimelinePicture.h"
@@ -161,6 +162,15 @@ Chart flamesIn(const Trace& trace, const HostView& view)
     return chart;
 }
 
+Chart rooflineIn(const Trace& trace)
+{
+    std::vector<RooflinePoint> points = rooflineOf(trace, operatorTimesOf(trace));
+    if (points.empty())
+        throw Error("no operator has shapes that its FLOPs are known from; record with --operators, or give "
+                    "torch.profiler record_shapes=True");
+    return rooflineChart(std::move(points));
+}
+
 Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
 {
     const LaunchCosts& idle = launchCostsOf(*opened.trace);
@@ -172,6 +182,8 @@ Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
     }
     if (request.chart == "host")
         return flamesIn(*opened.trace, request.host);
+    if (request.chart == "roofline")
+        return rooflineIn(*opened.trace);
     if (request.chart == "durations")
         return durationsIn(opened, request);
     if (request.chart == "kernel")

@@ -19,6 +19,7 @@
 #include "widgets/tables/GapsTab.h"
 #include "widgets/tables/HostTab.h"
 #include "widgets/tables/LaunchesTab.h"
+#include "widgets/tables/OperatorsTab.h"
 #include "widgets/tables/PlainTab.h"
 #include "widgets/tables/StepsTab.h"
 #include "widgets/tables/SweepTab.h"
@@ -48,6 +49,7 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
       m_steps(new StepsTab(m_state)),
       m_gaps(new GapsTab(m_state)),
       m_host(new HostTab(m_state)),
+      m_operators(new OperatorsTab(m_state)),
       m_launches(new LaunchesTab(m_state)),
       m_bandwidth(new BandwidthTab(m_state)),
       m_sweepFigures(new SweepTab(m_state)),
@@ -78,6 +80,7 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
             QMetaObject::invokeMethod(this, reveal, Qt::QueuedConnection);
     });
     connect(m_host, &HostTab::foldedWanted, this, &TraceTab::foldedWanted);
+    connect(m_operators, &OperatorsTab::rerunWanted, this, &TraceTab::operatorsWanted);
     connect(m_sweep, &SweepPane::pointChosen, m_sweepFigures, &SweepTab::showPoint);
     connect(m_analysis, &AnalysisPanel::analyzeWanted, this, &TraceTab::analyzeWanted);
     connect(m_inspector, &Inspector::analyzeWanted, this, &TraceTab::analyzeWanted);
@@ -100,8 +103,9 @@ QWidget* TraceTab::makeTab(const Report& report)
     if (report.tab.table)
         return new PlainTab(m_state, report.tab.table);
     const std::map<std::string_view, QWidget*> ownWidgets{
-        {"findings", m_findings},   {"analysis", m_analysis},  {"gaps", m_gaps},   {"launches", m_launches},
-        {"bandwidth", m_bandwidth}, {"sweep", m_sweepFigures}, {"steps", m_steps}, {"host", m_host}};
+        {"findings", m_findings}, {"analysis", m_analysis},   {"gaps", m_gaps},
+        {"launches", m_launches}, {"bandwidth", m_bandwidth}, {"sweep", m_sweepFigures},
+        {"steps", m_steps},       {"host", m_host},           {"operators", m_operators}};
     return ownWidgets.at(report.name);
 }
 

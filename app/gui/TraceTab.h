@@ -17,6 +17,7 @@ class EventsTab;
 class FindingsTab;
 class HostTab;
 class Inspector;
+class OperatorsTab;
 class PanelTabs;
 class StatusScreen;
 class SweepTab;
@@ -84,6 +85,7 @@ public:
     TableTab& gaps() const { return *m_gaps; }
     TableTab& bandwidth() const { return *m_bandwidth; }
     HostTab& host() const { return *m_host; }
+    OperatorsTab& operators() const { return *m_operators; }
     TableTab& launches() const { return *m_launches; }
     CompareTab& comparison() const { return *m_comparison; }
     EventsTab& tableOn(Topic topic) const { return *m_tables.at(topic); }
@@ -98,6 +100,7 @@ Q_SIGNALS:
     void profileWanted();
     /// Of the run that failed.
     void settingsWanted();
+    void operatorsWanted();
     void csvWanted();
     void foldedWanted();
     void analyzeWanted();
@@ -139,6 +142,7 @@ private:
     TableTab* m_steps;
     TableTab* m_gaps;
     HostTab* m_host;
+    OperatorsTab* m_operators;
     TableTab* m_launches;
     TableTab* m_bandwidth;
     SweepTab* m_sweepFigures;

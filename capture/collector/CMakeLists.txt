@@ -23,6 +23,12 @@ target_link_libraries(warpline_decoding PUBLIC warpline_journal warpline_cuda_he
 
 warpline_injected(warpline-collector exports.map
     CallWatcher.cpp Collector.cpp Cupti.cpp Endings.cpp EntryPoints.cpp ExitNotifier.cpp Gatekeeper.cpp Imports.cpp
-    NativeStack.cpp PythonStack.cpp Samplers.cpp Snapshots.cpp Subscription.cpp)
+    NativeStack.cpp PythonStack.cpp Samplers.cpp Snapshots.cpp Subscription.cpp
+    operators/HookLoader.cpp operators/ModuleNames.cpp operators/OperatorLog.cpp operators/OperatorStacks.cpp
+    operators/OperatorWatcher.cpp)
+# These are compiled where they are used, against the user's PyTorch.
+foreach(file build-hooks Hooks.cpp Hooks.h)
+    configure_file(../pytorch/${file} ${WARPLINE_LIB_DIR}/pytorch/${file} COPYONLY)
+endforeach()
 target_link_libraries(warpline-collector PRIVATE warpline_decoding warpline_chip warpline_stacks)
 target_sources(warpline-collector PRIVATE $<IF:$<BOOL:${WARPLINE_HAVE_COUNTERS}>,SampleSource.cpp,NoSampleSource.cpp>)

@@ -44,6 +44,7 @@ CallFacts factsOf(std::string_view callbackName, const CaptureSwitches& switches
                     .takes = parametersOf(stem, role),
                     .perThreadStream = call.perThreadStream,
                     .queuesWork = launches || isCopy(role),
+                    .launchesKernel = role == CallRole::Launch && stem.starts_with("Launch"),
                     .isHostFunction = role == CallRole::HostFunction,
                     .waits = isSynchronize(role) || isPoll || stem == "StreamWaitEvent",
                     .returnsResult = !(call.name.starts_with("cuda") &&

@@ -26,6 +26,7 @@ struct CallFacts {
     Takes takes = Takes::Nothing;
     bool perThreadStream = false;
     bool queuesWork = false;
+    bool launchesKernel = false; ///< So its callbacks have the kernel's name.
     bool isHostFunction = false;
     bool waits = false;
     bool returnsResult = true;

@@ -41,6 +41,7 @@ Cupti::Cupti(const std::string& fallbackPath)
     resolve(library, getCallbackName, "cuptiGetCallbackName");
     resolve(library, getStreamId, "cuptiGetStreamIdEx");
     resolve(library, getDeviceId, "cuptiGetDeviceId");
+    resolve(library, getGraphNodeId, "cuptiGetGraphNodeId");
     resolve(library, setThreadIdType, "cuptiSetThreadIdType");
     resolve(library, setAttribute, "cuptiActivitySetAttribute");
     resolve(library, registerCallbacks, "cuptiActivityRegisterCallbacks");

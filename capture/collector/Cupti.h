@@ -30,6 +30,7 @@ public:
     decltype(&cuptiGetCallbackName) getCallbackName = nullptr;
     decltype(&cuptiGetStreamIdEx) getStreamId = nullptr;
     decltype(&cuptiGetDeviceId) getDeviceId = nullptr;
+    decltype(&cuptiGetGraphNodeId) getGraphNodeId = nullptr;
     decltype(&cuptiGetTimestamp) getTimestamp = nullptr;
     decltype(&cuptiSetThreadIdType) setThreadIdType = nullptr;
     decltype(&cuptiActivitySetAttribute) setAttribute = nullptr;

@@ -33,10 +33,10 @@ public:
     /// At the entry to a call: whether the gate is open for it.
     bool admitCall(std::uint32_t correlation)
     {
-        const bool isOpen = m_isOpen.load(std::memory_order_relaxed);
+        const bool isAdmitted = isOpen();
         if (m_paused)
-            m_paused->note(correlation, !isOpen);
-        return isOpen;
+            m_paused->note(correlation, !isAdmitted);
+        return isAdmitted;
     }
     bool admits(const CUpti_Activity& record) const
     {
@@ -44,6 +44,7 @@ public:
                !m_paused->contains(reinterpret_cast<const CUpti_ActivityKernel9&>(record).correlationId);
     }
 
+    bool isOpen() const { return m_isOpen.load(std::memory_order_relaxed); }
     bool hasOpened() const { return m_hasOpened; }
     /// Those that have ended since the last call.
     std::vector<TimeRange> takePauses();

@@ -48,6 +48,7 @@ Subscription::Subscription(const CaptureSettings& settings, JournalWriter& journ
           settings.switches),
       m_watcher(m_cupti, m_calls),
       m_gate(m_cupti, settings),
+      m_operators(settings.switches.operators ? std::make_unique<OperatorWatcher>(m_cupti, m_gate, settings) : nullptr),
       m_trigger(settings.nvtxRange),
       m_samplers(
           settings, m_cupti.clock, [this](const auto& write) { m_withJournal(write); }, endSampling,
@@ -67,6 +68,8 @@ void Subscription::begin()
         m_cupti.check(m_cupti.enable(kind), "record activity of kind " + std::to_string(kind));
     m_gate.begin();
     ::pthread_atfork(beforeFork, afterFork, nullptr);
+    if (m_operators)
+        m_operators->begin(m_subscriber);
 }
 
 void Subscription::configure() const
@@ -223,11 +226,17 @@ void Subscription::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, cons
             std::string_view(call.functionName).find("GraphConditionalHandleCreate") != std::string_view::npos)
             warn("The program has graphs with conditional nodes. The kernels inside them are missing, and their time "
                  "shows as idle; they need the CUPTI of CUDA 12.6 or later.");
-        if (m_gate.admitCall(call.correlationId))
-            m_watcher.onEnter(CallTable::idOf(domain, id), call);
+        if (!m_gate.admitCall(call.correlationId))
+            return;
+        if (m_operators)
+            m_operators->onEnter(m_calls[CallTable::idOf(domain, id)], call);
+        m_watcher.onEnter(CallTable::idOf(domain, id), call);
         return;
     }
-    if (m_watcher.onLeave(CallTable::idOf(domain, id), call))
+    const bool isRecorded = m_watcher.onLeave(CallTable::idOf(domain, id), call);
+    if (m_operators)
+        m_operators->onLeave(m_calls[CallTable::idOf(domain, id)]);
+    if (isRecorded)
         dieOfDeferredSignal();
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API && m_settings.gate != Gate::None &&
         (id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart || id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStop))
@@ -252,6 +261,9 @@ void Subscription::onResource(CUpti_CallbackId id, const CUpti_ResourceData& res
         const std::scoped_lock lock(m_notesMutex);
         m_createdStreams.insert(stream);
     }
+    if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED || id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED ||
+        id == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING)
+        m_operators->onGraphNode(id, *static_cast<const CUpti_GraphData*>(resource.resourceDescriptor));
     if (id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
         return;
     if (m_settings.switches.unifiedMemory)
@@ -329,6 +341,8 @@ void Subscription::writeDown(JournalWriter& journal, const ProcessState& state)
     m_watcher.read([&](std::uint32_t thread, const LoggedCall& call, std::string_view stack) {
         m_decoder.addCall(thread, m_calls[call.id], call, stack);
     });
+    if (m_operators)
+        m_operators->writeDown(journal);
     if (const std::uint64_t dropped = m_watcher.takeDropped())
         journal.add(Loss{.kind = LossKind::Dropped, .count = dropped, .noticedUnixNs = unixNow()});
     for (const TimeRange& pause : m_gate.takePauses())
@@ -400,6 +414,8 @@ void Subscription::takeTheRest()
         m_decoder.addUnfinishedWork(m_cupti.clock.now());
     });
     m_isOver = !m_cuptiIsGone;
+    if (m_operators)
+        m_operators->end();
 }
 
 void Subscription::leave() const

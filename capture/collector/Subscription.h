@@ -6,6 +6,7 @@
 #include "capture/collector/RangeTrigger.h"
 #include "capture/collector/RecordDecoder.h"
 #include "capture/collector/Samplers.h"
+#include "capture/collector/operators/OperatorWatcher.h"
 
 namespace warpline {
 
@@ -79,6 +80,7 @@ private:
     CallTable m_calls;
     CallWatcher m_watcher;
     Gatekeeper m_gate;
+    std::unique_ptr<OperatorWatcher> m_operators; ///< Null unless they are wanted.
     RangeTrigger m_trigger;
     BufferPool m_buffers;
     Samplers m_samplers;

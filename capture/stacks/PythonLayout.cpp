@@ -34,16 +34,4 @@ int Python::minorVersionIn(std::string_view text)
     return minor;
 }
 
-Python::Frame Python::frameAt(Memory& memory, Address address) const
-{
-    constexpr char firstOwnerInC = 3;
-    const auto& fields = layout->frame;
-    if (fields.owner != PythonLayout::absent && memory.at<char>(address, fields.owner) >= firstOwnerInC)
-        return {address};
-    return {address, memory.at(address, fields.code) & ~Address{3}, // From 3.14 on, the lowest bits are tags.
-            memory.at(address, fields.position),
-            fields.copy == PythonLayout::absent ? 0 : memory.at<std::int32_t>(address, fields.copy),
-            layout->minor < 11 || (layout->minor == 11 && memory.at<char>(address, fields.owner - 1) != 0)};
-}
-
 } // namespace warpline

@@ -44,6 +44,8 @@ struct PythonLayout {
     /// Without the GIL, every object's header is 16 bytes longer.
     int typeOfObject() const { return isFreeThreaded ? 24 : 8; }
     int lengthOfObject() const { return typeOfObject() + 8; }
+    /// Of a frame.
+    int firstLocal() const { return minor < 11 ? (minor < 10 ? 360 : 352) : (minor < 14 ? 72 : 80); }
 };
 
 /// An interpreter in some process.
@@ -88,19 +90,41 @@ struct Python {
         bool isEntry = false; ///< Before 3.12: C called it.
     };
 
-    /// The innermost first.
-    void forEachFrame(Memory& memory, Address threadState, int most, const auto& visit) const
+    /// From 3.14 on, these bits of a frame's references are tags.
+    static constexpr Address tagBits = 3;
+
+    // These are templates so that the collector, which knows its kind of Memory, reads without a call.
+
+    Address innermostFrame(auto& memory, Address threadState) const
     {
-        Address frame = threadState == 0 ? 0 : memory.at(threadState, layout->thread.frame);
-        if (frame != 0 && layout->thread.frameOfCFrame != PythonLayout::absent)
-            frame = memory.at(frame, layout->thread.frameOfCFrame);
-        for (; frame != 0 && most > 0; --most, frame = memory.at(frame, layout->frame.previous))
+        const Address frame = threadState == 0 ? 0 : memory.at(threadState, layout->thread.frame);
+        return frame != 0 && layout->thread.frameOfCFrame != PythonLayout::absent
+                   ? memory.at(frame, layout->thread.frameOfCFrame)
+                   : frame;
+    }
+
+    /// The innermost first.
+    void forEachFrame(auto& memory, Address threadState, int most, const auto& visit) const
+    {
+        for (Address frame = innermostFrame(memory, threadState); frame != 0 && most > 0;
+             --most, frame = memory.at(frame, layout->frame.previous))
             visit(frameAt(memory, frame));
     }
 
 private:
     static const PythonLayout* layoutOf(int minor, bool isFreeThreaded);
-    Frame frameAt(Memory& memory, Address address) const;
+
+    Frame frameAt(auto& memory, Address address) const
+    {
+        constexpr char firstOwnerInC = 3;
+        const auto& fields = layout->frame;
+        if (fields.owner != PythonLayout::absent && memory.template at<char>(address, fields.owner) >= firstOwnerInC)
+            return {address};
+        return {address, memory.at(address, fields.code) & ~tagBits, memory.at(address, fields.position),
+                fields.copy == PythonLayout::absent ? 0 : memory.template at<std::int32_t>(address, fields.copy),
+                layout->minor < 11 ||
+                    (layout->minor == 11 && memory.template at<char>(address, fields.owner - 1) != 0)};
+    }
 };
 
 } // namespace warpline

@@ -79,6 +79,12 @@ std::string formatFlops(double operationsPerSecond)
     return scaled(operationsPerSecond, 1000, units, true);
 }
 
+std::string formatFlopCount(double operations)
+{
+    const std::string rate = formatFlops(operations);
+    return rate.substr(0, rate.rfind('/'));
+}
+
 std::string formatPercent(double percent)
 {
     return percent > 0 && percent < 0.05 ? "<0.1%" : fmt::format("{:.1f}%", percent);

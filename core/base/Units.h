@@ -24,6 +24,8 @@ std::string formatBytes(std::uint64_t bytes);
 std::string formatRate(double bytesPerSecond);
 /// "12.35 TFLOP/s"
 std::string formatFlops(double operationsPerSecond);
+/// "12.35 TFLOP"
+std::string formatFlopCount(double operations);
 std::string formatPercent(double percent);
 /// "2.500 ms (98.0%)"
 std::string formatShare(Time part, Time whole);

@@ -4,6 +4,7 @@
 #include "core/derive/FlameCharts.h"
 #include "core/derive/LaunchCosts.h"
 #include "core/derive/MemoryInUse.h"
+#include "core/derive/Projection.h"
 #include "core/derive/QueueDepth.h"
 #include "core/derive/gaps/GapPass.h"
 #include "core/derive/steps/Loops.h"
@@ -22,8 +23,8 @@ using PassKinds = std::vector<const PassKind*>;
 
 const PassKinds& passKinds()
 {
-    static const PassKinds all{&gapPass,         &queueDepthPass, &launchCostPass,
-                               &memoryInUsePass, &stepPass,       &flameChartPass};
+    static const PassKinds all{&gapPass,  &queueDepthPass, &launchCostPass,      &memoryInUsePass,
+                               &stepPass, &flameChartPass, &rangeProjectionPass, &operatorProjectionPass};
     return all;
 }
 

@@ -1,8 +1,10 @@
 #include "core/base/Error.h"
 #include "core/base/Escaping.h"
 #include "core/export/Conversion.h"
+#include "core/export/OperatorExport.h"
 #include "core/present/Summary.h"
 #include "core/present/reports/Report.h"
+#include "core/present/steps/StepTables.h"
 #include "core/present/tables/EventTable.h"
 #include "core/store/Trace.h"
 
@@ -89,6 +91,11 @@ void writeSqlite(const Trace& trace, OutputFile& out, const Progress& progress)
     writer.add("summary", summaryTable(summary, trace.catalog().run));
     writer.add("devices", devicesTable(summary));
     writer.add("events", eventTable(trace).reporting(trace.eventCount(), progress));
+    writer.add("steps", stepsTable(trace));
+    writer.add("operators", operatorCallsTable(trace));
+    writer.add("operator_work", operatorWorkTable(trace));
+    writer.add("arguments", argumentsTable(trace));
+    writer.add("stacks", stacksTable(trace));
     writer.execute("COMMIT");
 }
 

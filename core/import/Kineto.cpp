@@ -1,9 +1,11 @@
 #include "core/import/Kineto.h"
 
+#include "core/base/CommandLine.h"
 #include "core/base/Error.h"
 #include "core/import/Import.h"
 #include "core/import/JsonScanner.h"
 #include "core/import/KinetoArguments.h"
+#include "core/import/KinetoMemory.h"
 #include "core/import/KinetoPython.h"
 #include "core/model/Names.h"
 #include "core/query/Neighbours.h"
@@ -87,6 +89,10 @@ struct TraceEvent {
     Event rest;
     LaunchConfig launch;
     std::vector<Argument> arguments;
+    std::optional<std::uint64_t> sequence;
+    bool isBackward = false;
+    std::string stack; ///< Before PyTorch 1.11, an operator has its own.
+    KinetoAllocation allocation;
 
     TimeRange range() const { return start && duration ? TimeRange{*start, *start + *duration} : TimeRange(); }
 };
@@ -229,9 +235,21 @@ private:
                 m_event.rest.detail = numberWithin(m_json.scalar());
             else if (*key == "name")
                 m_event.givenName = m_json.scalar();
-            else
-                readKinetoArgument(*key, m_json, m_event.arguments);
+            else if (!m_event.allocation.read(*key, m_json))
+                parseOperatorArgument(*key);
         }
+    }
+
+    void parseOperatorArgument(std::string_view key)
+    {
+        if (key == "Sequence number")
+            m_event.sequence = numberWithin(m_json.scalar());
+        else if (key == "Fwd thread id")
+            m_event.isBackward = numberWithin(m_json.scalar()) != 0;
+        else if (key == "Call stack")
+            m_event.stack = m_json.scalar();
+        else
+            readKinetoArgument(key, m_json, m_event.arguments);
     }
 
     Dim3 parseDim3()
@@ -264,6 +282,8 @@ private:
             m_import.note("began a range in a way that PyTorch does not, and it is left out");
         if (phase == "X" && !isGarbled)
             addSpan(category);
+        else if (phase == "i" && m_event.start && isAnyOf(m_event.name, {"[memory]", "[OutOfMemory]"}))
+            m_memory.add(m_event.allocation, m_event.tid, *m_event.start, m_event.name != "[memory]");
     }
 
     void addSpan(std::string_view category)
@@ -282,12 +302,13 @@ private:
             m_import.addCall(threadTrack(TrackKind::RuntimeApi), m_event.name, isDriverCall(m_event.name), std::nullopt,
                              m_event.range(), m_event.rest.correlation);
         } else if (category == "cpu_op" || category == "Operator") {
-            addOnThread(TrackKind::Operators, EventKind::Operator, "Operators");
+            addOperator();
         } else if (category == "python_function") {
-            addOnThread(TrackKind::Operators, EventKind::Operator, "Python");
-            m_python.addCall(m_event.tid, m_event.name, m_event.range());
+            addOnThread(
+                TrackKind::Operators, pythonTrackName,
+                {.kind = EventKind::Operator, .stack = {m_python.addCall(m_event.tid, m_event.name, m_event.range())}});
         } else if (category == "user_annotation") {
-            addOnThread(TrackKind::Nvtx, EventKind::Range, "annotations");
+            addOnThread(TrackKind::Nvtx, annotationDomain, {.kind = EventKind::Range});
         } else if (category == "overhead") {
             m_import.add({.kind = TrackKind::Overhead},
                          {.kind = EventKind::Overhead, .name = m_import.intern(m_event.name)}, m_event.range());
@@ -317,16 +338,37 @@ private:
         return {.kind = kind, .thread = m_event.tid};
     }
 
-    void addOnThread(TrackKind trackKind, EventKind kind, std::string_view row)
+    void addOnThread(TrackKind kind, std::string_view row, Signature signature, const Event& rest = {})
     {
-        Track track = threadTrack(trackKind);
+        Track track = threadTrack(kind);
         track.name = m_import.intern(row);
-        m_import.add(track, {.kind = kind, .name = m_import.intern(m_event.name), .arguments = arguments()},
-                     m_event.range());
+        signature.name = m_import.intern(m_event.name);
+        signature.arguments = arguments();
+        m_import.add(track, signature, m_event.range(), rest);
+    }
+
+    void addOperator()
+    {
+        Signature signature{.kind = EventKind::Operator};
+        signature.set(Flag::Backward, m_event.isBackward);
+        const auto [stack, isNew] = m_stacks.try_emplace(m_event.stack);
+        if (isNew) {
+            std::vector<StackFrame> frames;
+            for (const std::string& call : splitList(m_event.stack, ';')) {
+                if (!call.empty())
+                    frames.push_back(frameOfKinetoCall(call));
+            }
+            stack->second = m_import.builder().dictionary().intern(frames);
+        }
+        signature.stack.id = stack->second;
+        addOnThread(TrackKind::Operators, operatorTrackName, signature,
+                    {.detail = m_event.sequence ? *m_event.sequence + 1 : 0});
     }
 
     ArgumentsId arguments()
     {
+        if (!needsValues(m_event.name))
+            std::erase_if(m_event.arguments, [](const Argument& each) { return each.key == "values"; });
         return m_event.arguments.empty() ? 0 : m_import.builder().dictionary().intern(m_event.arguments);
     }
 
@@ -413,6 +455,8 @@ private:
     JsonScanner m_json;
     Import& m_import;
     KinetoPython m_python{m_import};
+    KinetoMemory m_memory{m_import};
+    std::unordered_map<std::string, StackId> m_stacks; ///< By the text that operators have.
     TraceEvent m_event;
     bool m_sawEvents = false;
     bool m_sawEndOfEvents = false;

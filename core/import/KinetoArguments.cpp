@@ -8,15 +8,17 @@ namespace warpline {
 void readKinetoArgument(std::string_view member, JsonScanner& json, std::vector<Argument>& arguments)
 {
     // Only what repeats: each distinct list of arguments makes a signature.
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 9> keys{{{"Input Dims", "shapes"},
-                                                                                 {"Input dims", "shapes"},
-                                                                                 {"Input type", "dtypes"},
-                                                                                 {"Collective name", "collective"},
-                                                                                 {"In msg nelems", "elements_in"},
-                                                                                 {"Out msg nelems", "elements_out"},
-                                                                                 {"dtype", "dtype"},
-                                                                                 {"Group size", "group_size"},
-                                                                                 {"Process Group Name", "group"}}};
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 11> keys{{{"Input Dims", "shapes"},
+                                                                                  {"Input dims", "shapes"},
+                                                                                  {"Input type", "dtypes"},
+                                                                                  {"Concrete Inputs", "values"},
+                                                                                  {"kernel_file", "kernel_file"},
+                                                                                  {"Collective name", "collective"},
+                                                                                  {"In msg nelems", "elements_in"},
+                                                                                  {"Out msg nelems", "elements_out"},
+                                                                                  {"dtype", "dtype"},
+                                                                                  {"Group size", "group_size"},
+                                                                                  {"Process Group Name", "group"}}};
     const auto* known = std::ranges::find(keys, member, &decltype(keys)::value_type::first);
     if (known == keys.end() || json.peek() == '{') {
         json.skipValue();

@@ -8,23 +8,6 @@
 namespace warpline {
 namespace {
 
-/// "train.py(12): step", "<built-in method view of Tensor object at 0x7f3a>" or "nn.Module: Linear_0"
-StackFrame frameOfCall(std::string_view name)
-{
-    StackFrame frame{.function = std::string(name), .library = std::string(StackFrame::python)};
-    const std::size_t close = name.rfind("): ");
-    if (const std::size_t open = name.rfind('(', close);
-        close != std::string_view::npos && open != std::string_view::npos) {
-        frame.function = name.substr(close + 3);
-        frame.file = name.substr(0, open);
-        std::from_chars(name.begin() + open + 1, name.end(), frame.line);
-    } else if (beginsWithAny(name, {"<built-in function ", "<built-in method "})) {
-        name.remove_prefix(name.find(' ', name.find(' ') + 1) + 1);
-        frame.function = name.substr(0, name.find_first_of(" >"));
-    }
-    return frame;
-}
-
 ThreadState stateOfCall(std::string_view name)
 {
     if (name == "<built-in function sleep>")
@@ -43,6 +26,22 @@ ThreadState stateOfCall(std::string_view name)
 
 } // namespace
 
+StackFrame frameOfKinetoCall(std::string_view name)
+{
+    StackFrame frame{.function = std::string(name), .library = std::string(StackFrame::python)};
+    const std::size_t close = name.rfind("): ");
+    if (const std::size_t open = name.rfind('(', close);
+        close != std::string_view::npos && open != std::string_view::npos) {
+        frame.function = name.substr(close + 3);
+        frame.file = name.substr(0, open);
+        std::from_chars(name.begin() + open + 1, name.end(), frame.line);
+    } else if (beginsWithAny(name, {"<built-in function ", "<built-in method "})) {
+        name.remove_prefix(name.find(' ', name.find(' ') + 1) + 1);
+        frame.function = name.substr(0, name.find_first_of(" >"));
+    }
+    return frame;
+}
+
 void KinetoPython::advance(std::uint64_t id, Thread& thread, Time time)
 {
     for (; !thread.open.empty(); thread.open.pop_back()) {
@@ -60,22 +59,23 @@ void KinetoPython::advance(std::uint64_t id, Thread& thread, Time time)
     thread.reached = time;
 }
 
-void KinetoPython::addCall(std::uint64_t thread, const std::string& name, TimeRange range)
+StackId KinetoPython::addCall(std::uint64_t thread, const std::string& name, TimeRange range)
 {
     constexpr std::size_t deepest = 1024;
     Thread& own = m_threads[thread];
     if (range.start <= 0 || !range.isValid() || range.start < own.reached)
-        return;
+        return 0;
     advance(thread, own, range.start);
     if (own.open.size() == deepest)
-        return;
+        return 0;
     Dictionary& dictionary = m_import.builder().dictionary();
-    const StackFrame frame = frameOfCall(name);
+    const StackFrame frame = frameOfKinetoCall(name);
     const std::uint32_t id = dictionary.intern(FrameEntry{m_import.intern(frame.function), m_import.intern(frame.file),
                                                           frame.line, m_import.intern(frame.library)});
     const OpenCall caller = own.open.empty() ? OpenCall{timeLimit} : own.open.back();
     own.open.push_back(
         {std::min(range.end, caller.end), dictionary.intern(StackEntry{id, caller.stack}), stateOfCall(name)});
+    return own.open.back().stack;
 }
 
 void KinetoPython::finish()

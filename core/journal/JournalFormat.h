@@ -36,9 +36,10 @@ enum class JournalEntry : std::uint32_t {
     /// Written by the launcher: the Process that the tracks after it belong to, known by its host and pid. It is
     /// host-only until a journal of its own says otherwise.
     Subject = 20,
-    // These two define the next id of their kind too. Stacks count from 1.
+    // These three define the next id of their kind too. Stacks and lists of arguments count from 1.
     Frame = 21,
     Stack = 22,
+    Arguments = 23,
 };
 
 /// The links' `process` and `device` are left at zero.

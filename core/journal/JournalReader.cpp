@@ -138,9 +138,11 @@ void JournalReader::replayEntry(JournalEntry type, std::string_view body)
         m_tracks.clear();
         m_frames.clear();
         m_stacks.resize(1);
+        m_arguments.resize(1);
         break;
     case JournalEntry::Frame: defineFrame(decodeFields<FrameEntry>(body)); break;
     case JournalEntry::Stack: defineStack(decodeFields<StackEntry>(body)); break;
+    case JournalEntry::Arguments: defineArguments(decodeFields<ArgumentList>(body)); break;
     case JournalEntry::Process: m_process = enter(catalog.processes, decodeFields<Process>(body)); break;
     case JournalEntry::Subject: m_subject = enter(catalog.processes, hostOnly(decodeFields<Process>(body))); break;
     case JournalEntry::Cupti: catalog.processes[processIndex()].cupti = decodeFields<CuptiLibrary>(body); break;
@@ -203,7 +205,7 @@ void JournalReader::defineSignature(std::string_view body)
     for (StringId* id : {&signature.name, &signature.symbol, &signature.resultName, &signature.stack.text})
         *id = translate(m_strings, *id);
     signature.stack.id = translate(m_stacks, signature.stack.id);
-    signature.arguments = 0; // A journal has no such table.
+    signature.arguments = translate(m_arguments, signature.arguments);
     // The collector leaves demangling to us, to spare the target.
     if (signature.name == 0)
         signature.name = dictionary.intern(demangle(dictionary.strings()[signature.symbol]));
@@ -221,6 +223,15 @@ void JournalReader::defineStack(const StackEntry& stack)
 {
     m_stacks.push_back(
         m_sink.dictionary().intern(StackEntry{translate(m_frames, stack.frame), translate(m_stacks, stack.caller)}));
+}
+
+void JournalReader::defineArguments(ArgumentList list)
+{
+    for (ArgumentEntry& entry : list.entries) {
+        entry.key = translate(m_strings, entry.key);
+        entry.text = translate(m_strings, entry.text);
+    }
+    m_arguments.push_back(m_sink.dictionary().intern(list));
 }
 
 void JournalReader::defineTrack(std::string_view body)

@@ -29,6 +29,7 @@ private:
     void defineSignature(std::string_view body);
     void defineFrame(FrameEntry frame);
     void defineStack(const StackEntry& stack);
+    void defineArguments(ArgumentList list);
     void defineTrack(std::string_view body);
     std::uint32_t processIndex() const;
 
@@ -47,6 +48,7 @@ private:
     std::vector<TrackId> m_tracks;
     std::vector<std::uint32_t> m_frames;
     std::vector<StackId> m_stacks{0};
+    std::vector<ArgumentsId> m_arguments{0};
     std::optional<std::uint32_t> m_subject;
     RangeJoiner m_ranges;
     std::vector<Event> m_provisional;

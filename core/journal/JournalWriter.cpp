@@ -61,17 +61,33 @@ TrackId JournalWriter::intern(Track track, const Process& subject)
 
 StackId JournalWriter::intern(std::span<const StackFrame> frames)
 {
-    std::size_t strings = m_dictionary.strings().size();
+    const std::size_t strings = m_dictionary.strings().size();
     const std::size_t knownFrames = m_dictionary.frames().size();
     const std::size_t knownStacks = m_dictionary.stacks().size();
     const StackId id = m_dictionary.intern(frames);
-    for (; strings < m_dictionary.strings().size(); ++strings)
-        put(JournalEntry::String, m_dictionary.strings()[strings]);
+    putStringsFrom(strings);
     for (const FrameEntry& frame : std::span(m_dictionary.frames()).subspan(knownFrames))
         put(JournalEntry::Frame, encodeFields(frame));
     for (const StackEntry& stack : std::span(m_dictionary.stacks()).subspan(knownStacks))
         put(JournalEntry::Stack, encodeFields(stack));
     return id;
+}
+
+ArgumentsId JournalWriter::intern(std::span<const Argument> arguments)
+{
+    const std::size_t strings = m_dictionary.strings().size();
+    const std::size_t known = m_dictionary.argumentLists().size();
+    const ArgumentsId id = m_dictionary.intern(arguments);
+    putStringsFrom(strings);
+    if (id == known)
+        put(JournalEntry::Arguments, encodeFields(m_dictionary.argumentLists().back()));
+    return id;
+}
+
+void JournalWriter::putStringsFrom(std::size_t first)
+{
+    for (; first < m_dictionary.strings().size(); ++first)
+        put(JournalEntry::String, m_dictionary.strings()[first]);
 }
 
 void JournalWriter::put(JournalEntry type, const Event& event)
@@ -102,6 +118,7 @@ void JournalWriter::flush()
     if (m_dictionary.strings().size() + m_dictionary.signatures().size() + m_dictionary.tracks().size() >
         entriesWorthRemembering) {
         m_dictionary.clear();
+        ++m_generation;
         put(JournalEntry::ForgetIds, std::string_view());
     }
     std::optional<File> file;

@@ -12,11 +12,13 @@ public:
     /// Fails if `path` exists.
     explicit JournalWriter(std::string path);
 
-    // The ids are valid until the next flush().
+    /// Ids are valid as long as this stays the same, which is at least until the next flush().
+    std::uint64_t generation() const { return m_generation; }
     StringId intern(std::string_view text);
     SignatureId intern(const Signature& signature);
     TrackId intern(const Track& track);
     StackId intern(std::span<const StackFrame> frames);
+    ArgumentsId intern(std::span<const Argument> arguments);
     /// For the launcher, which writes of other processes.
     TrackId intern(Track track, const Process& subject);
     void addSubject(const Process& subject) { put(JournalEntry::Subject, encodeFields(subject)); }
@@ -40,6 +42,7 @@ public:
     void flush();
 
 private:
+    void putStringsFrom(std::size_t first);
     void put(JournalEntry type, std::string_view body);
     void put(JournalEntry type, const Event& event);
 
@@ -50,6 +53,7 @@ private:
     std::string m_chunk;
     std::string m_body;
     Time m_previousStart = 0;
+    std::uint64_t m_generation = 1;
 };
 
 } // namespace warpline

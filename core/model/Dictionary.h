@@ -30,6 +30,7 @@ public:
     std::uint32_t intern(const FrameEntry& frame) { return m_frames.intern(frame); }
     StackId intern(const StackEntry& stack) { return m_stacks.intern(stack); }
     ArgumentsId intern(std::span<const Argument> arguments);
+    ArgumentsId intern(const ArgumentList& list) { return m_argumentLists.intern(list); }
 
     const std::deque<std::string>& strings() const { return m_strings; }
     const std::deque<Signature>& signatures() const { return m_signatures; }

@@ -112,6 +112,7 @@ enum class Flag : std::uint32_t {
     Outlier = 1U << 15,            ///< A steady step that is far longer than those around it.
     SlowLaunch = 1U << 16,         ///< A long gap that lies mostly within one launch call.
     BeforeOwnCopy = 1U << 17,      ///< A gap that the transfer of its own blocking copy ends.
+    Backward = 1U << 18,           ///< An operator that is a node of autograd's backward pass.
 };
 
 struct Dim3 {
@@ -189,7 +190,9 @@ struct Event {
     std::uint64_t detail = 0;
 
     constexpr std::uint64_t graphNode() const { return detail; }
-    /// Of an allocation, a release, a migration or a page fault.
+    /// Joins a backward operator to its forward one, which is the last before it that has the same; 0 is none.
+    constexpr std::uint64_t autogradSequence() const { return detail; }
+    /// Of an allocation, a release, tensor memory, a migration or a page fault.
     constexpr std::uint64_t address() const { return detail; }
     /// 0 if it is not known.
     constexpr std::uint64_t threadOfOverhead() const { return detail; }

@@ -39,6 +39,9 @@ enum class EventKind : std::uint32_t {
     HostSample = 23,   ///< See HostSample.h.
     HostFunction = 24, ///< A bar of a thread's flame chart, which is a derived view.
     Reading = 25,      ///< See Sensors.h; the subtype tells which.
+    TensorMemory = 26, ///< What a framework's allocator did; the subtype is a TensorAction.
+    GraphNode = 27,    ///< The moment when a thread captured or made a node of a graph.
+    Module = 28,       ///< A module or a pass over the work that it launched. The bar of a derived view.
 };
 
 /// What a table or a search is about.
@@ -209,6 +212,20 @@ inline constexpr std::array eventKinds{
                .title = "Sensor",
                .explanation =
                    "The driver reported this of the whole card, whoever used it. It is read ten times a second."},
+    KindTraits{.kind = EventKind::TensorMemory,
+               .key = "tensor-memory",
+               .title = "Tensor memory",
+               .explanation =
+                   "PyTorch's allocator did this. It reserves memory from CUDA, and allocates tensors in that.",
+               .hasBytes = true},
+    KindTraits{.kind = EventKind::GraphNode,
+               .key = "graph-node",
+               .title = "Graph node",
+               .explanation = "The node was added to its graph at this moment."},
+    KindTraits{.kind = EventKind::Module,
+               .key = "module",
+               .title = "Module",
+               .explanation = "This bar reaches over the GPU work that it launched."},
 };
 
 /// A kind that a later release has added is unknown.

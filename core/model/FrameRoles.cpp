@@ -90,6 +90,11 @@ bool isUsersOwn(const StackFrame& frame)
     return frame.library == StackFrame::python ? isOwnPython(frame.file) : isOwnNative(frame);
 }
 
+bool isOfPyTorch(const StackFrame& frame)
+{
+    return frame.file.starts_with("torch/") || containsAny(frame.file, {"-packages/torch/"});
+}
+
 bool isComprehension(const StackFrame& frame)
 {
     return frame.library == StackFrame::python &&

@@ -32,6 +32,9 @@ bool isOfSystem(const StackFrame& frame);
 /// Whether it is the program's own code, and not that of the system, the language or an installed package.
 bool isUsersOwn(const StackFrame& frame);
 
+/// Whether it is in one of the Python files of PyTorch itself.
+bool isOfPyTorch(const StackFrame& frame);
+
 /// Whether it is a comprehension or a generator expression, which Python runs as a function of its own.
 bool isComprehension(const StackFrame& frame);
 

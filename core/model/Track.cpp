@@ -27,9 +27,12 @@ std::optional<Track> graphViewOf(const Track& track, const Signature& signature)
     return std::nullopt;
 }
 
-Track memoryViewOf(const Track& allocations)
+Track memoryViewOf(const Track& allocations, MemoryLevel level)
 {
-    return {.kind = TrackKind::MemoryInUse, .process = allocations.process, .device = allocations.device};
+    return {.kind = TrackKind::MemoryInUse,
+            .process = allocations.process,
+            .device = allocations.device,
+            .subtype = static_cast<std::uint32_t>(level)};
 }
 
 } // namespace warpline

@@ -19,12 +19,14 @@ enum class TrackKind : std::uint32_t {
     Memory = 7,          ///< process, device
     UnifiedMemory = 8,   ///< process, device, subtype
 
-    Operators = 9,    ///< process, thread, name (the row's title)
-    Samples = 10,     ///< process, device, subtype
-    Unrecorded = 11,  ///< process
-    Unfinished = 12,  ///< process, device, context, stream
-    HostSamples = 13, ///< process, thread, name (the system's for the thread, unless it is the process's)
-    Sensors = 14,     ///< process, device, subtype
+    Operators = 9,     ///< process, thread, name (the row's title)
+    Samples = 10,      ///< process, device, subtype
+    Unrecorded = 11,   ///< process
+    Unfinished = 12,   ///< process, device, context, stream
+    HostSamples = 13,  ///< process, thread, name (the system's for the thread, unless it is the process's)
+    Sensors = 14,      ///< process, device, subtype
+    TensorMemory = 15, ///< process, thread, device
+    GraphNodes = 16,   ///< process, thread
 
     // Views hold events a second time, grouped another way. They belong to the index.
     Compute = 64,    ///< process, device, context
@@ -35,12 +37,19 @@ enum class TrackKind : std::uint32_t {
 
     // The bars of these views are worked out from events: the first by the store, the others by passes.
     Graphs = 69,      ///< process, device, context
-    MemoryInUse = 70, ///< process, device
+    MemoryInUse = 70, ///< process, device, subtype (a MemoryLevel)
     Idle = 71,        ///< process, device; of the whole card, as its first stream knows it. See Gap.h.
     QueueDepth = 72,  ///< The same.
     Steps = 73,       ///< process. See derive/steps/Loops.h.
     FlameChart = 74,  ///< process, thread
+    Projection = 75,  ///< process, device, context, subtype (a Projected). See derive/Projection.h.
 };
+
+/// What a view of memory counts.
+enum class MemoryLevel : std::uint32_t { Cuda = 0, Tensors = 1, Reserved = 2 };
+
+/// What a view shows over the GPU work that it launched.
+enum class Projected : std::uint32_t { Ranges = 0, Modules = 1, Operators = 2 };
 
 /// A place where events happen, and one row of the timeline. Fields that its kind does not use are zero.
 struct Track {
@@ -55,12 +64,14 @@ struct Track {
 
     constexpr bool isView() const { return kind >= TrackKind::Compute; }
     constexpr bool isDerived() const { return kind >= TrackKind::Graphs; }
-    /// What was watched from outside the program. It is no part of the run's length, or of lists and counts of events.
-    constexpr bool isWatched() const { return kind == TrackKind::HostSamples || kind == TrackKind::Sensors; }
+    /// What was noted beside the program's calls and work. It is no part of the run's length, or of lists and counts of
+    /// events.
+    constexpr bool isWatched() const { return kind >= TrackKind::HostSamples && kind <= TrackKind::GraphNodes; }
     constexpr bool isOnDevice() const
     {
         return kind == TrackKind::Stream || kind == TrackKind::Memory || kind == TrackKind::UnifiedMemory ||
                kind == TrackKind::Samples || kind == TrackKind::Unfinished || kind == TrackKind::Sensors ||
+               kind == TrackKind::TensorMemory ||
                (isView() && kind != TrackKind::Waits && kind != TrackKind::Steps && kind != TrackKind::FlameChart);
     }
     auto operator<=>(const Track&) const = default;
@@ -72,6 +83,6 @@ std::vector<Track> viewsOf(const Track& track, const Signature& signature);
 std::optional<Track> graphViewOf(const Track& track, const Signature& signature);
 
 /// The view of the memory in use.
-Track memoryViewOf(const Track& allocations);
+Track memoryViewOf(const Track& allocations, MemoryLevel level = MemoryLevel::Cuda);
 
 } // namespace warpline

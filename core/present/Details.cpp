@@ -7,11 +7,13 @@
 #include "core/model/CallStack.h"
 #include "core/model/CuptiValues.h"
 #include "core/model/Names.h"
+#include "core/model/Operators.h"
 #include "core/model/Sensors.h"
 #include "core/present/Rows.h"
 #include "core/present/Summary.h"
 #include "core/present/host/HostDetails.h"
 #include "core/present/kernel/KernelTables.h"
+#include "core/present/operators/OperatorDetails.h"
 #include "core/present/steps/StepDetails.h"
 
 #include <fmt/format.h>
@@ -48,6 +50,7 @@ public:
         const KindTraits& words = traitsOf(m_signature.kind);
         m_details = {std::string(words.title), m_trace.nameOf(m_event), std::string(words.explanation)};
         addTime();
+        const bool hasOperator = addOperator();
         switch (m_signature.kind) {
         case EventKind::Kernel:
             std::ranges::move(describeMeasurement(m_trace, m_event), std::back_inserter(m_details.groups));
@@ -71,9 +74,9 @@ public:
             add(argument.key, textOf(argument));
         if (isWork(m_signature.kind))
             addLaunchCall();
-        m_details.groups.push_back(describeStack(m_trace.frames(m_launch.call && isWork(m_signature.kind)
-                                                                    ? m_trace.signature(m_launch.call->signature).stack
-                                                                    : m_signature.stack)));
+        const Event& call = isWork(m_signature.kind) ? m_launch.call.value_or(m_event) : m_event;
+        if (!hasOperator || m_signature.kind != EventKind::Operator)
+            m_details.groups.push_back(describeStack(m_trace.frames(m_trace.signature(call.signature).stack)));
         addPlace();
         std::erase_if(m_details.groups, [](const Details::Group& group) { return group.figures.empty(); });
         return std::move(m_details);
@@ -97,6 +100,16 @@ private:
             add("Waited for", formatDuration(m_event.duration()));
         else if (m_event.duration() > 0)
             add("Duration", formatDuration(m_event.duration()));
+    }
+
+    bool addOperator()
+    {
+        if (m_signature.kind == EventKind::Range || m_trace.text(m_track.name) == pythonTrackName ||
+            (m_track.thread == 0 && !isWork(m_signature.kind)))
+            return false;
+        const std::vector<Details::Group> groups = describeOperatorOf(m_trace, m_event);
+        std::ranges::copy(groups, std::back_inserter(m_details.groups));
+        return !groups.empty();
     }
 
     void addTraffic()

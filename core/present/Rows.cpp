@@ -35,6 +35,9 @@ std::string labelled(const std::string& title, const std::string& label)
 
 std::string kindTitle(const Trace& trace, const Track& track)
 {
+    const auto titleAmong = [&](const std::array<const char*, 3>& titles) {
+        return titles.at(track.subtype % titles.size());
+    };
     switch (track.kind) {
     case TrackKind::RuntimeApi: return "Runtime API";
     case TrackKind::DriverApi: return "Driver API";
@@ -44,7 +47,8 @@ std::string kindTitle(const Trace& trace, const Track& track)
     case TrackKind::Unfinished: return fmt::format("Unfinished in stream {}", track.stream);
     case TrackKind::Stream: return streamTitle(trace, track);
     case TrackKind::Graphs: return "Graph launches";
-    case TrackKind::MemoryInUse: return "Memory in use";
+    case TrackKind::MemoryInUse: return titleAmong({"Memory in use", "Allocated for tensors", "Reserved by PyTorch"});
+    case TrackKind::Projection: return titleAmong({"NVTX ranges", "Modules", "Operators"});
     case TrackKind::Idle: return "Idle";
     case TrackKind::Steps: return "Steps";
     case TrackKind::QueueDepth: return "Queue depth";
@@ -342,9 +346,11 @@ private:
             const Track& track = trackAt(id);
             if (track.kind == TrackKind::Memory)
                 addMemory(id);
-            else if (track.kind == TrackKind::UnifiedMemory)
+            else if (track.kind == TrackKind::UnifiedMemory ||
+                     (track.kind == TrackKind::MemoryInUse && track.subtype != 0))
                 add(1, kindTitle(m_trace, track) + ofProcess(track.process), id);
-            else if (track.kind < TrackKind::MemoryInUse && track.kind != TrackKind::Samples && !track.isWatched())
+            else if (track.kind == TrackKind::Projection ||
+                     (track.kind < TrackKind::MemoryInUse && track.kind != TrackKind::Samples && !track.isWatched()))
                 contexts[{track.process, track.context}].push_back(id);
         }
         for (const auto& [key, tracks] : contexts)
@@ -389,8 +395,8 @@ private:
             add(2, copyName(static_cast<CopyDirection>(trackAt(id).subtype)), id);
         for (const TrackId id : ofKind(tracks, TrackKind::Memsets))
             add(2, "Memset", id);
-        for (const TrackId id : ofKind(tracks, TrackKind::Graphs))
-            add(2, kindTitle(m_trace, trackAt(id)), id);
+        addTracks(2, ofKind(tracks, TrackKind::Graphs));
+        addTracks(2, ofKind(tracks, TrackKind::Projection));
         for (const TrackId id : ofKind(tracks, TrackKind::Compute)) {
             add(2, "Compute", id);
             addKernels(ofKind(tracks, TrackKind::KernelName), m_trace.tracks()[id].busy);

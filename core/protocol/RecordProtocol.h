@@ -21,6 +21,7 @@ struct CaptureSwitches {
     bool queries = false;
     bool hostSamples = true;
     bool sensors = true;
+    bool operators = false;
 
     bool operator==(const CaptureSwitches&) const = default;
 };
@@ -34,7 +35,7 @@ struct SwitchInfo {
     std::string_view label;
 };
 
-constexpr std::array<SwitchInfo, 12> allSwitches{{
+constexpr std::array<SwitchInfo, 13> allSwitches{{
     {&CaptureSwitches::apiCalls, "api", "--no-api", "Leave out runtime and driver calls", "API calls"},
     {&CaptureSwitches::nvtx, "nvtx", "--no-nvtx", "Leave out NVTX ranges, marks and names", "NVTX"},
     {&CaptureSwitches::allocations, "allocations", "--no-allocations", "Leave out allocations", "Allocations"},
@@ -55,6 +56,8 @@ constexpr std::array<SwitchInfo, 12> allSwitches{{
      "Leave out the stacks and states of the CPU's threads", "Host samples"},
     {&CaptureSwitches::sensors, "sensors", "--no-sensors",
      "Leave out the GPU's clocks, power, temperature and throttling", "Clocks and power"},
+    {&CaptureSwitches::operators, "operators", "--operators",
+     "Record PyTorch's operators with their shapes, modules and lines, and its tensor memory", "PyTorch operators"},
 }};
 
 /// Asks `warpline record` to close the recording, end the target and save the trace. Sent again, it kills the target

@@ -1,3 +1,4 @@
+#include "core/base/Matching.h"
 #include "core/present/reports/Report.h"
 #include "core/protocol/Installation.h"
 #include "tests/support/Sandbox.h"
@@ -66,12 +67,14 @@ TEST(CommandLine, AFailureExitsWithOneAndPrintsNoResult)
 TEST(CommandLine, EveryReportIsJsonKeyedLikeItsCsv)
 {
     const TempFolder folder;
-    writeFile(folder / "t.json", R"([{"ph": "X", "cat": "python_function", "name": "a.py(1): f", "ts": 5, "dur": 1}])");
+    writeFile(folder / "t.json", R"json([{"ph": "X", "cat": "python_function", "name": "a.py(1): f", "ts": 5, "dur": 3},
+        {"ph": "X", "cat": "cpu_op", "name": "aten::empty", "ts": 6, "dur": 1},
+        {"ph": "i", "name": "[memory]", "ts": 6, "args": {"Device Type": 1, "Bytes": 8, "Total Allocated": 8}}])json");
     for (const Report& report : allReports()) {
         const std::string table(report.name);
         if (table == "summary")
             continue;
-        const std::string file = table == "operators" || table == "host"
+        const std::string file = isAnyOf(table, {"operators", "host", "memory"})
                                      ? folder / "t.json"
                                      : pathOf(table == "sweep" ? Part::DemoSweep : Part::DemoTrace);
         const std::string csv = runWarpline({"report", table, file, "--format", "csv"}).out;

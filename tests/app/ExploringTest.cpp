@@ -145,6 +145,9 @@ TEST_F(Exploring, ArrowsWalkTheEventsLCrossesALaunchAndFFits)
     key(Qt::Key_Right);
     EXPECT_THAT(selected(), Pair("Memcpy HtoD", 20));
     key(Qt::Key_Down);
+    EXPECT_EQ(state().selection()->pick->row.kind, TrackKind::Projection);
+    key(Qt::Key_Down); // That row has two lanes.
+    key(Qt::Key_Down);
     EXPECT_THAT(selected(), Pair(HasSubstr("relax"), 200));
     key(Qt::Key_Right);
     EXPECT_THAT(selected(), Pair("reduce(float*)", 700));
@@ -155,7 +158,8 @@ TEST_F(Exploring, ArrowsWalkTheEventsLCrossesALaunchAndFFits)
     EXPECT_THAT(selected(), Pair(HasSubstr("relax"), 200));
     key(Qt::Key_C, Qt::ControlModifier);
     EXPECT_EQ(QApplication::clipboard()->text(), "void solver::relax<float>(float*, int)");
-    key(Qt::Key_Up);
+    for (int lane = 0; lane < 3; ++lane)
+        key(Qt::Key_Up);
     key(Qt::Key_F);
     EXPECT_EQ(state().range().duration(), 200 * microsecond);
     key(Qt::Key_M);
@@ -203,7 +207,8 @@ TEST_F(Exploring, RowsArePinnedHiddenFoldedAndFiltered)
     EXPECT_THAT(titles(layout()->pinned()), ElementsAre("Memcpy HtoD"));
     EXPECT_THAT(titles(layout()->rows()), Not(Contains("Memcpy HtoD")));
     key(Qt::Key_P);
-    key(Qt::Key_Down);
+    for (int lane = 0; lane < 3; ++lane)
+        key(Qt::Key_Down);
     key(Qt::Key_Z);
     EXPECT_THAT(titles(layout()->rows()), AllOf(Contains("Compute"), Not(Contains("relax"))));
     key(Qt::Key_H);

@@ -44,18 +44,27 @@ def step_of(*command):
     return times_of(*command)["step_ns"]
 
 
-def record(name, folder, warpline):
-    """Keeps the program's own time for a step: while it is recorded, and without the profiler as it is and mended."""
+def command_of(name, folder):
     program, *arguments = name.split("-", 1)
     script = HERE / f"{program}.py"
-    command = [*([sys.executable, "-B", script] if script.exists() else [folder / program]), *arguments]
-    recorded = times_of(warpline, "record", "--no-findings", "-f", "-o", folder / f"{name}.wlt", "--", *command)
-    times = {"recorded": recorded["step_ns"], "typical": recorded.get("median_ns", recorded["step_ns"])}
-    if ANSWERS[name]:
-        count = 1 if script.exists() or name in PLANTED else ROUNDS
-        rounds = [(step_of(*command), step_of(*command, "--mended")) for _ in range(count)]
-        times["plain"], times["mended"] = map(statistics.median, zip(*rounds, strict=True))
+    return [*([sys.executable, "-B", script] if script.exists() else [folder / program]), *arguments]
+
+
+def record(name, folder, warpline):
+    """Keeps the program's own times for a step, as it was recorded, beside the trace."""
+    options = ["--no-findings", "-f", "-o", folder / f"{name}.wlt"]
+    times = times_of(warpline, "record", *options, "--", *command_of(name, folder))
     (folder / f"{name}.json").write_text(json.dumps(times) + "\n")
+
+
+def time_mending(name, folder):
+    """Adds its times without the profiler, as it is and mended."""
+    command, path = command_of(name, folder), folder / f"{name}.json"
+    count = ROUNDS if (HERE / f"{name}.cu").exists() else 1
+    rounds = [(step_of(*command), step_of(*command, "--mended")) for _ in range(count)]
+    times = json.loads(path.read_text())
+    times["plain_ns"], times["mended_ns"] = map(statistics.median, zip(*rounds, strict=True))
+    path.write_text(json.dumps(times) + "\n")
 
 
 def share_named(name, gaps):
@@ -75,13 +84,13 @@ def judge(name, folder, warpline):
     findings = [each for each in report("findings") if each["phase"] == "steady" and each["kind"] not in ALWAYS_TRUE]
     kinds = [each["kind"] for each in findings]
     wrong = sorted(set(kinds) - set(ANSWERS[name]))
-    error = (report("summary")["step_ns"] or 0) / times["typical"] - 1
-    savings = ["", ""]
-    if findings and ANSWERS[name]:
-        savings = [f"{findings[0]['step_pct'] or 0:.0f}%", f"{1 - times['mended'] / times['plain']:.0%}"]
+    step = report("summary")["step_ns"] or 0
+    error, off_mean = step / times.get("median_ns", times["step_ns"]) - 1, step / times["step_ns"] - 1
+    predicted = f"{findings[0]['step_pct'] or 0:.0f}%" if findings else ""
+    achieved = f"{1 - times['mended_ns'] / times['plain_ns']:.0%}" if "plain_ns" in times else ""
     named = share_named(name, report("gaps", "--min-gap", "5ms", "--steps", "steady")) if name in PLANTED else None
-    cells = [name, [*ANSWERS[name], "none"][0], [*kinds, "none"][0], f"{error:+.1%}", *savings]
-    cells += ["" if named is None else f"{named:.0%}", ", ".join(wrong)]
+    cells = [name, [*ANSWERS[name], "none"][0], [*kinds, "none"][0], f"{error:+.1%}", f"{off_mean:+.1%}"]
+    cells += [predicted, achieved, "" if named is None else f"{named:.0%}", ", ".join(wrong)]
     print("|", " | ".join(cells), "|")
     return kinds[:1] == ANSWERS[name][:1], not wrong and abs(error) <= 0.05 and (named is None or named >= 0.95)
 
@@ -102,8 +111,12 @@ def main(action=None, folder=None, warpline=None, *names):
         return 0
     for name in names if action == "record" else []:
         record(name, folder, warpline)
-    print("| Program | Fault | First finding | Step off by | Predicted | Achieved | Gaps named | Wrong findings |")
-    print("|---|---|---|---|---|---|---|---|")
+        if ANSWERS[name]:
+            time_mending(name, folder)
+    print(
+        "| Program | Fault | First finding | Step off by | Off the mean | Predicted | Achieved | Gaps named | Wrong |"
+    )
+    print("|---" * 9 + "|")
     firsts, others = zip(*(judge(name, folder, warpline) for name in names), strict=True)
     print(f"\nThe first finding is right in {sum(firsts)} of {len(names)} cases.")
     return 0 if all(others) and sum(firsts) >= 0.9 * len(names) else 1

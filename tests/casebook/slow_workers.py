@@ -6,7 +6,7 @@ from torch import nn
 
 
 def augment(signal):
-    return [sorted(signal[start : start + 64])[32] for start in range(len(signal))]
+    return [sorted(signal[start : start + 64])[32] for start in range(len(signal) - 64)]
 
 
 class Signals(torch.utils.data.Dataset):
@@ -14,7 +14,7 @@ class Signals(torch.utils.data.Dataset):
         return 100_000
 
     def __getitem__(self, index):
-        return torch.tensor(augment(torch.rand(256).tolist())), index % 10
+        return torch.tensor(augment(torch.rand(256 + 64).tolist())), index % 10
 
 
 model = nn.Sequential(nn.Linear(256, 1024), nn.ReLU(), nn.Linear(1024, 10)).cuda()

@@ -103,8 +103,10 @@ TEST_F(SmallRun, ATableForPeopleIsAlignedAndFitsTheTerminal)
 
 TEST_F(SmallRun, TopLimitsTheRowsAndUnknownIsNull)
 {
-    EXPECT_THAT(report("nvtx", {.format = Format::Json, .top = 1}),
-                MatchesRegex(R"(\[.  \{"name": "step", "calls": 1, "total_ns": 1000000, [^}]*"domain": null\}.\].)"));
+    EXPECT_THAT(
+        report("nvtx", {.format = Format::Json, .top = 1}),
+        MatchesRegex(
+            R"(\[.  \{"name": "step", "calls": 1, "total_ns": 1000000, [^}]*"domain": null, "gpu_ns": 900000\}.\].)"));
 }
 
 TEST_F(SmallRun, TheEventTableHasEveryEventWithItsFigures)
@@ -174,6 +176,7 @@ GPU 0: Sketched GPU
     Memcpy HtoD
     Memcpy DtoH
     Memset
+    NVTX ranges
     Compute
       relax 75.0%
       reduce 25.0%

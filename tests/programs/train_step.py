@@ -1,4 +1,7 @@
-"""A launch-bound training step, which answers as launches.cu does. With an argument, under torch.profiler."""
+"""A launch-bound training step, which answers as launches.cu does. With an argument, under torch.profiler.
+
+If that is the name of a file, the profiler takes shapes and stacks, and writes its trace there.
+"""
 
 import contextlib
 import os
@@ -13,7 +16,12 @@ network = nn.TransformerEncoder(nn.TransformerEncoderLayer(256, 4, 1024, batch_f
 adam = torch.optim.Adam(network.parameters())
 inputs = torch.randn(8, 64, 256)
 
-with torch.profiler.profile() if len(sys.argv) > 1 else contextlib.nullcontext():
+is_detailed = sys.argv[-1].endswith(".json")
+profiler = contextlib.nullcontext()
+if len(sys.argv) > 1:
+    profiler = torch.profiler.profile(record_shapes=is_detailed, with_stack=is_detailed)
+
+with profiler:
     for line in sys.stdin:
         steps = int(line.split()[1])
         began = time.perf_counter()
@@ -26,5 +34,7 @@ with torch.profiler.profile() if len(sys.argv) > 1 else contextlib.nullcontext()
         microseconds = (time.perf_counter() - began) / steps * 1e6
         pages = int(pathlib.Path("/proc/self/statm").read_text().split()[1])
         print("batch", microseconds, pages * os.sysconf("SC_PAGE_SIZE") // 1024, flush=True)
-    if len(sys.argv) > 1:
+    if len(sys.argv) > 1 and not is_detailed:
         os._exit(0)  # Its summing up takes minutes, and is no part of what is measured.
+if is_detailed:
+    profiler.export_chrome_trace(sys.argv[1])

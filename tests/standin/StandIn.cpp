@@ -22,6 +22,7 @@
 #include <string>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 namespace {
 
@@ -48,6 +49,8 @@ struct State {
     std::deque<std::uint64_t> queue; ///< When the kernels that may be unfinished end.
     unsigned finished = 0;
     int result = 0; ///< Of every call.
+    bool isCapturing = false;
+    std::vector<std::pair<std::string, std::uint64_t>> graph; ///< Its kernels' names and lengths.
 };
 
 State& state()
@@ -60,6 +63,7 @@ State& state()
 constexpr std::size_t stride = 256;
 constexpr std::size_t longestQueue = 1024;
 constexpr CUpti_CallbackId runtimeLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000;
+constexpr CUpti_CallbackId graphLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaGraphLaunch_v10000;
 constexpr CUpti_CallbackId runtimeQuery = CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020;
 
 void callBack(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data)
@@ -76,6 +80,7 @@ void announce(CUpti_CallbackDomain domain, CUpti_CallbackId id, CUpti_CallbackDa
 {
     int result = 0;
     data.functionReturnValue = &result;
+    data.context = reinterpret_cast<CUcontext>(&state());
     data.callbackSite = CUPTI_API_ENTER;
     callBack(domain, id, &data);
     body();
@@ -139,9 +144,26 @@ void emit(const auto& record, std::uint64_t finishesAt = 0)
     buffer.finishesAt = std::max(buffer.finishesAt, finishesAt);
 }
 
-void enqueue(const char* name, unsigned blocks, std::uint64_t nanoseconds, std::uint32_t correlation)
+/// A node's handle is its id, which is that of its graph and then its index.
+void announceNode(CUpti_CallbackId id, std::uint64_t graph, std::uint64_t index)
+{
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    CUpti_GraphData data{.node = reinterpret_cast<CUgraphNode>((graph << 32) | index),
+                         .originalNode = reinterpret_cast<CUgraphNode>(((graph - 1) << 32) | index)};
+    // NOLINTEND(performance-no-int-to-ptr)
+    const CUpti_ResourceData resource{.resourceDescriptor = &data};
+    callBack(CUPTI_CB_DOMAIN_RESOURCE, id, &resource);
+}
+
+void enqueue(const char* name, unsigned blocks, std::uint64_t nanoseconds, std::uint32_t correlation,
+             std::uint64_t node = 0)
 {
     State& all = state();
+    if (all.isCapturing) {
+        announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, 1, all.graph.size());
+        all.graph.emplace_back(name, nanoseconds);
+        return;
+    }
     ++all.waitingLaunches;
     waitUntilQueued(longestQueue);
     --all.waitingLaunches;
@@ -161,7 +183,9 @@ void enqueue(const char* name, unsigned blocks, std::uint64_t nanoseconds, std::
                                .blockY = 1,
                                .blockZ = 1,
                                .correlationId = correlation,
-                               .name = state().kernelNames.emplace(name).first->c_str()},
+                               .name = state().kernelNames.emplace(name).first->c_str(),
+                               .graphNodeId = node,
+                               .graphId = static_cast<std::uint32_t>(node >> 32)},
          start + nanoseconds);
 }
 
@@ -193,13 +217,32 @@ void standInLaunch(const char* name, unsigned blocks, unsigned long nanoseconds)
 {
     const std::uint32_t correlation = nextCorrelation();
     const cuLaunchKernel_params launch{nullptr, blocks, 1, 1, 32, 1, 1};
-    announce(CUPTI_CB_DOMAIN_RUNTIME_API, runtimeLaunch, {.correlationId = correlation}, [&] {
+    announce(CUPTI_CB_DOMAIN_RUNTIME_API, runtimeLaunch, {.symbolName = name, .correlationId = correlation}, [&] {
         announce(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
                  {.functionName = "cuLaunchKernel",
                   .functionParams = &launch,
                   .symbolName = name,
                   .correlationId = correlation},
                  [&] { enqueue(name, blocks, nanoseconds, correlation); });
+    });
+}
+
+void standInCapture(bool begins)
+{
+    state().isCapturing = begins;
+    for (std::size_t index = 0; !begins && index < state().graph.size(); ++index) {
+        announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, 2, index);
+        announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, 2, index);
+        announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING, 1, index);
+    }
+}
+
+void standInReplay()
+{
+    const std::uint32_t correlation = nextCorrelation();
+    announce(CUPTI_CB_DOMAIN_RUNTIME_API, graphLaunch, {.correlationId = correlation}, [&] {
+        for (std::uint64_t node = std::uint64_t{2} << 32; const auto& [name, nanoseconds] : state().graph)
+            enqueue(name.c_str(), 1, nanoseconds, correlation, node++);
     });
 }
 
@@ -316,10 +359,18 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, 
     *name = nullptr;
     if (domain == CUPTI_CB_DOMAIN_RUNTIME_API && (id == runtimeLaunch || id == runtimeQuery))
         *name = id == runtimeLaunch ? "cudaLaunchKernel_v7000" : "cudaGetDevice_v3020";
+    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API && id == graphLaunch)
+        *name = "cudaGraphLaunch_v10000";
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API &&
         (id == CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize || id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel))
         *name = id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel ? "cuLaunchKernel" : "cuCtxSynchronize";
     return *name ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
+}
+
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, std::uint64_t* id)
+{
+    *id = reinterpret_cast<std::uintptr_t>(node);
+    return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiGetTimestamp(std::uint64_t* time)

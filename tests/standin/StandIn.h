@@ -2,6 +2,9 @@
 
 /// Makes up a launch call and its kernel.
 extern "C" void standInLaunch(const char* name, unsigned blocks = 1, unsigned long nanoseconds = 30);
+/// Launches in between become the nodes of the one graph, which is instantiated at the end.
+extern "C" void standInCapture(bool begins);
+extern "C" void standInReplay();
 /// How many kernels have finished.
 extern "C" unsigned standInFinished();
 /// As cudaGetDevice.

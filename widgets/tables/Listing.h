@@ -26,6 +26,7 @@ struct Listing {
     Trace::Events events;                      ///< One for each row. Null if rows are no events.
     std::shared_ptr<const OpenedTrace> opened; ///< For short names. May be null.
     std::shared_ptr<const Chart> chart;        ///< Shown in place of the rows. May be null.
+    std::string remark;                        ///< Text in place of the rows. May be empty.
 };
 
 /// Sorts by one column, keeping the order of equal rows. Does nothing if there is no such column.

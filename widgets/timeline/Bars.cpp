@@ -4,6 +4,7 @@
 #include "core/base/Units.h"
 #include "core/model/Sensors.h"
 #include "core/present/host/HostDetails.h"
+#include "core/present/operators/OperatorDetails.h"
 #include "core/query/Scope.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Palette.h"
@@ -132,9 +133,17 @@ void BarPainter::drawLevels(Lanes lanes, int top, const Track& track)
     const Theme& theme = m_scene.appearance.theme();
     const QRect lane = laneAt(top);
     std::uint64_t peak = 1;
-    for (const TraceLane* each : lanes) {
-        for (const Span& span : spansIn(*m_scene.opened->trace, *each, each->range(), coarsestLevel))
+    const Trace& trace = *m_scene.opened->trace;
+    const auto reachUpTo = [&](const TraceLane& each) {
+        for (const Span& span : spansIn(trace, each, each.range(), coarsestLevel))
             peak = std::max(peak, span.peak);
+    };
+    for (const TraceLane* each : lanes)
+        reachUpTo(*each);
+    // Tensors are drawn to the scale of what is reserved for them.
+    if (track == memoryViewOf(track, MemoryLevel::Tensors)) {
+        if (const std::optional<TrackId> reserved = trace.find(memoryViewOf(track, MemoryLevel::Reserved)))
+            std::ranges::for_each(trace.tracks()[*reserved].lanes, reachUpTo);
     }
     const QRgb color = blend(theme.accent, theme.background, m_scene.found ? fadedShare : paleShare);
     for (const Span& span : spansOf(lanes)) {
@@ -221,12 +230,10 @@ BarPainter::Look BarPainter::newLook(const Span& span) const
     else
         look.color = m_scene.opened->colorOf(signature, look.name);
     // The CPU's light colours would outshine the GPU's on a dark ground.
-    if (appearance.isDark && !track.isOnDevice() && !hasFailed(signature))
-        look.color = blend(look.color, background,
-                           track.kind == TrackKind::Nvtx || track.kind == TrackKind::Operators ||
-                                   signature.kind == EventKind::HostFunction
-                               ? 0.42
-                               : 0.75);
+    const bool isPale = traitsOf(signature.kind).role == KindRole::Parent || signature.kind == EventKind::Module ||
+                        signature.kind == EventKind::HostFunction;
+    if (appearance.isDark && (isPale || !track.isOnDevice()) && !hasFailed(signature))
+        look.color = blend(look.color, background, isPale || signature.kind == EventKind::Mark ? 0.42 : 0.75);
     if (look.isFaded)
         look.color = blend(look.color, background, fadedShare);
     look.pale = blend(look.color, background, paleShare);
@@ -263,6 +270,9 @@ void BarPainter::drawBar(const Span& span, Time clearUntil, int top, TrackKind k
     } else if (kind == TrackKind::FlameChart) {
         label =
             plainText(labelOfHostFunction(*m_scene.opened->trace, m_scene.opened->trace->signature(span.signature)));
+    } else if (kind == TrackKind::Projection) {
+        label = plainText(
+            labelOfProjection(*m_scene.opened->trace, m_scene.opened->trace->signature(span.signature)).substr(0, 200));
     } else if (kind == TrackKind::Idle) {
         label = plainText(wordsOf(causeOf(m_scene.opened->trace->signature(span.signature))).title) +
                 (name.empty() ? "" : ": " + plainText(name.substr(0, 200)));

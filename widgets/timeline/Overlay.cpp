@@ -8,6 +8,7 @@
 #include "core/present/gaps/Culprits.h"
 #include "core/present/host/HostDetails.h"
 #include "core/present/host/HostWords.h"
+#include "core/present/operators/OperatorDetails.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Selection.h"
 #include "widgets/Text.h"
@@ -51,6 +52,10 @@ QStringList cardFor(const OpenedTrace& opened, const Pick& pick)
         title = *level;
     } else if (pick.row.kind == TrackKind::FlameChart) {
         title = labelOfHostFunction(trace, signature).substr(0, longestName);
+    } else if (pick.row.kind == TrackKind::Projection) {
+        title = labelOfProjection(trace, signature).substr(0, longestName);
+        facts = formatCount(event.detail, "piece", "pieces") + " of work, taking " +
+                formatDuration(static_cast<double>(event.amount));
     } else if (pick.row.kind == TrackKind::HostSamples) {
         facts = signature.stack.id == 0 ? "" : "In " + siteWords(trace, HostStacks(trace).siteOf(signature.stack.id));
     } else if (pick.row.kind == TrackKind::Idle) {

@@ -143,6 +143,12 @@ int makeRoomForGpus(const OpenedTrace& opened, RowChoices& choices, int laneHeig
             std::ranges::lower_bound(layout.rows(), afterChildren(rows, thread.row), {}, &PlacedRow::row);
         top -= (after == layout.rows().end() ? layout.height() : after->top) - thread.top - laneHeight;
     }
+    // Modules and operators lie between the heading and the kernels.
+    for (const PlacedRow& row : layout.rows()) {
+        if (const std::optional<TrackId> track = rows[row.row].track;
+            track && opened.trace->tracks()[*track].track.kind == TrackKind::Projection)
+            room = std::max(room - (row.lanes * laneHeight), room / 2);
+    }
     return std::max(top - room + laneHeight - 1, 0) / laneHeight * laneHeight;
 }
 

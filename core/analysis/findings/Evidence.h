@@ -56,6 +56,7 @@ struct Evidence {
     /// The gaps that host code fills, which may begin with a wait, and their samples.
     Tally hostGaps;
     HostTally hostWork;
+    const OperatorTimes* operators = nullptr; ///< Of the whole trace.
     // Unions of work, as in DeviceBusy, but only of the copies between host and device.
     Time busy = 0;
     Time computing = 0;
@@ -72,6 +73,8 @@ struct Evidence {
     std::uint64_t steps() const { return phase == Phase::Loop ? phases.steps : 0; }
 
     Tally gapsOf(GapCause cause) const;
+    /// While the GPU waits for launches, faster kernels only make it wait longer.
+    bool wouldShow(Time saving) const { return saving > gapsOf(GapCause::LaunchBound).time; }
     /// Those whose name passes.
     Tally kernelsNamed(const std::function<bool(std::string_view)>& passes) const;
     /// The events of these tracks in all phases, in order. It can be cancelled through `progress`.
@@ -102,6 +105,8 @@ void findSlowCopies(const Evidence& evidence, std::vector<Fault>& found);
 void findPaging(const Evidence& evidence, std::vector<Fault>& found);
 void findSmallGrids(const Evidence& evidence, std::vector<Fault>& found);
 void findTellingKernels(const Evidence& evidence, std::vector<Fault>& found);
+void findSlowProducts(const Evidence& evidence, std::vector<Fault>& found);
+void findUnfusedElementwise(const Evidence& evidence, std::vector<Fault>& found);
 void findThrottling(const Evidence& evidence, std::vector<Fault>& found);
 void findDefaultStream(const Evidence& evidence, std::vector<Fault>& found);
 

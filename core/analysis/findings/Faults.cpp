@@ -3,6 +3,7 @@
 #include "core/analysis/findings/Gathering.h"
 #include "core/analysis/run/Coverage.h"
 #include "core/model/Names.h"
+#include "core/query/Queries.h"
 
 #include <ranges>
 
@@ -26,6 +27,8 @@ constexpr std::array rules{Rule{findBlockingCalls, true},
                            Rule{findPaging, false, true},
                            Rule{findSmallGrids},
                            Rule{findTellingKernels},
+                           Rule{findSlowProducts},
+                           Rule{findUnfusedElementwise},
                            Rule{findThrottling},
                            Rule{findDefaultStream}};
 
@@ -117,7 +120,8 @@ SteadyState steadyStateOf(const Evidence& evidence)
 auto rankOf(const Fault& found)
 {
     const bool isFailure = std::holds_alternative<fault::FailedCalls>(found.facts);
-    return std::tuple(!isFailure, found.isStartUp(), found.isProfilers(), found.phase,
+    return std::tuple(!std::holds_alternative<fault::OutOfMemory>(found.facts), !isFailure, found.isStartUp(),
+                      found.isProfilers(), found.phase,
                       -static_cast<double>(found.saving) / static_cast<double>(std::max<Time>(found.stepsTime, 1)));
 }
 
@@ -137,6 +141,13 @@ void dropRepeats(std::vector<Fault>& faults)
     faults = std::move(kept);
 }
 
+bool hasShapes(const Trace& trace)
+{
+    return std::ranges::any_of(trace.totals(EventKind::Operator),
+                               [&](const Total& total) { return trace.signature(total.signature).arguments != 0; }) ||
+           !tracksOfKinds(trace, {TrackKind::GraphNodes}).empty();
+}
+
 bool hasDroppedRecords(const Trace& trace)
 {
     std::uint64_t dropped = 0;
@@ -152,19 +163,26 @@ Faults faultsOf(const Trace& trace, const Progress& progress)
     Faults faults{.program = programOf(trace),
                   .lacksRecords = hasDroppedRecords(trace) || coverageOf(trace).lacksKernels()};
     const RunPhases phases(trace);
+    const OperatorTimes operators =
+        phases.main().loop && hasShapes(trace) ? operatorTimesOf(trace, progress) : OperatorTimes();
     std::map<std::uint32_t, SteadyState> steadyStates;
     for (const Gpu& gpu : trace.gpus()) {
         if (!trace.busyOf(gpu))
             continue;
         const double done = static_cast<double>(&gpu - trace.gpus().data()) / static_cast<double>(trace.gpus().size());
         const Progress onGpu = progress ? [&](double) { progress(done); } : Progress();
-        for (const Evidence& evidence : gatherEvidence(trace, gpu, faults.program, phases.of(gpu), onGpu)) {
+        for (Evidence& evidence : gatherEvidence(trace, gpu, faults.program, phases.of(gpu), onGpu)) {
+            evidence.operators = &operators;
             judge(evidence, faults);
             if (evidence.phase == (evidence.phases.loop ? Phase::Loop : Phase::Rest))
                 steadyStates[gpu.id] = steadyStateOf(evidence);
         }
     }
     findFailedCalls(trace, faults.all);
+    for (const TensorPeak& peak : ranOutOfMemory(trace) ? tensorPeaksOf(trace, progress) : std::vector<TensorPeak>()) {
+        if (peak.isOutOfMemory)
+            faults.all.push_back({fault::OutOfMemory{peak}, 0, peak.event});
+    }
     std::ranges::stable_sort(faults.all, {}, rankOf);
     dropRepeats(faults.all);
     if (!faults.all.empty() && faults.all.front().gpu && !faults.all.front().isStartUp())

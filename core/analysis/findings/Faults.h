@@ -4,6 +4,8 @@
 
 #include "core/analysis/findings/Tally.h"
 #include "core/analysis/host/Blame.h"
+#include "core/analysis/operators/OperatorTimes.h"
+#include "core/analysis/operators/TensorPeaks.h"
 #include "core/analysis/run/Program.h"
 #include "core/analysis/steps/RunPhases.h"
 #include "core/base/Progress.h"
@@ -17,6 +19,8 @@ namespace fault {
 struct BlockingCall {
     Tally gaps; ///< Its count is that of the waits.
     bool isCopy = false;
+    StackId operatorStack = 0; ///< Of the operator that makes the call, if the trace has one.
+    StringId hiddenIn = 0;     ///< The name of that operator, unless waiting is plainly what it is for.
 };
 
 struct SlowLaunches {
@@ -139,6 +143,20 @@ struct DefaultStream {
     Time roomy = 0;         ///< Of copies, and of kernels that leave multiprocessors free.
 };
 
+/// Matrix products that are far below what the GPU can do.
+struct SlowProduct {
+    enum class Reason : std::uint8_t { DoublePrecision, Alignment, SmallSize };
+
+    Reason reason = Reason::Alignment;
+    OperatorSum sum;          ///< The costliest of those that are slow for this reason.
+    double oddSize = 0;       ///< The dimension that is not aligned.
+    double reachableRate = 0; ///< In FLOP/s, as the saving takes it.
+};
+
+struct UnfusedElementwise : ElementwiseChains {};
+
+struct OutOfMemory : TensorPeak {};
+
 struct FailedCalls {
     std::uint64_t all = 0;
     std::uint64_t likeExample = 0;
@@ -151,7 +169,8 @@ struct Fault {
                  fault::SlowCalls, fault::ProfilerCost, fault::ModuleLoad, fault::PageableCopies, fault::SmallCopies,
                  fault::UnhiddenCopies, fault::SmallGrids, fault::DefaultStream, fault::FailedCalls, fault::LateStarts,
                  fault::CopyBound, fault::UnifiedMemory, fault::Fp32Products, fault::LayoutTransposes,
-                 fault::UnfusedOptimizer, fault::HostFunction, fault::Throttling>
+                 fault::UnfusedOptimizer, fault::HostFunction, fault::Throttling, fault::SlowProduct,
+                 fault::UnfusedElementwise, fault::OutOfMemory>
         facts;
     Time saving = 0;     ///< An upper bound. Those of several faults may overlap.
     Event example;       ///< An event or a gap that shows it.
@@ -186,7 +205,8 @@ struct Faults {
     /// In start-up, this share of the run.
     static constexpr Time startUpBarPercent = 5;
 
-    /// Failed calls, then the loop's by their share of a step, those of the rest, the profiler's, and start-up's.
+    /// Running out of memory, failed calls, then the loop's by their share of a step, those of the rest, the
+    /// profiler's, and start-up's.
     std::vector<Fault> all;
     Program program;
     SteadyState steady;

@@ -1,50 +1,41 @@
 // Kernels that could be faster, as far as their names and grids tell.
 
 #include "core/analysis/findings/Evidence.h"
+#include "core/base/Matching.h"
 #include "core/model/Names.h"
 
 namespace warpline {
 namespace {
 
-bool hasAnyOf(std::string_view name, std::initializer_list<std::string_view> parts)
-{
-    return std::ranges::any_of(parts, [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
-}
-
-/// While the GPU waits for launches, faster kernels only make it wait longer.
-bool wouldShow(const Evidence& evidence, Time saving)
-{
-    return saving > evidence.gapsOf(GapCause::LaunchBound).time;
-}
-
 /// cuBLAS's, cuDNN's and CUTLASS's names for the kernels that multiply on the FP32 cores.
 bool multipliesInFp32(std::string_view name)
 {
-    return !hasAnyOf(name, {"tf32", "tensorop", "s1688", "s884"}) &&
-           (hasAnyOf(name, {"volta_sgemm", "turing_sgemm", "ampere_sgemm", "volta_scudnn", "turing_scudnn",
-                            "ampere_scudnn", "simt_sgemm", "sgemm_largek_lds64", "dgrad_engine<float",
-                            "wgrad_alg0_engine<float", "wgrad_alg1_engine<float", "implicit_convolve_sgemm<float",
-                            "explicit_convolve_sgemm<float", "precomputed_convolve_sgemm<float"}) ||
-            (hasAnyOf(name, {"xmma_"}) && hasAnyOf(name, {"f32f32_f32f32"}) && hasAnyOf(name, {"_ffma"})));
+    return !containsAny(name, {"tf32", "tensorop", "s1688", "s884"}) &&
+           (containsAny(name, {"volta_sgemm", "turing_sgemm", "ampere_sgemm", "volta_scudnn", "turing_scudnn",
+                               "ampere_scudnn", "simt_sgemm", "sgemm_largek_lds64", "dgrad_engine<float",
+                               "wgrad_alg0_engine<float", "wgrad_alg1_engine<float", "implicit_convolve_sgemm<float",
+                               "explicit_convolve_sgemm<float", "precomputed_convolve_sgemm<float"}) ||
+            (containsAny(name, {"xmma_"}) && containsAny(name, {"f32f32_f32f32"}) && containsAny(name, {"_ffma"})));
 }
 
 /// PyTorch's kernels for the update of Adam and its kin, for lists of tensors or for one at a time.
 Tally unfusedUpdatesIn(const Evidence& evidence)
 {
     const auto isForLists = [](std::string_view name) {
-        return hasAnyOf(name, {"multi_tensor_apply_kernel"}) && hasAnyOf(name, {"at::native"}) &&
-               !hasAnyOf(name, {"Fused", "LpNorm"});
+        return containsAny(name, {"multi_tensor_apply_kernel"}) && containsAny(name, {"at::native"}) &&
+               !containsAny(name, {"Fused", "LpNorm"});
     };
     const auto dividesLists = [&](std::string_view name) {
-        return isForLists(name) && hasAnyOf(name, {"PointwiseOp"}) && hasAnyOf(name, {"divides"});
+        return isForLists(name) && containsAny(name, {"PointwiseOp"}) && containsAny(name, {"divides"});
     };
     if (evidence.kernelsNamed(dividesLists).count > 0)
         return evidence.kernelsNamed(isForLists);
-    if (evidence.kernelsNamed([](std::string_view name) { return hasAnyOf(name, {"addcdiv_cuda_kernel"}); }).count == 0)
+    if (evidence.kernelsNamed([](std::string_view name) { return containsAny(name, {"addcdiv_cuda_kernel"}); }).count ==
+        0)
         return {};
     return evidence.kernelsNamed([](std::string_view name) {
-        return hasAnyOf(name,
-                        {"addcdiv_cuda_kernel", "addcmul_cuda_kernel", "::sqrt_kernel_cuda", "lerp_scalar_kernel"});
+        return containsAny(name,
+                           {"addcdiv_cuda_kernel", "addcmul_cuda_kernel", "::sqrt_kernel_cuda", "lerp_scalar_kernel"});
     });
 }
 
@@ -71,7 +62,7 @@ void findSmallGrids(const Evidence& evidence, std::vector<Fault>& found)
     }
     // Kernels that run side by side may fill the GPU together.
     const Time concurrent = all.time - std::min(all.time, evidence.computing);
-    if (const Time saving = static_cast<Time>(unused) - concurrent; worst && wouldShow(evidence, saving))
+    if (const Time saving = static_cast<Time>(unused) - concurrent; worst && evidence.wouldShow(saving))
         found.push_back({fault::SmallGrids{small.count, small.time, evidence.multiprocessors(), concurrent}, saving,
                          worst->longest});
 }
@@ -86,22 +77,22 @@ void findTellingKernels(const Evidence& evidence, std::vector<Fault>& found)
     constexpr double shortestProduct = 20 * microsecond;
     const auto add = [&](const auto& facts) {
         const auto saving = static_cast<Time>(static_cast<double>(facts.kernels.time) * facts.share);
-        if (facts.kernels.count > 0 && wouldShow(evidence, saving))
+        if (facts.kernels.count > 0 && evidence.wouldShow(saving))
             found.push_back({facts, std::min(saving, evidence.computing), facts.kernels.longest});
     };
     const std::uint32_t major = evidence.gpu.device.limits.computeMajor;
     if (const Tally products = evidence.kernelsNamed(multipliesInFp32);
         (major == 0 || major >= firstWithTensorCores) && products.mean() >= shortestProduct) {
         const auto convolves = [](std::string_view name) {
-            return multipliesInFp32(name) && hasAnyOf(name, {"cudnn", "conv", "fprop", "dgrad", "wgrad"});
+            return multipliesInFp32(name) && containsAny(name, {"cudnn", "conv", "fprop", "dgrad", "wgrad"});
         };
-        const bool isOlder = hasAnyOf(evidence.trace.nameOf(products.longest), {"volta_", "turing_"});
+        const bool isOlder = containsAny(evidence.trace.nameOf(products.longest), {"volta_", "turing_"});
         add(fault::Fp32Products{{products, gainOfTensorCores},
                                 major == 0 ? !isOlder : major >= firstWithTf32,
                                 evidence.kernelsNamed(convolves).count > 0});
     }
-    add(fault::LayoutTransposes{
-        {evidence.kernelsNamed([](std::string_view name) { return hasAnyOf(name, {"nchwToNhwc", "nhwcToNchw"}); })}});
+    add(fault::LayoutTransposes{{evidence.kernelsNamed(
+        [](std::string_view name) { return containsAny(name, {"nchwToNhwc", "nhwcToNchw"}); })}});
     add(fault::UnfusedOptimizer{{unfusedUpdatesIn(evidence), gainOfFusing}});
 }
 

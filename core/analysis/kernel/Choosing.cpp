@@ -102,35 +102,6 @@ private:
 
 } // namespace
 
-std::vector<Event> chooseLaunches(const Trace& trace, const LaunchChoice& choice)
-{
-    std::map<std::string, Time> times;
-    for (const Total& total : totalsIn(trace, {Topic::Kernels, choice.names})) {
-        if (const Signature& signature = trace.signature(total.signature);
-            signature.kind == EventKind::Kernel && signature.graph == 0 &&
-            (choice.names || !communicates(trace.text(signature.name))))
-            times[trace.text(signature.name)] += total.time;
-    }
-    std::vector<std::pair<std::string, Time>> kernels(times.begin(), times.end());
-    std::ranges::stable_sort(kernels, std::greater(), [](const auto& kernel) { return kernel.second; });
-    kernels.resize(choice.names ? kernels.size() : std::min(kernels.size(), choice.mostKernels));
-
-    std::vector<Event> chosen;
-    for (const auto& [kernel, time] : kernels) {
-        std::set<Event, decltype(&comesBefore)> first(comesBefore);
-        forEachLaunchOf(trace, kernel, [&](const Event& launch) {
-            first.insert(launch);
-            if (first.size() > choice.skip && first.size() - choice.skip > choice.count)
-                first.erase(std::prev(first.end()));
-        });
-        if (first.size() > choice.skip)
-            chosen.insert(chosen.end(), std::next(first.begin(), static_cast<std::ptrdiff_t>(choice.skip)),
-                          first.end());
-    }
-    std::ranges::sort(chosen, comesBefore);
-    return chosen;
-}
-
 std::vector<LaunchKey> keysOf(const Trace& trace, const std::vector<Event>& launches)
 {
     std::map<std::string_view, Occurrences> byKernel;

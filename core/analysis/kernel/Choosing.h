@@ -12,8 +12,13 @@ namespace warpline {
 struct LaunchChoice {
     std::function<bool(const std::string&)> names; ///< Empty for the costliest kernels.
     std::size_t mostKernels = 10;                  ///< Without `names`.
-    std::uint64_t skip = 0;                        ///< These two count the launches of each kernel.
-    std::uint64_t count = 2;
+    /// These two count the launches of each kernel. Without either, up to two are taken that carry its time in a steady
+    /// step.
+    std::optional<std::uint64_t> skip;
+    std::optional<std::uint64_t> count;
+    /// Only the kernels that such an operator launches, itself or through others; and in a module with such a path.
+    std::function<bool(const std::string&)> operators;
+    std::function<bool(const std::string&)> modules;
 };
 
 /// Nodes of graphs are left out: they have no launch of their own to measure.

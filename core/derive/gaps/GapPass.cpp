@@ -19,7 +19,9 @@ public:
         : m_context(context),
           m_around(context.trace),
           m_launchedAt(context.trace.catalog().tracks.size(), -timeLimit),
-          m_mayBeginLate(std::ranges::count(context.trace.catalog().tracks, TrackKind::Operators, &Track::kind) > 0)
+          m_mayBeginLate(std::ranges::count(context.trace.catalog().tracks, TrackKind::Operators, &Track::kind) > 0 &&
+                         std::ranges::all_of(context.trace.catalog().processes,
+                                             [](const Process& each) { return each.cupti.version == 0; }))
     {
         for (const Gpu& gpu : context.trace.gpus()) {
             if (Card& card = m_cards.emplace_back(Card{static_cast<std::uint32_t>(m_cards.size())});

@@ -68,6 +68,9 @@ int rankOf(const Repeats& repeats, const Track& track, Pieces pieces, const Step
     const Marks& marks = repeats.marks;
     if (!choice.range.empty() || marks.stem == profilerStep)
         return 4;
+    // The work alone tells more steps than these, and better.
+    if (marks.stem.starts_with("Optimizer.step#"))
+        return marks.count >= 2 && marks.count <= fewestSteps ? 2 : 0;
     // Libraries mark their own calls in domains of their own.
     if (track.kind != TrackKind::Nvtx || marks.count < 2)
         return 0;

@@ -61,6 +61,9 @@ Advice adviceOn(const Case& found, const fault::UnifiedMemory& facts);
 Advice adviceOn(const Case& found, const fault::Fp32Products& facts);
 Advice adviceOn(const Case& found, const fault::LayoutTransposes& facts);
 Advice adviceOn(const Case& found, const fault::UnfusedOptimizer& facts);
+Advice adviceOn(const Case& found, const fault::SlowProduct& facts);
+Advice adviceOn(const Case& found, const fault::UnfusedElementwise& facts);
+Advice adviceOn(const Case& found, const fault::OutOfMemory& facts);
 
 /// A kernel's bare name, cut off where libraries go on to list its tile sizes.
 std::string nameInSentence(std::string_view kernel);

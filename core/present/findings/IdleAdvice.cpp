@@ -67,6 +67,25 @@ std::string remedyForSynchronize(const Case& found)
          .anyOther = "Remove it if it only serves timing or checking. Otherwise queue the next work before waiting."});
 }
 
+std::string remedyForHiddenWait(std::string_view name, CopyDirection direction)
+{
+    if (direction == CopyDirection::HostToDevice)
+        return "One of its inputs, such as a list of indices, is on the CPU. Make it a tensor on the GPU once, before "
+               "the loop.";
+    if (name == "aten::is_nonzero")
+        return "A tensor is used as a condition. Use torch.where, or test it only every few steps.";
+    if (name == "aten::repeat_interleave")
+        return "Pass output_size, so that it need not ask the GPU for it.";
+    if (name == "aten::one_hot")
+        return "Pass num_classes, so that it need not ask the GPU for the largest.";
+    if (containsAny(name, {"index", "masked_select", "nonzero", "unique", "where", "bincount"}))
+        return "The size of its result depends on the data, so the CPU must wait to learn it. Keep shapes fixed: use "
+               "torch.where or masked_fill in place of selecting by a mask.";
+    return name.starts_with("aten::linalg_")
+               ? "It waits to check for errors. Use its _ex form, where there is one."
+               : "It needs a value from the GPU. Call it less often, or queue other work before it.";
+}
+
 std::string remedyForHostCode(const Case& found, std::string_view culprit)
 {
     if (found.isStartUp())
@@ -113,11 +132,16 @@ Advice adviceOn(const Case& found, const fault::BlockingCall& facts)
     const Signature& gap = trace.signature(found.example.signature);
     const auto direction = static_cast<CopyDirection>(gap.cause);
     const std::string& name = trace.text(gap.resultName);
-    const std::string site = callSiteOf(trace.frames(gap.stack));
+    const std::string site =
+        gap.stack ? callSiteOf(trace.frames(gap.stack)) : OperatorSites(trace).lineOf(facts.operatorStack);
+    const std::string& hiddenIn = trace.text(facts.hiddenIn);
     const std::string copy = blockingCopyOf(trace, found.example);
     const std::string way = copy.empty() ? "" : std::string(nameOf(direction)) + " ";
+    const std::string plain = facts.isCopy ? "A blocking " + way + "copy" : name;
+    const std::string remedy = facts.isCopy ? remedyForCopy(found, gap) : remedyForSynchronize(found);
     return {facts.isCopy ? "blocking-copy" : "synchronization",
-            fmt::format("{}{} empties the queue", facts.isCopy ? "A blocking " + way + "copy" : name, atCallSite(site)),
+            fmt::format("{}{} empties the queue", hiddenIn.empty() ? plain : "A wait hidden in " + hiddenIn,
+                        atCallSite(site)),
             fmt::format("The GPU ran dry {} while the CPU waited in {}{}, and then stood idle for {} in all.{}",
                         found.howOften(facts.gaps.count), name,
                         copy.empty() ? "" : fmt::format(" ({} before the longest gap)", copy),
@@ -128,7 +152,7 @@ Advice adviceOn(const Case& found, const fault::BlockingCall& facts)
                             : ""),
             found.steps > 0 ? "For each wait, the smaller of the time blocked and the gaps up to the next wait."
                             : "For each wait, the smaller of the time blocked and the gap.",
-            facts.isCopy ? remedyForCopy(found, gap) : remedyForSynchronize(found),
+            hiddenIn.empty() ? remedy : remedyForHiddenWait(hiddenIn, direction),
             site};
 }
 

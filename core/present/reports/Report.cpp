@@ -7,9 +7,12 @@
 #include "core/present/Summary.h"
 #include "core/present/bandwidth/Series.h"
 #include "core/present/kernel/KernelTables.h"
+#include "core/present/operators/OperatorWords.h"
+#include "core/present/operators/TensorTables.h"
 #include "core/present/reports/HostReport.h"
 #include "core/present/reports/IdleReports.h"
 #include "core/present/reports/KernelReports.h"
+#include "core/present/reports/OperatorReports.h"
 #include "core/present/reports/SweepReport.h"
 #include "core/present/tables/EventTable.h"
 #include "core/present/tables/Json.h"
@@ -154,16 +157,9 @@ void writeBandwidth(std::ostream& out, const Trace& trace, const ReportOptions& 
 }
 
 template <Topic Chosen>
-constexpr Report totalsReport(std::string_view name, std::string_view description, std::string_view title,
-                              bool (*isShown)(const Trace&) = nullptr)
+constexpr Report totalsReport(std::string_view name, std::string_view description, std::string_view title)
 {
-    return {
-        name, description, writeTableOf<tableOn<Chosen>>, {}, {.title = title, .topic = Chosen, .isShown = isShown}};
-}
-
-bool hasOperators(const Trace& trace)
-{
-    return std::ranges::count(trace.catalog().tracks, TrackKind::Operators, &Track::kind) > 0;
+    return {name, description, writeTableOf<tableOn<Chosen>>, {}, {.title = title, .topic = Chosen}};
 }
 
 bool isSweep(const Trace& trace)
@@ -206,8 +202,20 @@ constexpr std::array reports{
     totalsReport<Topic::Kernels>("kernels", "time per kernel name", "Kernels"),
     totalsReport<Topic::Copies>("copies", "time, size and throughput per direction of copy", "Copies"),
     totalsReport<Topic::Calls>("api", "time per runtime and driver call", "API"),
-    totalsReport<Topic::Ranges>("nvtx", "time per NVTX range", "NVTX"),
-    totalsReport<Topic::Operators>("operators", "time per operator of a framework", "Operators", hasOperators),
+    totalsReport<Topic::Ranges>("nvtx", "CPU time per NVTX range, and the GPU time that it launched", "NVTX"),
+    Report{"operators",
+           "GPU and CPU time of a framework's operators, modules and lines",
+           writeOperators,
+           "name|shapes|module|layer|pass|line|total",
+           {.title = "Operators",
+            .isShown = [](const Trace& trace) { return hasOperators(trace) || couldHaveOperators(trace); }}},
+    Report{"memory",
+           "the lines that hold the tensors when there are most",
+           writeTensorMemory,
+           {},
+           {.title = "Memory",
+            .table = [](const Trace& trace) { return tensorHoldersTable(trace, tensorPeaksOf(trace)); },
+            .isShown = hasTensorMemory}},
     Report{"sweep",
            "time and bandwidth at each size, and what limits them",
            writeSweep,

@@ -20,7 +20,7 @@ Cell cellOf(const std::optional<Value>& value)
 }
 
 /// How a person is shown the value. Programs get the plain number: nanoseconds, bytes, bytes a second.
-enum class Unit { Text, Name, Number, Count, Duration, Moment, Bytes, Rate, Percent, Size };
+enum class Unit { Text, Name, Number, Count, Duration, Moment, Bytes, Rate, Percent, Size, Flops };
 
 struct Column {
     std::string_view key;   ///< In CSV and JSON. Never changes.

@@ -180,6 +180,7 @@ std::string displayText(const Cell& cell, const Column& column)
     case Unit::Moment: return formatMoment(numberIn<Time>(cell), 1, second);
     case Unit::Bytes: return formatBytes(numberIn<std::uint64_t>(cell));
     case Unit::Rate: return formatRate(numberIn<double>(cell));
+    case Unit::Flops: return formatFlops(numberIn<double>(cell));
     case Unit::Percent: return formatPercent(numberIn<double>(cell));
     default:
         return std::holds_alternative<double>(cell) ? fmt::format("{:.4g}", std::get<double>(cell)) : jsonValue(cell);

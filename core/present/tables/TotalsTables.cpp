@@ -4,10 +4,12 @@
 #include "core/base/Units.h"
 #include "core/model/Names.h"
 #include "core/present/kernel/KernelTables.h"
+#include "core/store/EventCursor.h"
 #include "core/store/Trace.h"
 
 #include <cmath>
 #include <map>
+#include <unordered_map>
 
 namespace warpline {
 namespace {
@@ -136,6 +138,34 @@ Table kernelTotals(const Trace& trace, const std::shared_ptr<const NamedTotals>&
         });
 }
 
+Table rangeTotals(const Trace& trace, const std::shared_ptr<const NamedTotals>& totals, TimeRange range)
+{
+    std::vector<TrackId> views;
+    for (TrackId id = 0; id < trace.tracks().size(); ++id) {
+        if (const Track& track = trace.tracks()[id].track;
+            track.kind == TrackKind::Projection && static_cast<Projected>(track.subtype) == Projected::Ranges)
+            views.push_back(id);
+    }
+    // A bar does not know its domain, so ranges of one name in several have the same sum.
+    const auto launched = std::make_shared<std::unordered_map<std::string_view, Time>>();
+    for (EventCursor cursor(trace, views, range); const Event* bar = cursor.next();) {
+        Time& sum = (*launched)[trace.nameOf(*bar)];
+        sum = saturatedSum(
+            sum, bar->start < range.start ? 0 : static_cast<Time>(std::min<std::uint64_t>(bar->amount, timeLimit)));
+    }
+    return namedTable(totals, "No NVTX ranges or marks were recorded.",
+                      {{"kind", "Kind", Unit::Text},
+                       {"domain", "Domain", Unit::Text},
+                       {"gpu_ns", views.empty() ? "" : "GPU time", Unit::Duration}},
+                      [launched](const NamedTotal& named) {
+                          const auto sum =
+                              named.kind == EventKind::Range ? launched->find(named.name) : launched->end();
+                          return Table::Row{std::string(nameOf(named.kind)),
+                                            named.domain.empty() ? Cell() : Cell(std::string(named.domain)),
+                                            sum == launched->end() ? Cell() : Cell(sum->second)};
+                      });
+}
+
 } // namespace
 
 Table totalsTable(const Trace& trace, const Scope& scope, const Progress& progress)
@@ -156,13 +186,7 @@ Table totalsTable(const Trace& trace, const Scope& scope, const Progress& progre
                                   std::string(named.kind == EventKind::RuntimeCall ? "runtime" : "driver"),
                                   named.knowsResults ? Cell(named.failed) : Cell()};
                           });
-    case Topic::Ranges:
-        return namedTable(totals, "No NVTX ranges or marks were recorded.",
-                          {{"kind", "Kind", Unit::Text}, {"domain", "Domain", Unit::Text}},
-                          [](const NamedTotal& named) {
-                              return Table::Row{std::string(nameOf(named.kind)),
-                                                named.domain.empty() ? Cell() : Cell(std::string(named.domain))};
-                          });
+    case Topic::Ranges: return rangeTotals(trace, totals, scope.range.value_or(TimeRange::all()));
     default: return namedTable(totals, "No operators were recorded.");
     }
 }

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "capture/collector/RecordClock.h"
+#include "capture/collector/operators/OperatorStacks.h"
+#include "core/journal/JournalWriter.h"
+
+#include <pthread.h>
+
+#include <list>
+
+namespace warpline {
+
+/// All of an event that repeats. Only the thread that writes may use the last two.
+struct OperatorForm {
+    Signature signature; ///< Without ids.
+    std::string name;
+    bool isSymbol = false; ///< The name is a kernel's mangled one.
+    std::vector<Argument> arguments;
+    OperatorStacks::Frames stack;
+    mutable SignatureId id = 0;
+    mutable std::uint64_t generation = 0; ///< Of the journal, when it gave that id.
+};
+
+struct LoggedOperator {
+    std::shared_ptr<const OperatorForm> form;
+    std::uint64_t start = 0; ///< This and the next are CUPTI's timestamps.
+    std::uint64_t end = 0;
+    std::uint64_t amount = 0;
+    std::uint64_t detail = 0;
+    std::uint32_t thread = 0;
+    std::uint32_t device = 0;
+};
+
+/// Carries operators, ranges, tensor memory and the nodes of graphs from the program's threads to the one that writes.
+class OperatorLog {
+public:
+    /// One thread's. When that ends another gets it, with all that it knows, as some programs start threads in each
+    /// step.
+    class Lane {
+    public:
+        struct Open {
+            const void* identity = nullptr;
+            std::uint64_t position = 0; ///< Of Python, when it began.
+            LoggedOperator call;
+        };
+
+        void add(LoggedOperator logged);
+
+        std::uint32_t thread = 0;
+        std::vector<Open> open;
+        std::unordered_map<std::uint64_t, std::shared_ptr<const OperatorForm>>
+            forms; ///< By a hash of all that they hold.
+        std::unordered_map<std::uint64_t, OperatorStacks::Frames> stacks;
+        OperatorStacks::KnownFrames frames;
+
+    private:
+        friend OperatorLog;
+
+        std::atomic<bool> m_isTaken = true;
+        std::mutex m_mutex;
+        std::vector<LoggedOperator> m_ended;
+        std::uint64_t m_dropped = 0;
+    };
+
+    OperatorLog();
+
+    /// The calling thread's.
+    Lane& lane();
+    /// On one thread.
+    void writeDown(JournalWriter& journal, const RecordClock& clock);
+
+private:
+    pthread_key_t m_key = 0;
+    std::mutex m_mutex;
+    std::list<Lane> m_lanes;
+    std::vector<LoggedOperator> m_writing;
+};
+
+} // namespace warpline
