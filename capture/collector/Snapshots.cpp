@@ -32,6 +32,9 @@ SnapshotBoard& board = warplineSnapshots;
 std::array<std::atomic<int>, SnapshotBoard::mostThreads> timers;
 /// The CPU time that was left on a timer whose thread now blocks the signal; otherwise 0.
 std::array<std::atomic<Time>, SnapshotBoard::mostThreads> heldWith;
+/// How many more beats may put a thread's timer off.
+std::array<std::atomic<int>, SnapshotBoard::mostThreads> beatsToSpare;
+constexpr int beatsBetweenSnapshots = 16;
 std::atomic<bool> isTaking = false;
 Time cpuTimeBetween = 0;
 Python ownPython;
@@ -39,6 +42,17 @@ Python ownPython;
 std::atomic_ref<std::int32_t> ownerOf(std::size_t place)
 {
     return std::atomic_ref(board.head.threads[place]);
+}
+
+std::atomic_ref<Time> beatOf(std::size_t place)
+{
+    return std::atomic_ref(board.head.beats[place]);
+}
+
+/// The recorder's sampling interval. A beat lasts as long.
+Time lengthOfBeat()
+{
+    return cpuTimeBetween * 2 / 3;
 }
 
 /// As pthread_getcpuclockid() gives it.
@@ -110,12 +124,16 @@ Registers registersOf(const mcontext_t& machine)
 #endif
 }
 
-void take(Snapshot& snapshot, const mcontext_t& machine)
+void take(std::size_t place, const mcontext_t& machine)
 {
     constexpr Address redZone = 128;
     constexpr int mostFrames = 256;
+    Snapshot& snapshot = board.snapshots[place];
     std::atomic_ref(snapshot.head.version).fetch_add(1);
     snapshot.head.time = unixNow();
+    snapshot.head.beat = beatOf(place);
+    if (snapshot.head.time - snapshot.head.beat < lengthOfBeat())
+        beatsToSpare[place] = beatsBetweenSnapshots;
     snapshot.head.registers = registersOf(machine);
     PageCopier pages(snapshot);
     const Address top = snapshot.head.registers.stack - redZone;
@@ -140,7 +158,7 @@ void onTimer(int /*signal*/, siginfo_t* info, void* context)
         return;
     const int error = errno;
     if (std::atomic_ref(board.head.isRecording) != 0)
-        take(board.snapshots[place], static_cast<const ucontext_t*>(context)->uc_mcontext);
+        take(place, static_cast<const ucontext_t*>(context)->uc_mcontext);
     if (isTaking && heldWith[place] == 0)
         setTimer(place, cpuTimeBetween);
     errno = error;
@@ -176,6 +194,7 @@ void include(std::int32_t thread, std::size_t firstPlace)
         ::syscall(SYS_timer_create, cpuClockOf(thread), &event, &timer);
         timers[place] = timer;
         heldWith[place] = 0;
+        beatsToSpare[place] = 0;
         setTimer(place, cpuTimeBetween);
     }
 }
@@ -189,6 +208,20 @@ void includeCallerUnlessBlocking()
         ::sigismember(&blocked, snapshotSignal) == 0)
         include(static_cast<std::int32_t>(threadId()), 0);
     errno = error;
+}
+
+void beat(std::int32_t thread, Time now)
+{
+    const std::optional<std::size_t> place = isTaking ? placeOf(thread) : std::nullopt;
+    if (!place)
+        return;
+    beatOf(*place) = now;
+    if (beatsToSpare[*place] > 0 && heldWith[*place] == 0) {
+        --beatsToSpare[*place];
+        const int error = errno;
+        setTimer(*place, lengthOfBeat());
+        errno = error;
+    }
 }
 
 /// Negative once it has ended.
@@ -348,13 +381,25 @@ void begin(Time interval)
     quietThread(findThreads).detach();
 }
 
-void includeThisThread()
+void noteCall()
 {
-    static thread_local bool isIncluded = false;
-    if (!isIncluded) [[unlikely]] {
-        isIncluded = true;
+    constexpr std::uint32_t callsInBeat = 16;
+    static thread_local struct {
+        std::uint32_t calls = 0;
+        std::int32_t thread = 0;
+        Time since = 0;
+    } own;
+    if (own.calls++ % callsInBeat != 0) [[likely]]
+        return;
+    if (own.thread == 0) {
+        own.thread = static_cast<std::int32_t>(threadId());
         includeCallerUnlessBlocking();
     }
+    const Time now = isTaking ? unixNow() : 0;
+    if (now >= own.since && now - own.since <= cpuTimeBetween / 2)
+        return;
+    if (now - std::exchange(own.since, now) < cpuTimeBetween)
+        beat(own.thread, now);
 }
 
 void setRecording(bool isRecording)

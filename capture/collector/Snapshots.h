@@ -13,8 +13,8 @@ namespace warpline::snapshots {
 /// Call it once. It does nothing if the program handles the signal. Other threads are included once they are busy. A
 /// forked child goes on with its one thread.
 void begin(Time interval);
-/// Cheap after the first time.
-void includeThisThread();
+/// At each CUDA call. The first includes the thread, and calls in quick succession make its beats.
+void noteCall();
 void setRecording(bool isRecording);
 void end();
 

@@ -219,7 +219,7 @@ void Subscription::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_Cal
 void Subscription::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call)
 {
     if (call.callbackSite == CUPTI_API_ENTER) {
-        snapshots::includeThisThread();
+        snapshots::noteCall();
         // Also in a pause, since graphs are mostly built during a warm-up.
         constexpr std::uint32_t tracesConditionalNodes = 24; // CUDA 12.6
         if (m_cupti.loaded.version < tracesConditionalNodes &&

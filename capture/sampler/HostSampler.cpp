@@ -192,7 +192,7 @@ private:
 Time HostSampler::snapshotIntervalFor(Time interval)
 {
     static const bool isSafe = cpuTimersSpareSystemCalls();
-    // A snapshot costs the program's own thread some 20 µs, and a look costs it nothing.
+    // A snapshot costs the program's own thread up to 100 µs in a virtual machine, and a look costs it nothing.
     return isSafe ? interval * 3 / 2 : 0;
 }
 

@@ -105,8 +105,9 @@ void SampledProcess::lookAt(Thread& thread, Time now)
     if (auto snapshot = hasRun ? m_stacks->newSnapshot(thread.id, std::max(thread.history.lastSnapshot(), m_foundAt))
                                : std::nullopt)
         thread.history.addSnapshot(snapshot->first, scheduling.ran, shared(std::move(snapshot->second)));
+    const Sighting seen{now, m_stacks->beatOf(thread.id)};
     if (where->isRunnable) {
-        thread.doing = ofRunning(thread, now);
+        thread.doing = ofRunning(thread, seen);
     } else if (hasRun || isWorking(thread.doing.state) || !thread.doing.stack ||
                thread.edition != m_stacks->edition()) {
         thread.doing = ofBlocked(thread, *where);
@@ -115,13 +116,13 @@ void SampledProcess::lookAt(Thread& thread, Time now)
     }
     if (thread.doing.state == ThreadState::Gil)
         thread.doing.detail = m_stacks->gilHolder();
-    thread.history.addLook(now, thread.doing, scheduling);
+    thread.history.addLook(seen, thread.doing, scheduling);
 }
 
-Doing SampledProcess::ofRunning(Thread& thread, Time now)
+Doing SampledProcess::ofRunning(Thread& thread, Sighting seen)
 {
     return {.state = m_stacks->collects(thread.id) ? ThreadState::Gc : ThreadState::Running,
-            .stack = thread.history.hasSnapshotNear(now) ? nullptr : shared(m_stacks->pythonOnly(thread.id))};
+            .stack = thread.history.hasSnapshotFor(seen) ? nullptr : shared(m_stacks->pythonOnly(thread.id))};
 }
 
 Doing SampledProcess::ofBlocked(const Thread& thread, const Whereabouts& where)

@@ -40,7 +40,7 @@ private:
 
     void listThreads();
     void lookAt(Thread& thread, Time now);
-    Doing ofRunning(Thread& thread, Time now);
+    Doing ofRunning(Thread& thread, Sighting seen);
     Doing ofBlocked(const Thread& thread, const Whereabouts& where);
 
     int m_pid;

@@ -200,15 +200,25 @@ void StackReader::readBoard()
         m_board = m_words.at<SnapshotBoard::Head>(m_boardAddress);
 }
 
-bool StackReader::hasSnapshots(std::uint32_t thread) const
+std::size_t StackReader::placeOf(std::uint32_t thread) const
 {
-    return std::ranges::count(m_board.threads, static_cast<std::int32_t>(thread)) > 0;
+    return static_cast<std::size_t>(std::ranges::find(m_board.threads, static_cast<std::int32_t>(thread)) -
+                                    m_board.threads.begin());
 }
 
-std::optional<std::pair<Time, SampledStack>> StackReader::newSnapshot(std::uint32_t thread, Time since)
+bool StackReader::hasSnapshots(std::uint32_t thread) const
 {
-    const auto place = static_cast<std::size_t>(std::ranges::find(m_board.threads, static_cast<std::int32_t>(thread)) -
-                                                m_board.threads.begin());
+    return placeOf(thread) < m_board.threads.size();
+}
+
+Time StackReader::beatOf(std::uint32_t thread) const
+{
+    return hasSnapshots(thread) ? m_board.beats.at(placeOf(thread)) : 0;
+}
+
+std::optional<std::pair<Sighting, SampledStack>> StackReader::newSnapshot(std::uint32_t thread, Time since)
+{
+    const std::size_t place = placeOf(thread);
     if (place == m_board.threads.size())
         return std::nullopt;
     const Address snapshot = m_boardAddress + offsetof(SnapshotBoard, snapshots) + (place * sizeof(Snapshot));
@@ -216,7 +226,7 @@ std::optional<std::pair<Time, SampledStack>> StackReader::newSnapshot(std::uint3
     if (head.time <= since || !m_memory.preload(snapshot, head))
         return std::nullopt;
     SampledStack stack = weave(thread, head.registers);
-    return stack.empty() ? std::nullopt : std::optional(std::pair(head.time, std::move(stack)));
+    return stack.empty() ? std::nullopt : std::optional(std::pair(Sighting{head.time, head.beat}, std::move(stack)));
 }
 
 } // namespace warpline

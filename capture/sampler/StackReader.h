@@ -44,8 +44,9 @@ public:
     const SnapshotBoard::Head& board() const { return m_board; }
     void readBoard();
     bool hasSnapshots(std::uint32_t thread) const;
+    Time beatOf(std::uint32_t thread) const;
     /// The thread's, if it was taken after `since`.
-    std::optional<std::pair<Time, SampledStack>> newSnapshot(std::uint32_t thread, Time since);
+    std::optional<std::pair<Sighting, SampledStack>> newSnapshot(std::uint32_t thread, Time since);
 
     bool isGil(Address lock);
     /// The thread that has the GIL, or had it last; 0 if that is not known.
@@ -54,6 +55,8 @@ public:
     bool collects(std::uint32_t thread);
 
 private:
+    /// On the board; past its end if it has none.
+    std::size_t placeOf(std::uint32_t thread) const;
     /// Python frames that one call from C leads to.
     struct Calls {
         Address stack = 0; ///< Somewhere in the native frame that runs them.

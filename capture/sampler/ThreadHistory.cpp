@@ -11,14 +11,29 @@ constexpr Time heldBackFor = 100 * millisecond;
 
 } // namespace
 
-void ThreadHistory::addLook(Time time, const Doing& doing, const Scheduling& scheduling)
+void ThreadHistory::addLook(Sighting seen, const Doing& doing, const Scheduling& scheduling)
 {
     m_unplacedWaiting += scheduling.waited - m_scheduling.value_or(scheduling).waited;
     m_scheduling = scheduling;
     payOffWaiting();
     // The wall clock can be set back.
-    if (m_looks.empty() || time > m_looks.back().time)
-        m_looks.push_back({time, m_looks.empty() ? m_interval : time - m_looks.back().time, scheduling.ran, doing});
+    if (m_looks.empty() || seen.time > m_looks.back().time)
+        m_looks.push_back(
+            {seen, m_looks.empty() ? m_interval : seen.time - m_looks.back().time, scheduling.ran, doing});
+}
+
+void ThreadHistory::addSnapshot(Sighting seen, Time ran, Doing::Stack stack)
+{
+    m_lastSnapshot = seen.time;
+    (isInBeat(seen) ? m_inBeats : m_snapshots).push_back({seen, 0, ran, {.stack = std::move(stack)}});
+}
+
+bool ThreadHistory::hasSnapshotFor(Sighting seen) const
+{
+    if (isInBeat(seen))
+        return !m_inBeats.empty();
+    return !m_snapshots.empty() && m_snapshots.back().beat == seen.beat &&
+           seen.time - m_snapshots.back().time <= reach();
 }
 
 void ThreadHistory::payOffWaiting()
@@ -34,15 +49,22 @@ void ThreadHistory::payOffWaiting()
 
 Doing::Stack ThreadHistory::stackFor(const Look& look)
 {
-    const auto distanceOf = [&](std::size_t index) { return std::abs(m_snapshots[index].time - look.time); };
-    while (m_snapshots.size() > 1 && distanceOf(1) <= distanceOf(0))
+    const auto distanceOf = [&](const Look& snapshot) { return std::abs(snapshot.time - look.time); };
+    while (m_inBeats.size() > 1 && distanceOf(m_inBeats[1]) <= distanceOf(m_inBeats[0]))
+        m_inBeats.pop_front();
+    while (!m_snapshots.empty() && m_snapshots.front().beat < look.beat)
         m_snapshots.pop_front();
-    if (m_snapshots.empty())
+    if (isInBeat(look))
+        return m_inBeats.empty() ? look.doing.stack : m_inBeats.front().doing.stack;
+    while (m_snapshots.size() > 1 && m_snapshots[1].beat == look.beat &&
+           distanceOf(m_snapshots[1]) <= distanceOf(m_snapshots[0]))
+        m_snapshots.pop_front();
+    if (m_snapshots.empty() || m_snapshots.front().beat != look.beat)
         return look.doing.stack;
     // A thread gets no further while it has no core.
     const bool hasStayed = !look.doing.stack && m_lackedCoreAt > look.time - heldBackFor &&
                            std::abs(look.ran - m_snapshots.front().ran) <= reach();
-    return distanceOf(0) <= reach() || hasStayed ? m_snapshots.front().doing.stack : look.doing.stack;
+    return distanceOf(m_snapshots.front()) <= reach() || hasStayed ? m_snapshots.front().doing.stack : look.doing.stack;
 }
 
 void ThreadHistory::settle(Look look, Time end, std::vector<Stretch>& done)

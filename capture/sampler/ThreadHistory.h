@@ -35,19 +35,18 @@ struct Stretch {
 ///
 /// Two things are known only later, so looks are held back for a while. A runnable thread was without a core if the
 /// kernel afterwards says that it waited for one. And its stack is that of the nearest snapshot, before or after.
+/// Snapshots are rare during beats, so those stand only for each other's time, and the others not for time beyond a
+/// beat.
 class ThreadHistory {
 public:
     explicit ThreadHistory(Time interval) : m_interval(interval) {}
 
-    void addLook(Time time, const Doing& doing, const Scheduling& scheduling);
+    void addLook(Sighting seen, const Doing& doing, const Scheduling& scheduling);
     /// `ran` is about the thread's CPU time then.
-    void addSnapshot(Time time, Time ran, Doing::Stack stack)
-    {
-        m_snapshots.push_back({time, 0, ran, {.stack = std::move(stack)}});
-    }
-    Time lastSnapshot() const { return m_snapshots.empty() ? 0 : m_snapshots.back().time; }
-    /// Whether a look at that time can do with the snapshots so far.
-    bool hasSnapshotNear(Time time) const { return time - lastSnapshot() <= reach(); }
+    void addSnapshot(Sighting seen, Time ran, Doing::Stack stack);
+    Time lastSnapshot() const { return m_lastSnapshot; }
+    /// Whether such a look can do with the snapshots so far.
+    bool hasSnapshotFor(Sighting seen) const;
 
     /// The stretches that are certain by now. One that goes on is cut off after a second.
     std::vector<Stretch> take(Time now);
@@ -55,8 +54,7 @@ public:
     std::vector<Stretch> finish();
 
 private:
-    struct Look {
-        Time time = 0;
+    struct Look : Sighting {
         Time length = 0; ///< Since the one before.
         Time ran = 0;
         Doing doing;
@@ -64,13 +62,16 @@ private:
 
     /// Timers fire at the scheduler's ticks, which are up to 10 ms apart.
     Time reach() const { return (2 * m_interval) + (10 * millisecond); }
+    bool isInBeat(Sighting seen) const { return seen.time - seen.beat < m_interval; }
     void payOffWaiting();
     void settle(Look look, Time end, std::vector<Stretch>& done);
     Doing::Stack stackFor(const Look& look);
 
     Time m_interval;
     std::deque<Look> m_looks;
-    std::deque<Look> m_snapshots;
+    std::deque<Look> m_snapshots; ///< Those outside beats.
+    std::deque<Look> m_inBeats;
+    Time m_lastSnapshot = 0;
     std::optional<Scheduling> m_scheduling;
     Time m_unplacedWaiting = 0;
     Time m_lackedCoreAt = 0;

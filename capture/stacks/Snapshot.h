@@ -20,6 +20,12 @@ struct Registers {
     Address link = 0;  ///< On Arm; 0 if it is not known.
 };
 
+/// When a thread was seen, and its latest beat on the board then.
+struct Sighting {
+    Time time = 0;
+    Time beat = 0;
+};
+
 struct Snapshot {
     static constexpr std::size_t stackPages = 16;
     static constexpr std::size_t mostPages = 32; ///< The others have Python's frames.
@@ -27,6 +33,7 @@ struct Snapshot {
     struct Head {
         std::uint64_t version = 0; ///< Odd while it is being written.
         Time time = 0;
+        Time beat = 0; ///< The board's for this thread, at that time.
         Registers registers;
         std::uint64_t pageCount = 0;
         std::array<Address, mostPages> starts{};
@@ -42,6 +49,9 @@ struct SnapshotBoard {
         std::uint32_t isRecording = 0;                   ///< No pause is in force.
         std::uint32_t isSignalTaken = 0;                 ///< By the program, so there are no more snapshots.
         std::array<std::int32_t, mostThreads> threads{}; ///< Whose each snapshot is; 0 if nobody's.
+        /// A thread that calls CUDA in quick succession notes the time here, in every three quarters of the sampling
+        /// interval. Meanwhile it takes few snapshots, since it is what the GPU waits for and each one costs it time.
+        std::array<Time, mostThreads> beats{};
     } head;
     std::array<Snapshot, mostThreads> snapshots{};
 };

@@ -46,6 +46,15 @@ TEST_F(HostSampling, GapsNameEachStallsFunctionStateAndLine)
     }
 }
 
+#ifndef __SANITIZE_THREAD__
+TEST_F(HostSampling, AStallAmidQuickLaunchesIsNamedAndSoAreTheLaunches)
+{
+    ASSERT_EQ(record(testFile("standin/stalling") + " running 25 2000").status, 0);
+    EXPECT_THAT(gaps(), ContainsRegex("resample,running,Stalls.h:[0-9]+,,"));
+    EXPECT_THAT(folded(), HasSubstr("launchInTurn (Stalling.cpp)"));
+}
+#endif
+
 TEST_F(HostSampling, InPythonGapsNameEachStallsFunctionStateAndLine)
 {
     const bool hasGil = Child({"python3", "-c", "import sys; assert 't' not in sys.abiflags"}).wait().status == 0;
@@ -167,9 +176,9 @@ std::vector<SeenStretch> inMilliseconds(const std::vector<Stretch>& stretches)
 TEST(ThreadHistory, AWaitThatTheKernelCountsAfterwardsGoesToTheLooksBeforeIt)
 {
     ThreadHistory history(2 * millisecond);
-    history.addLook(2 * millisecond, {ThreadState::Sleeping}, {});
+    history.addLook({2 * millisecond}, {ThreadState::Sleeping}, {});
     for (Time at = 4; at <= 14; at += 2)
-        history.addLook(at * millisecond, {ThreadState::Running}, {.waited = at < 14 ? 0 : 6 * millisecond});
+        history.addLook({at * millisecond}, {ThreadState::Running}, {.waited = at < 14 ? 0 : 6 * millisecond});
     EXPECT_THAT(inMilliseconds(history.finish()),
                 ElementsAre(FieldsAre(ThreadState::Sleeping, false, 1, 3), FieldsAre(ThreadState::Running, false, 3, 7),
                             FieldsAre(ThreadState::NoCore, false, 7, 13),
@@ -179,11 +188,32 @@ TEST(ThreadHistory, AWaitThatTheKernelCountsAfterwardsGoesToTheLooksBeforeIt)
 TEST(ThreadHistory, ASnapshotStandsOnlyForTheLooksNearIt)
 {
     ThreadHistory history(2 * millisecond);
-    history.addSnapshot(30 * millisecond, 30 * millisecond, std::make_shared<const std::vector<const StackFrame*>>(1));
+    history.addSnapshot({30 * millisecond}, 30 * millisecond,
+                        std::make_shared<const std::vector<const StackFrame*>>(1));
     for (Time at = 2; at <= 60; at += 2)
-        history.addLook(at * millisecond, {ThreadState::Running}, {.ran = at * millisecond});
+        history.addLook({at * millisecond}, {ThreadState::Running}, {.ran = at * millisecond});
     EXPECT_THAT(inMilliseconds(history.finish()),
                 ElementsAre(FieldsAre(_, false, 1, 15), FieldsAre(_, true, 15, 45), FieldsAre(_, false, 45, 61)));
+}
+
+TEST(ThreadHistory, TheRareSnapshotsOfBeatsAndThoseOfAStallStayApart)
+{
+    ThreadHistory history(2 * millisecond);
+    const auto stackOf = [](std::size_t depth) {
+        return std::make_shared<const std::vector<const StackFrame*>>(depth);
+    };
+    const auto seenAt = [](Time at) {
+        return Sighting{at * millisecond, (at > 30 && at < 40 ? 30 : at) * millisecond};
+    };
+    history.addSnapshot(seenAt(4), 0, stackOf(1));
+    history.addSnapshot(seenAt(37), 0, stackOf(2));
+    for (Time at = 2; at <= 60; at += 2)
+        history.addLook(seenAt(at), {ThreadState::Running}, {.ran = at * millisecond});
+    const std::vector<Stretch> stretches = history.finish();
+    EXPECT_THAT(inMilliseconds(stretches),
+                ElementsAre(FieldsAre(_, true, 1, 31), FieldsAre(_, true, 31, 39), FieldsAre(_, true, 39, 61)));
+    EXPECT_THAT(stretches.at(1).doing.stack, Pointee(SizeIs(2)));
+    EXPECT_THAT(stretches.at(2).doing.stack, Pointee(SizeIs(1)));
 }
 
 } // namespace
