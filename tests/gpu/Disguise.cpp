@@ -4,6 +4,7 @@
 // driver-535: the driver cannot name a kernel for the library that times blocks.
 
 #include <dlfcn.h>
+#include <link.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -21,10 +22,12 @@ bool wears(std::string_view disguise)
     return chosen && disguise == chosen;
 }
 
-bool isCalledBy(const void* address, std::string_view library)
+bool isCalledBy(void* address, std::string_view library)
 {
-    Dl_info place{};
-    if (::dladdr(address, &place) == 0 || std::string_view(place.dli_fname).find(library) == std::string_view::npos)
+    // Unlike dladdr(), this takes no lock of the loader's, while the caller may hold one of its own.
+    dl_find_object place{};
+    if (::_dl_find_object(address, &place) != 0 ||
+        std::string_view(place.dlfo_link_map->l_name).find(library) == std::string_view::npos)
         return false;
     if (static std::atomic<bool> hasSaid = false; !hasSaid.exchange(true))
         std::fputs("disguised\n", stderr);

@@ -172,8 +172,8 @@ TEST_F(OnGpu, NvtxKeepsNamesDomainsColoursAndPayloads)
 
 TEST_F(OnGpu, SwitchesLeaveOnlyTheWork)
 {
-    const Trace& trace =
-        recordWhole({testFile("annotated")}, {"--no-api", "--no-nvtx", "--no-allocations", "--gpu", "0"});
+    const Trace& trace = recordWhole({testFile("annotated")}, {"--no-api", "--no-nvtx", "--no-allocations",
+                                                               "--no-host-samples", "--no-sensors", "--gpu", "0"});
     std::set<EventKind> kinds;
     for (const Event& event : eventsOf(trace))
         kinds.insert(trace.signature(event.signature).kind);
