@@ -45,6 +45,9 @@ foreach(name fixtures samples)
         $<TARGET_FILE:warpline> $<IF:$<STREQUAL:${name},fixtures>,fixtures,${WARPLINE_SAMPLE_TRACES}/>)
     set_tests_properties(golden.${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS golden)
 endforeach()
+add_test(NAME casebook.ItsRecordingsGetTheirAnswers COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/casebook/casebook.py
+    check ${CMAKE_CURRENT_SOURCE_DIR}/casebook/recordings $<TARGET_FILE:warpline>)
+set_tests_properties(casebook.ItsRecordingsGetTheirAnswers PROPERTIES LABELS casebook)
 add_test(NAME operators.GpuTimesEqualThoseOfAnIndependentScript COMMAND python3 -B
     ${CMAKE_CURRENT_SOURCE_DIR}/pytorch/kineto_figures.py $<TARGET_FILE:warpline> ${WARPLINE_SAMPLE_TRACES}/kineto)
 set_tests_properties(operators.GpuTimesEqualThoseOfAnIndependentScript PROPERTIES SKIP_RETURN_CODE 77 LABELS golden)

@@ -70,8 +70,9 @@ def time_mending(name, folder):
 def share_named(name, gaps):
     """Of the gaps, those that name the planted function and state. C++ names may have a class or namespace in front."""
     keys = ["host_function", "host_state", "awaited_function"]
-    named = [[(gap[key] or "").split("::")[-1] for key in keys][: len(PLANTED[name])] for gap in gaps]
-    return named.count(PLANTED[name]) / max(len(named), 1)
+    wanted = {key: word for key, word in zip(keys, PLANTED[name], strict=False) if word != "*"}
+    named = [{key: (gap[key] or "").split("::")[-1] for key in wanted} for gap in gaps]
+    return named.count(wanted) / max(len(named), 1)
 
 
 def judge(name, folder, warpline):

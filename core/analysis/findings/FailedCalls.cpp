@@ -1,4 +1,5 @@
 #include "core/analysis/findings/Evidence.h"
+#include "core/analysis/operators/TensorPeaks.h"
 #include "core/model/CallRole.h"
 #include "core/model/CallStack.h"
 #include "core/store/EventCursor.h"
@@ -31,12 +32,15 @@ Event firstCallOf(const Trace& trace, const Total& total)
 
 void findFailedCalls(const Trace& trace, std::vector<Fault>& found)
 {
+    // PyTorch's allocator checks for that and tries again. Where it gives up, there is a finding of its own.
+    constexpr std::uint32_t memoryAllocation = 2;
     std::map<std::pair<std::string_view, std::uint32_t>, Total> failures;
     Total all;
     for (const EventKind kind : {EventKind::RuntimeCall, EventKind::DriverCall}) {
         for (const Total& total : trace.totals(kind)) {
             const Signature& call = trace.signature(total.signature);
-            if (hasFailed(call) && !isRoutineFailure(call, trace.text(call.name))) {
+            if (hasFailed(call) && !isRoutineFailure(call, trace.text(call.name)) &&
+                !(call.result == memoryAllocation && hasTensorMemory(trace))) {
                 failures.try_emplace({trace.text(call.name), call.result}, Total{total.track, total.signature})
                     .first->second.add(total);
                 all.add(total);

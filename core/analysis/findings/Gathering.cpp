@@ -24,16 +24,20 @@ struct Union {
 };
 
 /// In Python, some operators take the CPU longer than a launch gap can be. Where launches are the larger part anyway,
-/// these gaps have the same cause and the same remedy.
+/// or such gaps come before many of a step's kernels, they have the same cause and the same remedy.
 bool countSlowOperatorsAsLaunches(Evidence& evidence)
 {
     const auto isShort = [](const GapSpot& spot) {
         return causeOf(spot.signature) == GapCause::HostCode && spot.time / millisecond < static_cast<Time>(spot.count);
     };
-    Time time = 0;
-    for (const GapSpot& spot : evidence.spots)
-        time += isShort(spot) ? spot.time : 0;
-    if (!evidence.program.isPython() || time > evidence.gapsOf(GapCause::LaunchBound).time)
+    Tally brief;
+    for (const GapSpot& spot : evidence.spots) {
+        if (isShort(spot))
+            brief.add(spot);
+    }
+    const std::uint64_t kernels = evidence.kernelsNamed([](std::string_view) { return true; }).count;
+    const bool areUsual = brief.count >= 3 * evidence.steps() && 3 * brief.count >= kernels;
+    if (!evidence.program.isPython() || (!areUsual && brief.time > evidence.gapsOf(GapCause::LaunchBound).time))
         return false;
     for (GapSpot& spot : evidence.spots) {
         if (isShort(spot))

@@ -86,7 +86,8 @@ private:
             return -1;
         const bool isAnywhere =
             each.state == ThreadState::Gc || each.state == ThreadState::Gil || each.state == ThreadState::NoCore;
-        return isAnywhere ? static_cast<int>(each.state) : 0;
+        // Importing makes the garbage that is collected during it.
+        return isAnywhere && each.activity != HostActivity::Importing ? static_cast<int>(each.state) : 0;
     }
 
     /// By the function at that depth. Those that end before it go to `ended`.

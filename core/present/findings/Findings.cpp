@@ -107,6 +107,8 @@ Findings findingsOf(const Trace& trace, const Progress& progress)
 
 std::string Findings::savingOf(const Finding& finding) const
 {
+    if (finding.saving == 0)
+        return "no time to save";
     if (const std::optional<Time> inStep = stepSavingOf(finding))
         return fmt::format("up to {} a step ({} of it)", formatDuration(*inStep),
                            shareOf(finding.saving, finding.stepsTime));
