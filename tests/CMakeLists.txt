@@ -27,13 +27,13 @@ warpline_tests(core
         core/FindingsTest.cpp core/GapsTest.cpp core/KernelTest.cpp core/SearchTest.cpp core/SeveralTracesTest.cpp
         core/BandwidthTest.cpp core/SizeTableTest.cpp core/SweepTest.cpp core/TrafficTest.cpp core/TextTest.cpp
         core/HostileFilesTest.cpp core/PassesTest.cpp core/StacksAndArgumentsTest.cpp core/StepsTest.cpp
-        core/AdviceTest.cpp core/HostTest.cpp core/OperatorsTest.cpp
+        core/AdviceTest.cpp core/HostTest.cpp core/OperatorsTest.cpp core/PathTest.cpp
     LIBRARIES nlohmann_json::nlohmann_json rapidcheck)
 target_compile_definitions(core-tests PRIVATE WARPLINE_DEMANGLES_LONG_NAMES=$<BOOL:${WARPLINE_LIBIBERTY}>)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
 warpline_tests(capture SOURCES capture/LauncherTest.cpp capture/LibrarySearchTest.cpp)
 warpline_tests(cli SOURCES app/CommandLineTest.cpp app/ConvertTest.cpp app/InstallingTest.cpp app/NvprofTest.cpp
-        app/SampleTracesTest.cpp
+        app/ChangesTest.cpp app/SampleTracesTest.cpp
     LIBRARIES nlohmann_json::nlohmann_json PkgConfig::sqlite)
 set_source_files_properties(app/InstallingTest.cpp PROPERTIES
     COMPILE_DEFINITIONS "WARPLINE_CMAKE=\"${CMAKE_COMMAND}\";WARPLINE_BUILD=\"${PROJECT_BINARY_DIR}\"")

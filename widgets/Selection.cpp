@@ -4,6 +4,7 @@
 #include "core/present/gaps/GapDetails.h"
 #include "core/present/host/HostDetails.h"
 #include "core/present/operators/OperatorDetails.h"
+#include "core/present/path/PathTables.h"
 #include "core/present/steps/StepDetails.h"
 #include "core/query/OperatorTracker.h"
 
@@ -78,6 +79,18 @@ void leadToForward(const Trace& trace, const Event& backward, Selection& selecti
     }
 }
 
+void addDependencies(const Trace& trace, const Event& work, Selection& selection)
+{
+    WorkDependencies found = dependenciesOf(trace, work);
+    std::vector<Details::Group>& groups = selection.details.groups;
+    if (!found.group.figures.empty())
+        groups.insert(groups.begin() + (groups.empty() ? 0 : 1), std::move(found.group));
+    for (const Event& awaited : found.awaited) {
+        if (awaited.track != work.track)
+            addBars(trace, awaited, {.isAwaited = true}, selection.bars);
+    }
+}
+
 Details describeDepth(const Event& bar)
 {
     return {"Queue depth",
@@ -134,6 +147,8 @@ Selection::Selection(const Trace& trace, const Pick& chosen) : pick(chosen)
         name = trace.nameOf(event);
         addBars(trace, event, {.isSelected = true, .isCall = isCall(kind)}, bars);
     }
+    if (isWork(kind) && trace.pass(stepPassId))
+        addDependencies(trace, event, *this);
     if (isCall(kind)) {
         for (std::size_t piece = 0; piece < std::min(launch.work.size(), mostMarkedPieces); ++piece)
             addBars(trace, launch.work[piece], {.piece = piece}, bars);

@@ -23,7 +23,8 @@ struct Selection {
         std::uint32_t depth = 0;
         bool isSelected = false; ///< Otherwise it is linked to what is.
         bool isCall = false;
-        std::size_t piece = 0; ///< Which of the launch's pieces of work.
+        std::size_t piece = 0;  ///< Which of the launch's pieces of work.
+        bool isAwaited = false; ///< It is work of another stream, which the selected work waited for.
     };
 
     Selection(const Trace& trace, const Pick& chosen);

@@ -3,6 +3,7 @@
 #include "core/analysis/steps/StepRange.h"
 #include "core/derive/Passes.h"
 #include "widgets/OpenedTrace.h"
+#include "widgets/PathMarks.h"
 #include "widgets/Selection.h"
 
 #include <cmath>
@@ -20,6 +21,7 @@ ViewState::ViewState(QObject* parent) : QObject(parent)
 {
     connect(&m_selecting, &LatestJob::failed, this, &ViewState::failed);
     connect(&m_scoping, &LatestJob::failed, this, &ViewState::failed);
+    connect(&m_pathFinding, &LatestJob::failed, this, &ViewState::failed);
     m_markRest.setSingleShot(true);
     m_markRest.setInterval(restAfterMeasuring);
     connect(&m_markRest, &QTimer::timeout, this, &ViewState::makeExcerpt);
@@ -35,6 +37,8 @@ void ViewState::setOpened(std::shared_ptr<const OpenedTrace> opened)
         m_selection.reset();
         m_gap.reset();
         m_found.reset();
+        m_pathFinding.cancel();
+        m_path.reset();
     }
     if (!isSameRun) {
         m_followsWork = true;
@@ -201,6 +205,24 @@ void ViewState::takeAsSteps(const std::string& range)
             m_scope.choice = {range};
             show(view);
         });
+}
+
+void ViewState::togglePath()
+{
+    const auto show = [this](std::shared_ptr<const PathMarks> path) {
+        m_path = std::move(path);
+        Q_EMIT foundChanged();
+    };
+    if (m_path || !m_pathFinding.isIdle()) {
+        m_pathFinding.cancel();
+        show(nullptr);
+        return;
+    }
+    m_pathFinding.run(
+        [trace = scoped()->trace](const LatestJob::Checkpoint& checkpoint) {
+            return std::make_shared<const PathMarks>(*trace, checkpoint);
+        },
+        show);
 }
 
 void ViewState::setFound(std::shared_ptr<const EventSet> found)

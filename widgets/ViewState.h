@@ -15,6 +15,7 @@ namespace warpline {
 
 class EventSet;
 struct OpenedTrace;
+struct PathMarks;
 struct Pick;
 struct Selection;
 
@@ -73,6 +74,10 @@ public:
     const std::shared_ptr<const EventSet>& found() const { return m_found; }
     void setFound(std::shared_ptr<const EventSet> found);
 
+    /// The critical path, while it is shown.
+    const std::shared_ptr<const PathMarks>& path() const { return m_path; }
+    void togglePath();
+
     /// Null if nothing is selected.
     const std::shared_ptr<const Selection>& selection() const { return m_selection; }
     /// The selected event, if it is a kernel of a finished trace.
@@ -83,7 +88,10 @@ public:
     void select(Finder find, Reveal how);
     void selectGpu(std::uint32_t id);
     void clearSelection();
-    bool isIdle() const { return m_selecting.isIdle() && m_scoping.isIdle() && !m_markRest.isActive(); }
+    bool isIdle() const
+    {
+        return m_selecting.isIdle() && m_scoping.isIdle() && m_pathFinding.isIdle() && !m_markRest.isActive();
+    }
 
 Q_SIGNALS:
     /// `isSameRun` tells a trace that has grown from another.
@@ -93,6 +101,7 @@ Q_SIGNALS:
     void appearanceChanged();
     void rangeChanged();
     void markedChanged();
+    /// Also when the path is shown or hidden.
     void foundChanged();
     void selectionChanged();
     /// The selection's row should be brought into view.
@@ -124,6 +133,8 @@ private:
     TracePart m_scope;
     std::optional<std::uint32_t> m_selectedGpu;
     std::shared_ptr<const EventSet> m_found;
+    std::shared_ptr<const PathMarks> m_path;
+    LatestJob m_pathFinding;
     std::shared_ptr<const Selection> m_selection;
     std::shared_ptr<const Selection> m_gap;
     LatestJob m_selecting;

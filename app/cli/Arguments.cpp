@@ -25,6 +25,7 @@ constexpr const char* mainExamples = R"(Examples:
   warpline record -o run.wlt -- ./app         record without a window
   warpline run.wlt                            open a trace
   warpline report kernels run.wlt             time per kernel
+  warpline whatif run.wlt --faster gemm=2     predict what a change would save
   warpline analyze -o run.wlt -- ./app        find what limits the kernels
   warpline sweep --sizes 1K:1G -- ./app {}    find the size at which memory becomes the limit
   warpline plot timeline run.wlt -o run.png   draw the timeline without a display
@@ -51,32 +52,6 @@ void addLaunchId(CLI::App& command, std::optional<std::uint64_t>& launch, const 
     addNumber(
         command, "--launch", EventId{1}, EventId{1'000'000'000'000}, [&launch](EventId id) { launch = id; }, help)
         ->option_text("ID");
-}
-
-void addPart(CLI::App& command, TracePart& part)
-{
-    addTime(command, "--from", part.from, "Only events that start at this time of the timeline or later");
-    addTime(command, "--to", part.to, "Only events that start by this time");
-    const auto check = [](const std::string& steps) -> std::string {
-        try {
-            checkSteps(steps);
-            return {};
-        } catch (const Error& error) {
-            return error.what();
-        }
-    };
-    command
-        .add_option("--steps", part.steps, "Only these steps of the main loop: 5, 3:7 (both included), 10: or steady")
-        ->option_text("A:B")
-        ->check(check)
-        ->excludes("--from")
-        ->excludes("--to");
-    command
-        .add_option("--step-range", part.choice.range,
-                    "Take the NVTX ranges of this name, with any number, as the steps")
-        ->option_text("NAME");
-    command.add_flag("--ignore-step-marks", part.choice.ignoresMarks, "Find the steps from the GPU's work alone")
-        ->excludes("--step-range");
 }
 
 void addHostView(CLI::App& command, HostView& view)
@@ -123,11 +98,10 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     addPart(command, request.part);
     command
         .add_option("--by", request.output.by,
-                    "steps: a row for each step, outlier or loop; gaps: gap, place or cause; host: line, top-down, "
-                    "bottom-up or folded; operators: name, shapes, module, layer, pass, line or total; launches: "
-                    "kernel, measure "
-                    "or gpu; analysis: launch, "
-                    "page or figure; bandwidth: series or size; sweep: point, size or kernel")
+                    "steps: a row for each step, outlier or loop; path: name or overlap; gaps: gap, place or cause; "
+                    "host: line, top-down, bottom-up or folded; operators: name, shapes, module, layer, pass, line or "
+                    "total; launches: kernel, measure or gpu; analysis: launch, page or figure; bandwidth: series or "
+                    "size; sweep: point, size or kernel")
         ->option_text("WHAT");
     addTime(command, "--min-gap", request.output.shortestGap, "gaps: list none shorter; the totals by cause have all");
     command.add_flag("--explain", request.output.explains, "gaps: add each one's sentence and the split of its time");
@@ -135,18 +109,6 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     addLaunchId(command, request.output.launch, "analysis, metrics: only the kernel with this id");
     addSweepHints(command, request.hints);
     command.callback([&command, &request] { checkReportOptions(command, request); });
-    return command;
-}
-
-CLI::App& addDiff(CLI::App& app, DiffRequest& request)
-{
-    CLI::App& command =
-        addCommand(app, "diff", "List what changed between two traces", "warpline diff BEFORE AFTER [OPTION...]",
-                   "Example:\n  warpline diff old.nvvp new.wlt --top 10");
-    command.add_option("BEFORE", request.before, "A trace")->required();
-    command.add_option("AFTER", request.after, "Another, from the same tool or not")->required();
-    addPart(command, request.part);
-    addTableOptions(command, request.output);
     return command;
 }
 
@@ -302,6 +264,32 @@ bool impliesView(const CLI::App& app, const std::vector<std::string>& arguments)
 
 } // namespace
 
+void addPart(CLI::App& command, TracePart& part)
+{
+    addTime(command, "--from", part.from, "Only events that start at this time of the timeline or later");
+    addTime(command, "--to", part.to, "Only events that start by this time");
+    const auto check = [](const std::string& steps) -> std::string {
+        try {
+            checkSteps(steps);
+            return {};
+        } catch (const Error& error) {
+            return error.what();
+        }
+    };
+    command
+        .add_option("--steps", part.steps, "Only these steps of the main loop: 5, 3:7 (both included), 10: or steady")
+        ->option_text("A:B")
+        ->check(check)
+        ->excludes("--from")
+        ->excludes("--to");
+    command
+        .add_option("--step-range", part.choice.range,
+                    "Take the NVTX ranges of this name, with any number, as the steps")
+        ->option_text("NAME");
+    command.add_flag("--ignore-step-marks", part.choice.ignoresMarks, "Find the steps from the GPU's work alone")
+        ->excludes("--step-range");
+}
+
 Request parseArguments(std::vector<std::string> arguments)
 {
     if (arguments == std::vector<std::string>{"help", "nvprof"})
@@ -351,6 +339,8 @@ Request parseArguments(std::vector<std::string> arguments)
     const CLI::App& reportCommand = addReport(app, report);
     DiffRequest diff;
     const CLI::App& diffCommand = addDiff(app, diff);
+    WhatIfRequest whatIf;
+    const CLI::App& whatIfCommand = addWhatIf(app, whatIf);
     ConvertRequest convert;
     const CLI::App& convertCommand = addConvert(app, convert);
     PlotRequest plot;
@@ -384,9 +374,10 @@ Request parseArguments(std::vector<std::string> arguments)
         say(fmt::format("{}; see `warpline {}--help`", error.what(), command));
         return Answered{recordCommand || analyzeCommand ? ownFailureStatus : usageStatus};
     }
-    const std::array<std::pair<const CLI::App*, Request>, 6> others{{{&viewCommand, view},
+    const std::array<std::pair<const CLI::App*, Request>, 7> others{{{&viewCommand, view},
                                                                      {&reportCommand, report},
                                                                      {&diffCommand, diff},
+                                                                     {&whatIfCommand, whatIf},
                                                                      {&convertCommand, convert},
                                                                      {&plotCommand, plot},
                                                                      {&metricsCommand, metrics}}};

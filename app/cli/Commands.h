@@ -5,7 +5,9 @@
 #include "capture/launcher/Analyzing.h"
 #include "capture/launcher/Sweeping.h"
 #include "core/analysis/kernel/Choosing.h"
+#include "core/analysis/steps/StepComparison.h"
 #include "core/export/nvprof/NvprofReport.h"
+#include "core/present/path/WhatIf.h"
 #include "core/present/reports/Report.h"
 #include "core/protocol/PlotRequest.h"
 
@@ -15,6 +17,7 @@ class ProgressStream;
 
 constexpr int failureStatus = 1;
 constexpr int usageStatus = 2;
+constexpr int slowerStatus = 3;
 constexpr std::uint64_t everyLaunch = ~std::uint64_t{0};
 
 struct RecordRequest {
@@ -54,6 +57,15 @@ struct ReportRequest {
 struct DiffRequest {
     std::string before;
     std::string after;
+    TracePart part;
+    OutputOptions output;
+    std::optional<StepGrouping> by;
+    std::optional<double> failAbove; ///< In percent.
+};
+
+struct WhatIfRequest {
+    std::vector<std::string> files;
+    WhatIf question;
     TracePart part;
     OutputOptions output;
 };
@@ -130,6 +142,7 @@ int run(const SweepRequest& request);
 int run(const MetricsRequest& request);
 int run(const ReportRequest& request);
 int run(const DiffRequest& request);
+int run(const WhatIfRequest& request);
 int run(const ConvertRequest& request);
 int run(const PlotRequest& request);
 int run(const ViewRequest& request);

@@ -106,6 +106,12 @@ void addTime(CLI::App& command, const std::string& name, auto& time, const std::
     command.add_option_function<std::string>(name, parse, help)->option_text("TIME");
 }
 
+void addPart(CLI::App& command, TracePart& part);
+
+// The commands about changes are in ChangeArguments.cpp.
+CLI::App& addDiff(CLI::App& app, DiffRequest& request);
+CLI::App& addWhatIf(CLI::App& app, WhatIfRequest& request);
+
 // The commands that run a program are in RunArguments.cpp.
 CLI::App& addRecord(CLI::App& app, RecordRequest& request);
 CLI::App& addAnalyze(CLI::App& app, AnalyzeRequest& request);

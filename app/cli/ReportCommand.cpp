@@ -4,6 +4,7 @@
 #include "core/import/OpenTrace.h"
 #include "core/present/Summary.h"
 #include "core/present/reports/Report.h"
+#include "core/present/steps/StepChanges.h"
 #include "core/present/tables/Comparison.h"
 
 #include <fmt/format.h>
@@ -55,13 +56,28 @@ int run(const DiffRequest& request)
     const std::shared_ptr<const Trace> after = openPart(request.after, request.part);
     OutputOptions output = request.output;
     output.width = terminalWidth();
-    writeTable(std::cout, comparisonTable(*before, *after), output);
+    if (request.by)
+        output.shorten = [ofBefore = shortenerFor(*before), ofAfter = shortenerFor(*after)](const std::string& name) {
+            const std::string brief = ofAfter(name);
+            return brief == name ? ofBefore(name) : brief;
+        };
+    for (const std::string& difference : differencesOfMachines(*before, *after))
+        say(difference);
+    std::optional<StepComparison> steps;
+    if (request.by || request.failAbove)
+        steps = compareSteps(*before, *after, request.by.value_or(StepGrouping::Kernel));
+    if (steps && request.by && output.format == Format::Table) {
+        writeWrapped(std::cout, "", sentenceOn(*steps), output);
+        std::cout << '\n';
+    }
+    writeTable(std::cout,
+               steps && request.by ? stepChangesTable(*steps, *request.by) : comparisonTable(*before, *after), output);
     finishOutput();
     if (!before->catalog().sweeps.empty() || !after->catalog().sweeps.empty())
         say(sweepAdvice);
     const Summary earlier = summarize(*before);
     const Summary later = summarize(*after);
-    if (!request.part.steps.empty() && earlier.mainLoop && later.mainLoop &&
+    if (!request.by && !request.part.steps.empty() && earlier.mainLoop && later.mainLoop &&
         earlier.mainLoop->steps != later.mainLoop->steps)
         say(fmt::format(
             "these totals are of {} steps before and {} after; choose as many of both, as with --steps 5:14",
@@ -70,6 +86,21 @@ int run(const DiffRequest& request)
         say(request.before + ": " + warning);
     for (const std::string& warning : later.warnings)
         say(request.after + ": " + warning);
+    if (!request.failAbove || !steps || !steps->hasGrownBy(*request.failAbove))
+        return 0;
+    say(fmt::format("{} That is above --fail-above {:g}.", sentenceOn(*steps), *request.failAbove));
+    return slowerStatus;
+}
+
+int run(const WhatIfRequest& request)
+{
+    const std::shared_ptr<const Trace> trace = partOf(openTraces(request.files), request.part);
+    OutputOptions output = request.output;
+    output.width = terminalWidth();
+    writeWhatIf(std::cout, answerTo(request.question, Simulation(*trace)), output);
+    finishOutput();
+    for (const std::string& warning : summarize(*trace).warnings)
+        say(warning);
     return 0;
 }
 

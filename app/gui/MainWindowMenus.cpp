@@ -12,6 +12,7 @@
 #include "widgets/tables/EventsTab.h"
 #include "widgets/tables/HostTab.h"
 #include "widgets/tables/OperatorsTab.h"
+#include "widgets/tables/PathTab.h"
 
 #include <QMenu>
 #include <QMessageBox>
@@ -104,6 +105,8 @@ void MainWindow::addTableMenu()
     m_menus.begin("&Table");
     m_menus.add("&Findings", "Alt+7", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->findings()); });
     m_menus.add("&Steps", "Shift+S", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->steps()); });
+    m_menus.add("Cri&tical path, and what if", "Shift+K", hasTimeline,
+                [this] { currentTab()->showPanel(&currentTab()->criticalPath()); });
     m_menus.add("Anal&ysis", "Alt+0", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->analysis()); });
     m_menus.add("&Gaps", "Alt+8", hasTimeline, [this] { currentTab()->showPanel(&currentTab()->gaps()); });
     m_menus.add(

@@ -46,6 +46,8 @@ void escape(TraceTab& tab)
         tab.pane().search().dismiss();
     else if (!tab.pane().view().hasFocus())
         tab.pane().setFocus();
+    else if (tab.state().path())
+        tab.state().togglePath();
     else if (tab.state().marked())
         tab.state().setMarked(std::nullopt);
     else
@@ -105,6 +107,9 @@ void addSelectMenu(Menus& menus, const TabCommands& add, TimelineActions& action
         add("Event &below", "Down", [](TraceTab& tab) { tab.pane().view().stepAcrossLanes(1); })};
     add("Next &step", "]", [](TraceTab& tab) { stepThroughSteps(tab.state(), Direction::Forward); });
     add("Previous s&tep", "[", [](TraceTab& tab) { stepThroughSteps(tab.state(), Direction::Backward); });
+    add(
+        "Show the crit&ical path, or all", "K", [](TraceTab& tab) { tab.state().togglePath(); },
+        [](TraceTab& tab) { return tab.finished() != nullptr; });
     add("Longest &gap, then the next", "N", [](TraceTab& tab) { stepThroughGaps(tab.state(), Direction::Forward); });
     add("Back to a longer gap", "Shift+N", [](TraceTab& tab) { stepThroughGaps(tab.state(), Direction::Backward); });
     actions.context.append(add(

@@ -20,6 +20,7 @@
 #include "widgets/tables/HostTab.h"
 #include "widgets/tables/LaunchesTab.h"
 #include "widgets/tables/OperatorsTab.h"
+#include "widgets/tables/PathTab.h"
 #include "widgets/tables/PlainTab.h"
 #include "widgets/tables/StepsTab.h"
 #include "widgets/tables/SweepTab.h"
@@ -50,6 +51,7 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
       m_gaps(new GapsTab(m_state)),
       m_host(new HostTab(m_state)),
       m_operators(new OperatorsTab(m_state)),
+      m_criticalPath(new PathTab(m_state)),
       m_launches(new LaunchesTab(m_state)),
       m_bandwidth(new BandwidthTab(m_state)),
       m_sweepFigures(new SweepTab(m_state)),
@@ -103,9 +105,9 @@ QWidget* TraceTab::makeTab(const Report& report)
     if (report.tab.table)
         return new PlainTab(m_state, report.tab.table);
     const std::map<std::string_view, QWidget*> ownWidgets{
-        {"findings", m_findings}, {"analysis", m_analysis},   {"gaps", m_gaps},
-        {"launches", m_launches}, {"bandwidth", m_bandwidth}, {"sweep", m_sweepFigures},
-        {"steps", m_steps},       {"host", m_host},           {"operators", m_operators}};
+        {"findings", m_findings},   {"analysis", m_analysis},  {"gaps", m_gaps},   {"launches", m_launches},
+        {"bandwidth", m_bandwidth}, {"sweep", m_sweepFigures}, {"steps", m_steps}, {"host", m_host},
+        {"operators", m_operators}, {"path", m_criticalPath}};
     return ownWidgets.at(report.name);
 }
 

@@ -19,6 +19,7 @@ class HostTab;
 class Inspector;
 class OperatorsTab;
 class PanelTabs;
+class PathTab;
 class StatusScreen;
 class SweepTab;
 class SweepPane;
@@ -85,6 +86,7 @@ public:
     TableTab& gaps() const { return *m_gaps; }
     TableTab& bandwidth() const { return *m_bandwidth; }
     HostTab& host() const { return *m_host; }
+    PathTab& criticalPath() const { return *m_criticalPath; }
     OperatorsTab& operators() const { return *m_operators; }
     TableTab& launches() const { return *m_launches; }
     CompareTab& comparison() const { return *m_comparison; }
@@ -143,6 +145,7 @@ private:
     TableTab* m_gaps;
     HostTab* m_host;
     OperatorsTab* m_operators;
+    PathTab* m_criticalPath;
     TableTab* m_launches;
     TableTab* m_bandwidth;
     SweepTab* m_sweepFigures;

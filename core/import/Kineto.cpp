@@ -93,6 +93,8 @@ struct TraceEvent {
     bool isBackward = false;
     std::string stack; ///< Before PyTorch 1.11, an operator has its own.
     KinetoAllocation allocation;
+    std::uint32_t awaitedStream = 0; ///< Of a wait for a CUDA event, which this and the next tell by its record.
+    std::uint64_t awaitedRecord = 0;
 
     TimeRange range() const { return start && duration ? TimeRange{*start, *start + *duration} : TimeRange(); }
 };
@@ -236,11 +238,11 @@ private:
             else if (*key == "name")
                 m_event.givenName = m_json.scalar();
             else if (!m_event.allocation.read(*key, m_json))
-                parseOperatorArgument(*key);
+                parseRarerArgument(*key);
         }
     }
 
-    void parseOperatorArgument(std::string_view key)
+    void parseRarerArgument(std::string_view key)
     {
         if (key == "Sequence number")
             m_event.sequence = numberWithin(m_json.scalar());
@@ -248,6 +250,10 @@ private:
             m_event.isBackward = numberWithin(m_json.scalar()) != 0;
         else if (key == "Call stack")
             m_event.stack = m_json.scalar();
+        else if (key == "wait_on_stream")
+            m_event.awaitedStream = wordWithin(m_json.scalar());
+        else if (key == "wait_on_cuda_event_record_corr_id")
+            m_event.awaitedRecord = numberWithin(m_json.scalar());
         else
             readKinetoArgument(key, m_json, m_event.arguments);
     }
@@ -301,6 +307,8 @@ private:
         } else if (category == "cuda_runtime" || category == "Runtime" || category == "cuda_driver") {
             m_import.addCall(threadTrack(TrackKind::RuntimeApi), m_event.name, isDriverCall(m_event.name), std::nullopt,
                              m_event.range(), m_event.rest.correlation);
+            if (m_event.name.find("EventRecord") != std::string::npos)
+                m_recordCalls.emplace_back(m_event.rest.correlation, m_event.range());
         } else if (category == "cpu_op" || category == "Operator") {
             addOperator();
         } else if (category == "python_function") {
@@ -382,7 +390,20 @@ private:
         m_import.add(
             {.kind = TrackKind::Synchronization, .context = m_event.context, .stream = stream == ~0U ? 0 : stream},
             m_import.named({.kind = EventKind::Synchronization, .subtype = static_cast<std::uint32_t>(kind)}),
-            m_event.range(), {.correlation = m_event.rest.correlation});
+            m_event.range(), {.correlation = m_event.rest.correlation, .detail = m_event.awaitedRecord});
+        if (m_event.awaitedRecord != 0)
+            m_awaitedRecords[m_event.awaitedRecord] = {
+                .kind = TrackKind::Synchronization, .context = m_event.context, .stream = m_event.awaitedStream};
+    }
+
+    /// The file has the record of a CUDA event only as a call, whose stream those who wait for it tell.
+    void addEventRecords()
+    {
+        for (const auto& [correlation, range] : m_recordCalls) {
+            if (const auto awaited = m_awaitedRecords.find(correlation); awaited != m_awaitedRecords.end())
+                m_import.add(awaited->second, m_import.named({.kind = EventKind::EventRecord}), range,
+                             {.correlation = correlation, .detail = correlation});
+        }
     }
 
     std::map<std::string, std::string> readMembers()
@@ -430,6 +451,7 @@ private:
     void finish(bool isWhole)
     {
         m_python.finish();
+        addEventRecords();
         Catalog& catalog = m_import.catalog();
         catalog.run.recorder = "PyTorch profiler";
         catalog.run.cutShort = !isWhole;
@@ -458,6 +480,8 @@ private:
     KinetoMemory m_memory{m_import};
     std::unordered_map<std::string, StackId> m_stacks; ///< By the text that operators have.
     TraceEvent m_event;
+    std::vector<std::pair<std::uint64_t, TimeRange>> m_recordCalls; ///< This and the next are by correlation.
+    std::map<std::uint64_t, Track> m_awaitedRecords;
     bool m_sawEvents = false;
     bool m_sawEndOfEvents = false;
     std::optional<Time> m_base;

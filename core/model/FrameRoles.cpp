@@ -36,7 +36,8 @@ bool isOwnPython(std::string_view file)
 bool isOwnNative(const StackFrame& frame)
 {
     const std::string_view name = fileNameOf(frame.library);
-    if (isOfCuda(frame) || isOfSystem(frame) || containsAny(frame.library, {"-packages/", "/lib-dynload/"}) ||
+    if (isOfCuda(frame) || isOfSystem(frame) ||
+        containsAny(frame.library, {"-packages/", "/lib-dynload/", "/warpline/operators/"}) ||
         beginsWithAny(frame.library, {"/usr/lib", "/lib", "/usr/bin/", "/bin/"}))
         return false;
     if (!frame.file.empty())

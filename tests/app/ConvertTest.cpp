@@ -27,6 +27,21 @@ protected:
         return runWarpline({"convert", input, "-o", output}, {m_folder.path()});
     }
 
+    /// The first value of each row that out.sqlite gives.
+    std::string ask(const char* query) const
+    {
+        sqlite3* database = nullptr;
+        ::sqlite3_open((m_folder / "out.sqlite").c_str(), &database);
+        std::string answer;
+        const auto collect = [](void* text, int, char** values, char**) {
+            static_cast<std::string*>(text)->append(values[0]).append(" ");
+            return 0;
+        };
+        ::sqlite3_exec(database, query, collect, &answer, nullptr);
+        ::sqlite3_close(database);
+        return answer;
+    }
+
     TempFolder m_folder;
 };
 
@@ -61,20 +76,20 @@ TEST_F(Converting, ChromeJsonHasTheArgumentsOfAnOperator)
 TEST_F(Converting, SqliteAnswersQueriesWithTheReportsKeys)
 {
     ASSERT_EQ(convert("in.wlt", "out.sqlite").status, 0);
-    sqlite3* database = nullptr;
-    ::sqlite3_open((m_folder / "out.sqlite").c_str(), &database);
-    std::string answer;
-    const auto collect = [](void* text, int, char** values, char**) {
-        static_cast<std::string*>(text)->append(values[0]).append(" ");
-        return 0;
-    };
-    ::sqlite3_exec(database,
-                   "SELECT sum(duration_ns) FROM events WHERE kind = 'kernel'; SELECT kernel_ns FROM summary; SELECT "
-                   "name FROM devices",
-                   collect, &answer, nullptr);
-    ::sqlite3_close(database);
-    EXPECT_EQ(answer, "809999 809999 Sketched GPU ");
+    EXPECT_EQ(ask("SELECT sum(duration_ns) FROM events WHERE kind = 'kernel'; SELECT kernel_ns FROM summary; SELECT "
+                  "name FROM devices"),
+              "809999 809999 Sketched GPU ");
     EXPECT_THAT(m_folder.names(), ElementsAre("in.wlt", "out.sqlite"));
+}
+
+TEST_F(Converting, SqliteLeadsFromWorkToItsOperatorShapesAndStack)
+{
+    ASSERT_EQ(convert(WARPLINE_FIXTURES "/operators/transformer.wlt", "out.sqlite").status, 0);
+    EXPECT_EQ(ask("SELECT DISTINCT a.value FROM operator_work w JOIN operators o ON o.id = w.operator_id JOIN events e "
+                  "ON e.id = w.event_id "
+                  "JOIN arguments a ON a.id = o.arguments_id AND a.name = 'shapes' JOIN stacks s ON s.id = o.stack_id "
+                  "WHERE e.kind = 'kernel' AND o.module = 'Transformer.blocks.1.qkv' AND o.pass = 'forward'"),
+              "[[3072],[8192,1024],[1024,3072],[],[]] ");
 }
 
 TEST_F(Converting, AnImportBecomesATraceAndNothingIsOverwritten)

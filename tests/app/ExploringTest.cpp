@@ -11,6 +11,7 @@
 #include "widgets/tables/EventsTab.h"
 #include "widgets/timeline/TimelinePane.h"
 
+#include <QCheckBox>
 #include <QClipboard>
 #include <QHeaderView>
 #include <QMenu>
@@ -386,6 +387,45 @@ TEST_F(Exploring, ATableIsLimitedToTheMeasuredStretchAndExported)
                 EndsWith("\ncudaLaunchKernel,2,90000,45000,40000,50000,100,runtime,0\n"));
     key(Qt::Key_O);
     EXPECT_THAT(column(2), ElementsAre("50.00 µs", "40.00 µs"));
+}
+
+TEST_F(Exploring, KShowsTheCriticalPathAndItsTabRedrawsTheStepAfterAChange)
+{
+    m_window->open({WARPLINE_FIXTURES "/../casebook/recordings/shallow_water.wlt"});
+    ASSERT_TRUE(shows("shallow_water.wlt"));
+    const auto strips = [&] {
+        std::ptrdiff_t count = 0;
+        for (const DrawList::Layer& layer : tab().pane().view().scene().draw().list.layers)
+            count += std::ranges::count(layer.fills, state().appearance().theme().alarm, &DrawList::Fill::color);
+        return count;
+    };
+    const std::ptrdiff_t without = strips();
+    key(Qt::Key_K);
+    EXPECT_GT(strips(), without);
+    key(Qt::Key_K);
+    EXPECT_EQ(strips(), without);
+
+    key(Qt::Key_K, Qt::ShiftModifier);
+    clickRow(1);
+    EXPECT_THAT(state().selection()->name, StartsWith("fill"));
+    EXPECT_THAT(state().selection()->details.groups, Contains(Field(&Details::Group::heading, "Critical path")));
+    table().showNextWay();
+    table().showNextWay();
+    settle();
+    EXPECT_THAT(table().listing().chart->title.toStdString(), HasSubstr("would still take 48.55 µs"));
+    find<QCheckBox>("No waits").click();
+    settle();
+    EXPECT_THAT(table().listing().chart->title.toStdString(), ContainsRegex("take 2[0-9.]+ µs in place of 48.55 µs"));
+}
+
+TEST_F(Exploring, AnOperatorsRowLeadsToItsKernelWhoseInspectorHasItsModule)
+{
+    m_window->open({WARPLINE_FIXTURES "/operators/transformer.wlt"});
+    ASSERT_TRUE(shows("transformer.wlt"));
+    key(Qt::Key_6, Qt::AltModifier);
+    clickRow(1);
+    ASSERT_TRUE(state().selectedKernel());
+    EXPECT_TRUE(soon([&] { return tab().inspector().text().contains("Transformer.blocks."); }));
 }
 
 TEST_F(Exploring, ADroppedFileOpensInATabThatCanBeComparedWithAnother)

@@ -2,12 +2,15 @@
 //
 //     store-benchmark build EVENTS FILE     writes a generated trace
 //     store-benchmark loop EVENTS KERNELS FILE   the same of one stream, whose steps have so many KERNELS and no marks
+//     store-benchmark whatif FILE           times the tasks of a trace, and a replay of them with every change
 //     store-benchmark live EVENTS SECONDS   follows a generated journal that gains EVENTS at each of SECONDS refreshes
 
+#include "core/import/OpenTrace.h"
 #include "core/journal/JournalWriter.h"
 #include "core/present/Rows.h"
 #include "core/present/ShortNames.h"
 #include "core/present/Summary.h"
+#include "core/present/path/WhatIf.h"
 #include "core/store/LiveTrace.h"
 #include "tests/support/Generated.h"
 #include "tests/support/Sandbox.h"
@@ -52,6 +55,23 @@ void buildLoop(std::uint64_t events, std::size_t kernelsInStep, const std::strin
     sketch.save(path);
 }
 
+void timeWhatIf(const std::string& path)
+{
+    const auto millisecondsFor = [](const auto& work) {
+        const auto start = std::chrono::steady_clock::now();
+        work();
+        return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    };
+    const TracePointer trace = openTrace(path);
+    std::optional<Simulation> simulation;
+    const double once = millisecondsFor([&] { simulation.emplace(*trace).errorOfReplay(); });
+    const WhatIf everything{{{"", [](const std::string&) { return true; }, 2}}, true, true, true, true, true};
+    const double one = millisecondsFor([&] { answerTo({everything.faster}, simulation.value()); });
+    const double each = millisecondsFor([&] { answerTo(everything, simulation.value()); });
+    fmt::print("{} events in {} steps: {:.0f} ms once, {:.0f} ms for one change, and {:.0f} ms for all\n",
+               simulation.value().graph().events.size(), simulation.value().steps().size(), once, one, each);
+}
+
 void followLive(std::uint64_t events, std::size_t seconds)
 {
     using Milliseconds = std::chrono::duration<double, std::milli>;
@@ -93,6 +113,8 @@ try {
         warpline::test::build(std::stoull(words.at(1)), words.at(2));
     else if (words.at(0) == "loop")
         warpline::test::buildLoop(std::stoull(words.at(1)), std::max(std::stoul(words.at(2)), 1UL), words.at(3));
+    else if (words.at(0) == "whatif")
+        warpline::test::timeWhatIf(words.at(1));
     else
         warpline::test::followLive(std::stoull(words.at(1)), std::stoull(words.at(2)));
 } catch (const std::exception& error) {

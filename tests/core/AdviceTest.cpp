@@ -66,7 +66,8 @@ TEST(Advice, IsJudgedAgainstTheStepAndNotTheRun)
     ASSERT_THAT(findings.all,
                 ElementsAre(Field(&Finding::kind, "launch-bound"), Field(&Finding::phase, Phase::StartUp)));
     EXPECT_FALSE(findings.isHealthy);
-    EXPECT_THAT(findings.savingOf(findings.all[0]), StartsWith("up to 17.10 µs a step"));
+    EXPECT_THAT(findings.savingOf(findings.all[0]), StartsWith("about 14.20 µs a step"));
+    EXPECT_EQ(findings.all[0].saving / static_cast<Time>(findings.all[0].steps), 17'100);
     EXPECT_LT(findings.all[0].saving * 1000, findings.run);
 }
 
@@ -170,7 +171,7 @@ TEST(Advice, NamesStepsThatCopyBothWaysForLongerThanTheyCompute)
                             at + 2005 + time);
         }));
     };
-    EXPECT_THAT(computing(500), ElementsAre("copy-bound", "no-overlap"));
+    EXPECT_THAT(computing(500), UnorderedElementsAre("copy-bound", "no-overlap"));
     EXPECT_THAT(computing(5000), ElementsAre("no-overlap"));
 }
 

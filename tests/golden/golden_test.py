@@ -29,6 +29,7 @@ GROUPINGS = {
     "memory": "",
     "findings": "",
     "steps": "step loop",
+    "path": "overlap",
     "gaps": "gap place cause",
     "host": "line top-down",
     "launches": "kernel measure gpu",

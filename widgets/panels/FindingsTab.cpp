@@ -63,15 +63,16 @@ void FindingsTab::present()
             html += "<tr><td></td><td style='padding-bottom:4px'>" +
                     faint("In start-up, which matters only if runs are this short:") + "</td></tr>";
         const QString title = htmlSentence(finding.title);
-        html +=
-            QString("<tr><td style='padding-right:8px'>%1.</td><td style='padding-bottom:9px'><a href='%2'>%3</a> "
-                    "&nbsp; saves %4<br>%5</td></tr>")
-                .arg(QString::number(index + 1), QString::number(index),
-                     finding.isStartUp() ? title : "<b>" + title + "</b>", htmlSentence(m_findings->savingOf(finding)),
-                     finding.isStartUp()
-                         ? faint(htmlSentence(finding.evidence + " " + finding.remedy))
-                         : htmlSentence(finding.evidence) + " " + faint("Saving: " + htmlSentence(finding.arithmetic)) +
-                               "<br><b>Remedy:</b> " + htmlSentence(finding.remedy));
+        const std::string saving = m_findings->savingOf(finding);
+        html += QString("<tr><td style='padding-right:8px'>%1.</td><td style='padding-bottom:9px'><a href='%2'>%3</a> "
+                        "&nbsp; %4<br>%5</td></tr>")
+                    .arg(QString::number(index + 1), QString::number(index),
+                         finding.isStartUp() ? title : "<b>" + title + "</b>",
+                         saving.empty() ? "" : htmlSentence("saves " + saving),
+                         finding.isStartUp() ? faint(htmlSentence(finding.evidence + " " + finding.remedy))
+                                             : htmlSentence(finding.evidence) + " " +
+                                                   faint("Saving: " + htmlSentence(finding.arithmetic)) +
+                                                   "<br><b>Remedy:</b> " + htmlSentence(finding.remedy));
         ++index;
     }
     setHtml(html + "</table><div>" +

@@ -2,14 +2,21 @@
 
 #include "core/analysis/steps/StepRange.h"
 #include "core/import/OpenTrace.h"
+#include "core/present/steps/StepChanges.h"
 #include "core/present/tables/Comparison.h"
 #include "core/present/tables/TableWriter.h"
+#include "widgets/Navigation.h"
 #include "widgets/OpenedTrace.h"
+#include "widgets/Text.h"
 #include "widgets/ViewState.h"
+#include "widgets/charts/TwoStepsChart.h"
 
+#include <QComboBox>
 #include <QFileInfo>
 #include <QMenu>
 #include <QToolButton>
+
+#include <fmt/ranges.h>
 
 #include <mutex>
 
@@ -20,6 +27,31 @@ namespace {
 bool isMeasured(const TracePart& scope)
 {
     return scope.from && scope.steps.empty();
+}
+
+Listing listingOfChanges(const StepComparison& comparison, StepGrouping by, Order order)
+{
+    std::vector<Event> examples{Event()};
+    for (const StepChange& change : comparison.changes)
+        examples.push_back(change.sides[1].example.value_or(Event()));
+    return Listing::of(stepChangesTable(comparison, by), order, examples);
+}
+
+Listing listingOfTwoSteps(const StepComparison& comparison, const Trace& before, const OpenedTrace& after)
+{
+    std::array<StepPicture, 2> steps{{{"Before"}, {"After"}}};
+    for (const std::size_t side : {0U, 1U}) {
+        const TimeRange typical = comparison.typical.at(side);
+        steps.at(side).length = typical.duration();
+        for (const Event& work : comparison.work.at(side))
+            steps.at(side).add(after, side == 0 ? before : *after.trace, work,
+                               {work.start - typical.start, work.end - typical.start});
+    }
+    std::vector<std::string> sentences = differencesOfMachines(before, *after.trace);
+    sentences.push_back(sentenceOn(comparison));
+    return {.events = std::make_shared<const std::vector<Event>>(comparison.work[1]),
+            .chart = std::make_shared<const Chart>(twoStepsChart(plainText(fmt::to_string(fmt::join(sentences, " "))),
+                                                                 std::move(steps), comparison.matches))};
 }
 
 } // namespace
@@ -48,14 +80,26 @@ private:
 };
 
 CompareTab::CompareTab(ViewState& state, std::function<std::vector<Candidate>()> others)
-    : TableTab(state), m_chooser(new QToolButton)
+    : TableTab(state), m_chooser(new QToolButton), m_way(new QComboBox)
 {
     auto* menu = new QMenu(m_chooser);
     m_chooser->setText("Compare with…");
     m_chooser->setMenu(menu);
     m_chooser->setPopupMode(QToolButton::InstantPopup);
     addControl(m_chooser);
+    addControl(m_way);
     addControl(new QWidget, 1);
+    m_way->addItems({"Whole runs", "A step, by kernel", "A step, by operator", "A step, by range", "A step's idle time",
+                     "The two steps"});
+    m_way->setAccessibleName("What is compared");
+    connect(m_way, &QComboBox::currentIndexChanged, this, [this] {
+        setOrder({});
+        refresh();
+    });
+    connect(this, &TableView::rowChosen, this, [this](std::size_t row) {
+        if (listing().events && row < listing().events->size() && listing().events->at(row) != Event())
+            zoomTo(m_state, m_state.scoped(), listing().events->at(row));
+    });
     connect(menu, &QMenu::aboutToShow, this, [this, menu, list = std::move(others)] {
         menu->clear();
         for (const Candidate& other : list()) {
@@ -78,16 +122,35 @@ void CompareTab::compareWith(const Candidate& baseline)
 {
     m_baseline = std::make_shared<Baseline>(baseline);
     m_chooser->setText("Before: " + QFileInfo(baseline.name).fileName().replace("&", "&&") + "  ");
+    m_chooser->setMinimumWidth(std::min(m_chooser->sizeHint().width(), 30 * fontMetrics().averageCharWidth()));
     refresh();
+}
+
+std::optional<StepGrouping> CompareTab::grouping() const
+{
+    const int way = m_way->currentIndex();
+    return way == 0 ? std::nullopt : std::optional(static_cast<StepGrouping>((way - 1) % std::ssize(stepGroupingKeys)));
+}
+
+void CompareTab::showNextWay()
+{
+    m_way->setCurrentIndex((m_way->currentIndex() + 1) % m_way->count());
 }
 
 TableTab::Make CompareTab::maker() const
 {
     if (!m_baseline || !m_state.scoped() || isMeasured(m_state.scope()))
         return {};
-    return [before = m_baseline, part = m_state.scope(), after = m_state.scoped(),
-            by = order()](const Progress& progress) {
-        Listing listing = Listing::of(comparisonTable(*before->trace(part, progress), *after->trace), by);
+    return [baseline = m_baseline, part = m_state.scope(), after = m_state.scoped(), chosen = grouping(),
+            isChart = m_way->currentIndex() + 1 == m_way->count(), by = order()](const Progress& progress) {
+        const std::shared_ptr<const Trace> before = baseline->trace(part, progress);
+        Listing listing;
+        if (!chosen)
+            listing = Listing::of(comparisonTable(*before, *after->trace), by);
+        else if (const StepComparison steps = compareSteps(*before, *after->trace, *chosen, progress); isChart)
+            listing = listingOfTwoSteps(steps, *before, *after);
+        else
+            listing = listingOfChanges(steps, *chosen, by);
         listing.opened = after;
         return listing;
     };
@@ -97,9 +160,12 @@ TableTab::Write CompareTab::csvWriter() const
 {
     if (!maker())
         return {};
-    return [before = m_baseline, part = m_state.scope(), after = m_state.scoped()->trace,
+    return [baseline = m_baseline, part = m_state.scope(), after = m_state.scoped()->trace, chosen = grouping(),
             by = order()](std::ostream& out, const Progress& progress) {
-        writeTable(out, sorted(comparisonTable(*before->trace(part, progress), *after), by), {Format::Csv});
+        const std::shared_ptr<const Trace> before = baseline->trace(part, progress);
+        const Table table = chosen ? stepChangesTable(compareSteps(*before, *after, *chosen, progress), *chosen)
+                                   : comparisonTable(*before, *after);
+        writeTable(out, sorted(table, by), {Format::Csv});
     };
 }
 

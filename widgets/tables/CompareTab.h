@@ -2,9 +2,12 @@
 
 #include "widgets/tables/TableTab.h"
 
+class QComboBox;
 class QToolButton;
 
 namespace warpline {
+
+enum class StepGrouping : std::uint8_t;
 
 /// What changed from another trace to this one.
 class CompareTab : public TableTab {
@@ -24,6 +27,7 @@ public:
     /// With no trace, `name` is the file to open.
     void compareWith(const Candidate& baseline);
     Write csvWriter() const override;
+    void showNextWay() override;
 
 Q_SIGNALS:
     void fileWanted();
@@ -35,7 +39,11 @@ protected:
 private:
     class Baseline;
 
+    /// Nothing for whole runs.
+    std::optional<StepGrouping> grouping() const;
+
     QToolButton* m_chooser;
+    QComboBox* m_way;
     std::shared_ptr<Baseline> m_baseline;
 };
 

@@ -99,7 +99,26 @@ void TableTab::showChart()
 void TableTab::resizeEvent(QResizeEvent* event)
 {
     TableView::resizeEvent(event);
-    m_chart->setGeometry(rect());
+    placeParts();
+}
+
+void TableTab::showStrip(QWidget* strip)
+{
+    if (QWidget* before = std::exchange(m_strip, strip); before && before != strip)
+        before->hide();
+    if (strip) {
+        strip->show();
+        strip->raise();
+    }
+    placeParts();
+}
+
+void TableTab::placeParts()
+{
+    const int top = m_strip ? m_strip->sizeHint().height() : 0;
+    if (m_strip)
+        m_strip->setGeometry(0, 0, width(), top);
+    m_chart->setGeometry(rect().adjusted(0, top, 0, 0));
 }
 
 void TableTab::showEvent(QShowEvent* event)

@@ -45,6 +45,9 @@ protected:
     /// The same for a trace that has grown. Rows that are being made are shown first, or slow ones never would be.
     void catchUp();
     void addControl(QWidget* control, int stretch = 0);
+    /// For controls that need more room than addControl() has. It lies over the top of the page, so only for pages
+    /// without rows. Null takes it away.
+    void showStrip(QWidget* strip);
     void showEvent(QShowEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
 
@@ -52,8 +55,10 @@ protected:
 
 private:
     void showChart();
+    void placeParts();
 
     ChartView* m_chart;
+    QWidget* m_strip = nullptr;
     QWidget* m_controls;
     QHBoxLayout* m_row;
     QLabel* m_status;

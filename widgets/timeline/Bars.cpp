@@ -145,7 +145,7 @@ void BarPainter::drawLevels(Lanes lanes, int top, const Track& track)
         if (const std::optional<TrackId> reserved = trace.find(memoryViewOf(track, MemoryLevel::Reserved)))
             std::ranges::for_each(trace.tracks()[*reserved].lanes, reachUpTo);
     }
-    const QRgb color = blend(theme.accent, theme.background, m_scene.found ? fadedShare : paleShare);
+    const QRgb color = blend(theme.accent, theme.background, m_scene.found || m_scene.path ? fadedShare : paleShare);
     for (const Span& span : spansOf(lanes)) {
         const int left = m_axis.columnOf(span.start);
         const int height =
@@ -181,8 +181,8 @@ void BarPainter::drawSamples(Lanes lanes, int top, const Track& track)
         gather(span);
     }
     const Theme& theme = m_scene.appearance.theme();
-    const QRgb color =
-        blend(palette::colorOf(static_cast<Sampled>(track.subtype)), theme.background, m_scene.found ? fadedShare : 1);
+    const QRgb color = blend(palette::colorOf(static_cast<Sampled>(track.subtype)), theme.background,
+                             m_scene.found || m_scene.path ? fadedShare : 1);
     const QRect lane = laneAt(top);
     constexpr float noise = 0.002F;
     const auto heightAt = [&](std::size_t column) {
@@ -224,7 +224,8 @@ BarPainter::Look BarPainter::newLook(const Span& span) const
     const Track& track = trace.catalog().tracks[span.track];
     const Appearance& appearance = m_scene.appearance;
     const QRgb background = appearance.theme().background;
-    Look look{.isFaded = m_scene.found && !m_scene.found->contains(span.signature), .name = trace.text(signature.name)};
+    Look look{.isFaded = m_scene.found ? !m_scene.found->contains(span.signature) : m_scene.path != nullptr,
+              .name = trace.text(signature.name)};
     if (isWork(signature.kind) && appearance.coloring != Coloring::ByKernel)
         look.color = palette::colorOfNumber(appearance.coloring == Coloring::ByStream ? track.stream : track.process);
     else

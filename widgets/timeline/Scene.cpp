@@ -141,6 +141,7 @@ DrawnScene Scene::draw(bool withSwatches) const
             std::ranges::move(half.swatches, std::back_inserter(frame.swatches));
         }
     }
+    std::ranges::move(drawPath(*this, zones), std::back_inserter(layers));
     std::ranges::move(drawSelection(*this, zones), std::back_inserter(layers));
     layers.push_back(drawIncidents(*this));
     layers.push_back(drawRuler(*this, ticks));

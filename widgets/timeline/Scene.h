@@ -10,6 +10,7 @@
 namespace warpline {
 
 class EventSet;
+struct PathMarks;
 struct Pick;
 struct Selection;
 
@@ -31,6 +32,7 @@ struct Scene {
     std::shared_ptr<const EventSet> found;
     std::optional<std::uint64_t> currentRow; ///< The key of the row that the Rows menu acts on.
     int scroll = 0;
+    std::shared_ptr<const PathMarks> path; ///< With it, all bars are faded.
 
     TimeAxis axis() const { return {range, metrics.headerWidth, std::max(size.width() - metrics.headerWidth, 1)}; }
     /// Where the rows that scroll begin. Pinned rows get half of the height at most.

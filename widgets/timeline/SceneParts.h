@@ -22,9 +22,17 @@ struct Zone {
     std::span<const PlacedRow> rows;
 };
 
+/// An empty one for that area, without the rows' headers.
+inline DrawList::Layer layerOfBars(const Scene& scene, QRect area)
+{
+    return {area.adjusted(scene.metrics.headerWidth, 0, 0, 0)};
+}
+
 DrawList::Layer drawRows(const Scene& scene, const Zone& zone, const Ticks& ticks);
 DrawList::Layer drawRuler(const Scene& scene, const Ticks& ticks);
 DrawList::Layer drawIncidents(const Scene& scene);
+/// Strips for each zone, and then the lines between them.
+std::vector<DrawList::Layer> drawPath(const Scene& scene, std::span<const Zone> zones);
 /// Outlines for each zone, and then the lines of the launch.
 std::vector<DrawList::Layer> drawSelection(const Scene& scene, std::span<const Zone> zones);
 

@@ -34,6 +34,8 @@ std::vector<QLineF> linesOfLaunch(const std::vector<MarkedBar>& marked, const Se
     std::optional<QPointF> call;
     std::map<std::size_t, QPointF> work;
     for (const auto& [bar, area] : marked) {
+        if (bar->isAwaited)
+            continue;
         if (bar->isCall)
             call = area.bottomLeft();
         else if (!work.contains(bar->piece) || bar->track == selection.pick->row)
@@ -45,6 +47,24 @@ std::vector<QLineF> linesOfLaunch(const std::vector<MarkedBar>& marked, const Se
             lines.emplace_back(*call, end);
     }
     return lines;
+}
+
+/// An arrow from the end of each piece of work that the selected one waited for, in the rows of their streams.
+void addArrows(const std::vector<MarkedBar>& marked, double head, std::vector<QLineF>& lines)
+{
+    const auto own = std::ranges::find_if(marked, [](const MarkedBar& each) {
+        return each.bar->isSelected && each.bar->track.kind == TrackKind::Stream;
+    });
+    for (const auto& [bar, area] : own == marked.end() ? std::span<const MarkedBar>() : marked) {
+        if (!bar->isAwaited || bar->track.kind != TrackKind::Stream)
+            continue;
+        const QLineF back({own->area.left(), own->area.center().y()}, {area.right(), area.center().y()});
+        if (back.length() < 2 * head)
+            continue;
+        lines.push_back(back);
+        for (const double turn : {-25.0, 25.0})
+            lines.push_back(QLineF::fromPolar(head, back.angle() + turn).translated(back.p1()));
+    }
 }
 
 /// From the culprit to the gap, and from the gap's end to the work that ends it.
@@ -77,9 +97,8 @@ std::vector<DrawList::Layer> drawSelection(const Scene& scene, std::span<const Z
     const Metrics& metrics = scene.metrics;
     const Theme& theme = scene.appearance.theme();
     const TimeAxis axis = scene.axis();
-    const auto barsOf = [&](QRect area) { return DrawList::Layer{area.adjusted(metrics.headerWidth, 0, 0, 0)}; };
-    std::vector layers{barsOf(zones.front().area), barsOf(zones.back().area),
-                       barsOf(zones.front().area | zones.back().area)};
+    std::vector layers{layerOfBars(scene, zones.front().area), layerOfBars(scene, zones.back().area),
+                       layerOfBars(scene, zones.front().area | zones.back().area)};
 
     std::vector<MarkedBar> marked;
     for (const Selection::Bar& bar : scene.selection->bars) {
@@ -99,11 +118,13 @@ std::vector<DrawList::Layer> drawSelection(const Scene& scene, std::span<const Z
         marked.push_back({&bar, QRectF(QPointF(axis.xOf(bar.range.start), inView(top)),
                                        QPointF(axis.xOf(bar.range.end), inView(top + metrics.laneHeight)))});
     }
-    const std::vector<QLineF> lines =
+    std::vector<QLineF> lines =
         scene.selection->kind == EventKind::Gap ? linesOfGap(marked) : linesOfLaunch(marked, *scene.selection);
+    const int width = (lines.size() <= 2 ? 2 : 1) * metrics.hairline;
+    addArrows(marked, metrics.laneHeight / 3.0, lines);
     for (const QLineF& each : lines) {
         if (const std::optional<QLine> line = nearView(each, scene.size))
-            layers.back().lines.push_back({*line, theme.linked, (lines.size() <= 2 ? 2 : 1) * metrics.hairline});
+            layers.back().lines.push_back({*line, theme.linked, width});
     }
     return layers;
 }

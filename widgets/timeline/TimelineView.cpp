@@ -69,7 +69,8 @@ Scene TimelineView::scene() const
                 m_state.selection(),
                 m_state.found(),
                 m_currentRow,
-                verticalScrollBar()->value()};
+                verticalScrollBar()->value(),
+                m_state.path()};
     scene.metrics.headerWidth = static_cast<int>(headerWidth() * m_scale);
     // Then any pan is one by whole pixels, and what stays in view need not be sent again.
     if (isRemote())

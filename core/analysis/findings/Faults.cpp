@@ -1,6 +1,7 @@
 #include "core/analysis/findings/Faults.h"
 
 #include "core/analysis/findings/Gathering.h"
+#include "core/analysis/findings/Predictions.h"
 #include "core/analysis/run/Coverage.h"
 #include "core/model/Names.h"
 #include "core/query/Queries.h"
@@ -120,9 +121,14 @@ SteadyState steadyStateOf(const Evidence& evidence)
 auto rankOf(const Fault& found)
 {
     const bool isFailure = std::holds_alternative<fault::FailedCalls>(found.facts);
-    return std::tuple(!std::holds_alternative<fault::OutOfMemory>(found.facts), !isFailure, found.isStartUp(),
-                      found.isProfilers(), found.phase,
-                      -static_cast<double>(found.saving) / static_cast<double>(std::max<Time>(found.stepsTime, 1)));
+    const auto share = [&](Time saving) {
+        return static_cast<double>(saving) / static_cast<double>(std::max<Time>(found.stepsTime, 1));
+    };
+    return std::tuple(
+        !std::holds_alternative<fault::OutOfMemory>(found.facts), !isFailure, found.isStartUp(), found.isProfilers(),
+        found.phase,
+        -share(found.withOtherWaits ? *found.withOtherWaits * static_cast<Time>(found.steps) : found.likelySaving()),
+        -share(found.likelySaving()));
 }
 
 /// GPUs work side by side, so one fault on several saves what it does on the worst, not the sum. And a fault of the
@@ -139,6 +145,31 @@ void dropRepeats(std::vector<Fault>& faults)
         }
     }
     faults = std::move(kept);
+}
+
+void addPredictions(const Trace& trace, Faults& faults, const Progress& progress)
+{
+    constexpr std::ptrdiff_t mostTogether = 3;
+    if (faults.lacksRecords)
+        return;
+    Predictor predictor(trace);
+    for (Fault& each : faults.all) {
+        if (const std::optional<Time> saving = predictor.savingOf({&each, 1}, progress))
+            each.predicted = std::min(*saving, each.stepsTime / static_cast<Time>(each.steps));
+    }
+    const auto isWait = [](const Fault& each) {
+        return each.predicted && std::holds_alternative<fault::BlockingCall>(each.facts);
+    };
+    std::vector<Fault> waits;
+    std::ranges::copy_if(faults.all, std::back_inserter(waits), isWait);
+    const std::optional<Time> ofWaits = waits.size() > 1 ? predictor.savingOf(waits, progress) : std::nullopt;
+    for (Fault& each : faults.all)
+        each.withOtherWaits = isWait(each) ? ofWaits : std::nullopt;
+    std::ranges::stable_sort(faults.all, {}, rankOf);
+    const auto end = std::ranges::find_if(faults.all, [](const Fault& each) { return !each.predicted; });
+    faults.togetherCount = static_cast<std::size_t>(std::min(end - faults.all.begin(), mostTogether));
+    if (faults.togetherCount > 1)
+        faults.together = predictor.savingOf(std::span(faults.all).first(faults.togetherCount), progress);
 }
 
 bool hasShapes(const Trace& trace)
@@ -185,6 +216,7 @@ Faults faultsOf(const Trace& trace, const Progress& progress)
     }
     std::ranges::stable_sort(faults.all, {}, rankOf);
     dropRepeats(faults.all);
+    addPredictions(trace, faults, progress);
     if (!faults.all.empty() && faults.all.front().gpu && !faults.all.front().isStartUp())
         faults.steady = steadyStates[faults.all.front().gpu.value_or(0)];
     else if (!steadyStates.empty())

@@ -118,6 +118,7 @@ struct UnifiedMemory {
 struct TellingKernels {
     Tally kernels;
     double share = 1; ///< How much of their time could be saved.
+    std::function<bool(std::string_view name)> isAmong;
 };
 
 struct Fp32Products : TellingKernels {
@@ -134,6 +135,7 @@ struct SmallGrids {
     Time time = 0;
     std::uint32_t multiprocessors = 0;
     Time concurrent = 0; ///< In which kernels run side by side.
+    std::vector<SignatureId> signatures;
 };
 
 struct DefaultStream {
@@ -179,8 +181,14 @@ struct Fault {
     std::optional<std::uint32_t> gpu;
     std::uint64_t steps = 0; ///< The steady steps that the saving is spread over; 0 outside the loop.
     Time stepsTime = 0;      ///< Their sum.
+    /// What a replay without it saves in a step, on average. Nothing where its remedy cannot be replayed.
+    std::optional<Time> predicted;
+    /// For one of several waits, the same without them all. Each hides a part of what the others cost.
+    std::optional<Time> withOtherWaits;
 
     bool isStartUp() const { return phase == Phase::StartUp; }
+    /// Of all those steps: as predicted, or else at most.
+    Time likelySaving() const { return predicted ? *predicted * static_cast<Time>(steps) : saving; }
     /// Nothing is to be changed in the program for it.
     bool isProfilers() const { return std::holds_alternative<fault::ProfilerCost>(facts); }
 };
@@ -210,6 +218,9 @@ struct Faults {
     std::vector<Fault> all;
     Program program;
     SteadyState steady;
+    /// What the first three save in a step together, if there are several and all can be replayed.
+    std::optional<Time> together;
+    std::size_t togetherCount = 0;
     bool lacksRecords = false; ///< So idle time was not judged.
 };
 

@@ -1,16 +1,8 @@
 #include "core/analysis/findings/Evidence.h"
+#include "core/analysis/run/HostLink.h"
 
 namespace warpline {
 namespace {
-
-/// The latest that a GPU of this compute capability has.
-int pcieGenerationOf(std::uint32_t major)
-{
-    constexpr std::uint32_t ampere = 8;
-    if (major == ampere)
-        return 4;
-    return major > 0 && major < ampere ? 3 : 5;
-}
 
 /// Those copies, with their share of the short gaps in which a copy between host and device is being prepared.
 fault::CopyCost costOf(const Evidence& evidence, const Tally& copies)
@@ -36,20 +28,13 @@ Time savingOf(const fault::CopyCost& cost, Time time)
 
 Fault onPageable(const Evidence& evidence)
 {
-    double link = 0;
-    for (const Link& each : evidence.trace.catalog().links) {
-        if ((each.kind == LinkKind::Pcie || each.kind == LinkKind::C2c) &&
-            each.process == evidence.gpu.device.process && each.device == evidence.gpu.device.ordinal)
-            link = std::max(link, static_cast<double>(each.bytesPerSecond));
-    }
-    const int generation = pcieGenerationOf(evidence.gpu.device.limits.computeMajor);
-    const double usual = 63e9 / (1 << (5 - generation)); // With 16 lanes.
-    const double rate = std::max(link > 0 ? link : usual, evidence.copies.fastestPinned);
+    const HostLink link = hostLinkOf(evidence.trace, evidence.gpu);
+    const double rate = std::max(link.peak, evidence.copies.fastestPinned);
     const Tally& pageable = evidence.copies.pageable;
     const auto atBest = static_cast<Time>(
         std::min(static_cast<double>(pageable.amount) / rate * second, static_cast<double>(pageable.time)));
     const fault::CopyCost cost = costOf(evidence, pageable);
-    return {fault::PageableCopies{cost, rate, link == 0 && rate <= usual ? generation : 0, atBest},
+    return {fault::PageableCopies{cost, rate, rate <= link.peak ? link.assumedPcie : 0, atBest},
             savingOf(cost, pageable.time - atBest), pageable.longest};
 }
 

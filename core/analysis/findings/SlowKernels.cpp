@@ -19,7 +19,7 @@ bool multipliesInFp32(std::string_view name)
 }
 
 /// PyTorch's kernels for the update of Adam and its kin, for lists of tensors or for one at a time.
-Tally unfusedUpdatesIn(const Evidence& evidence)
+std::function<bool(std::string_view)> unfusedUpdatesIn(const Evidence& evidence)
 {
     const auto isForLists = [](std::string_view name) {
         return containsAny(name, {"multi_tensor_apply_kernel"}) && containsAny(name, {"at::native"}) &&
@@ -29,14 +29,14 @@ Tally unfusedUpdatesIn(const Evidence& evidence)
         return isForLists(name) && containsAny(name, {"PointwiseOp"}) && containsAny(name, {"divides"});
     };
     if (evidence.kernelsNamed(dividesLists).count > 0)
-        return evidence.kernelsNamed(isForLists);
-    if (evidence.kernelsNamed([](std::string_view name) { return containsAny(name, {"addcdiv_cuda_kernel"}); }).count ==
-        0)
-        return {};
-    return evidence.kernelsNamed([](std::string_view name) {
-        return containsAny(name,
-                           {"addcdiv_cuda_kernel", "addcmul_cuda_kernel", "::sqrt_kernel_cuda", "lerp_scalar_kernel"});
-    });
+        return isForLists;
+    const bool dividesEach =
+        evidence.kernelsNamed([](std::string_view name) { return containsAny(name, {"addcdiv_cuda_kernel"}); }).count >
+        0;
+    return [dividesEach](std::string_view name) {
+        return dividesEach && containsAny(name, {"addcdiv_cuda_kernel", "addcmul_cuda_kernel", "::sqrt_kernel_cuda",
+                                                 "lerp_scalar_kernel"});
+    };
 }
 
 } // namespace
@@ -48,6 +48,7 @@ void findSmallGrids(const Evidence& evidence, std::vector<Fault>& found)
     Tally all;
     Tally small;
     double unused = 0;
+    std::vector<SignatureId> signatures;
     const Tally* worst = nullptr;
     for (const Tally& kernel : evidence.kernels) {
         all.add(kernel);
@@ -57,14 +58,16 @@ void findSmallGrids(const Evidence& evidence, std::vector<Fault>& found)
             communicates(evidence.trace.text(signature.name)))
             continue;
         small.add(kernel);
+        signatures.push_back(kernel.longest.signature);
         unused += static_cast<double>(kernel.time) * (1 - (static_cast<double>(blocks) / evidence.multiprocessors()));
         worst = !worst || kernel.time > worst->time ? &kernel : worst;
     }
     // Kernels that run side by side may fill the GPU together.
     const Time concurrent = all.time - std::min(all.time, evidence.computing);
     if (const Time saving = static_cast<Time>(unused) - concurrent; worst && evidence.wouldShow(saving))
-        found.push_back({fault::SmallGrids{small.count, small.time, evidence.multiprocessors(), concurrent}, saving,
-                         worst->longest});
+        found.push_back(
+            {fault::SmallGrids{small.count, small.time, evidence.multiprocessors(), concurrent, std::move(signatures)},
+             saving, worst->longest});
 }
 
 void findTellingKernels(const Evidence& evidence, std::vector<Fault>& found)
@@ -87,13 +90,14 @@ void findTellingKernels(const Evidence& evidence, std::vector<Fault>& found)
             return multipliesInFp32(name) && containsAny(name, {"cudnn", "conv", "fprop", "dgrad", "wgrad"});
         };
         const bool isOlder = containsAny(evidence.trace.nameOf(products.longest), {"volta_", "turing_"});
-        add(fault::Fp32Products{{products, gainOfTensorCores},
+        add(fault::Fp32Products{{products, gainOfTensorCores, multipliesInFp32},
                                 major == 0 ? !isOlder : major >= firstWithTf32,
                                 evidence.kernelsNamed(convolves).count > 0});
     }
-    add(fault::LayoutTransposes{{evidence.kernelsNamed(
-        [](std::string_view name) { return containsAny(name, {"nchwToNhwc", "nhwcToNchw"}); })}});
-    add(fault::UnfusedOptimizer{{unfusedUpdatesIn(evidence), gainOfFusing}});
+    const auto transposes = [](std::string_view name) { return containsAny(name, {"nchwToNhwc", "nhwcToNchw"}); };
+    add(fault::LayoutTransposes{{evidence.kernelsNamed(transposes), 1, transposes}});
+    const auto updates = unfusedUpdatesIn(evidence);
+    add(fault::UnfusedOptimizer{{evidence.kernelsNamed(updates), gainOfFusing, updates}});
 }
 
 } // namespace warpline

@@ -79,7 +79,7 @@ void judgeWhole(const Trace& trace, const Faults& faults, Findings& findings)
 
 std::optional<Time> stepSavingOf(const Fault& found)
 {
-    return found.steps == 0 ? std::nullopt : std::optional(found.saving / static_cast<Time>(found.steps));
+    return found.steps == 0 ? std::nullopt : std::optional(found.likelySaving() / static_cast<Time>(found.steps));
 }
 
 } // namespace
@@ -100,7 +100,19 @@ Findings findingsOf(const Trace& trace, const Progress& progress)
             advice.arithmetic +=
                 fmt::format(" That is {} in {} steps, and {} of {}.", formatDuration(each.saving),
                             formatCount(each.steps), shareOf(each.saving, findings.run), findings.runName);
+        if (each.predicted)
+            advice.arithmetic += fmt::format(
+                " A replay of the steps with that remedy saves {} of each{}.", formatDuration(*each.predicted),
+                each.withOtherWaits ? ", and " + formatDuration(*each.withOtherWaits) + " without the other waits too"
+                                    : "");
         findings.all.push_back({each, std::move(advice)});
+    }
+    if (faults.together) {
+        const Fault& first = faults.all.front();
+        findings.verdict +=
+            fmt::format(" Mending the first {} findings together would save about {} a step ({} of it).",
+                        faults.togetherCount == 2 ? "two" : "three", formatDuration(*faults.together),
+                        shareOf(*faults.together, first.stepsTime / static_cast<Time>(first.steps)));
     }
     return findings;
 }
@@ -108,20 +120,19 @@ Findings findingsOf(const Trace& trace, const Progress& progress)
 std::string Findings::savingOf(const Finding& finding) const
 {
     if (finding.saving == 0)
-        return "no time to save";
+        return "";
     if (const std::optional<Time> inStep = stepSavingOf(finding))
-        return fmt::format("up to {} a step ({} of it)", formatDuration(*inStep),
-                           shareOf(finding.saving, finding.stepsTime));
+        return fmt::format("{} {} a step ({} of it)", finding.predicted ? "about" : "up to", formatDuration(*inStep),
+                           shareOf(finding.likelySaving(), finding.stepsTime));
     return fmt::format("up to {} ({} of {})", formatDuration(finding.saving), shareOf(finding.saving, run), runName);
 }
 
 std::string Findings::note() const
 {
-    return all.empty()
-               ? ""
-               : fmt::format(
-                     "Savings are upper bounds, and may overlap. From its first event to its last, {} takes {}.",
-                     runName, formatDuration(run));
+    return all.empty() ? ""
+                       : fmt::format("Savings may overlap; those with \"up to\" are upper bounds. From its first event "
+                                     "to its last, {} takes {}.",
+                                     runName, formatDuration(run));
 }
 
 Table findingsTable(const Findings& findings)
@@ -133,13 +144,14 @@ Table findingsTable(const Findings& findings)
                         cellOf(percentOf(each.saving, findings.run)), each.title, each.evidence, each.arithmetic,
                         each.remedy, each.gpu ? Cell(std::uint64_t{*each.gpu}) : Cell(), each.example.start,
                         each.example.duration(), each.callSite.empty() ? Cell() : Cell(each.callSite),
-                        cellOf(stepSavingOf(each)), cellOf(percentOf(each.saving, each.stepsTime))});
+                        cellOf(stepSavingOf(each)), cellOf(percentOf(each.likelySaving(), each.stepsTime)),
+                        each.steps == 0 ? Cell() : Cell(each.predicted.has_value())});
         std::ranges::copy(each.host.empty() ? Table::Row(blameColumns(false).size()) : each.host,
                           std::back_inserter(rows.back()));
     }
     std::vector<Column> columns{{"kind"},        {"phase"},      {"saving_ns"},      {"saving_pct"}, {"title"},
                                 {"evidence"},    {"arithmetic"}, {"remedy"},         {"device"},     {"start_ns"},
-                                {"duration_ns"}, {"call_site"},  {"step_saving_ns"}, {"step_pct"}};
+                                {"duration_ns"}, {"call_site"},  {"step_saving_ns"}, {"step_pct"},   {"predicted"}};
     std::ranges::copy(blameColumns(false), std::back_inserter(columns));
     return Table::of(std::move(columns), std::move(rows));
 }

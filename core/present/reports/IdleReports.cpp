@@ -105,7 +105,8 @@ void writeFindingsText(std::ostream& out, const Findings& findings, const Output
         }
         const std::string lead = fmt::format("{}. ", ++number);
         const std::string indent(lead.size(), ' ');
-        const std::string headline = finding.title + ": " + findings.savingOf(finding);
+        const std::string saving = findings.savingOf(finding);
+        const std::string headline = finding.title + (saving.empty() ? "" : ": " + saving);
         if (finding.isStartUp()) {
             out << (std::exchange(isInStartUp, true) ? ""
                                                      : "\nIn start-up, which matters only if runs are this short:\n");

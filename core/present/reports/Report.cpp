@@ -13,6 +13,7 @@
 #include "core/present/reports/IdleReports.h"
 #include "core/present/reports/KernelReports.h"
 #include "core/present/reports/OperatorReports.h"
+#include "core/present/reports/PathReport.h"
 #include "core/present/reports/SweepReport.h"
 #include "core/present/tables/EventTable.h"
 #include "core/present/tables/Json.h"
@@ -175,6 +176,11 @@ constexpr std::array reports{
            writeSteps,
            "step|outlier|loop",
            {"Steps"}},
+    Report{"path",
+           "the chain of work, calls and host code that sets a step's length",
+           writePath,
+           "name|overlap",
+           {"Path"}},
     Report{"analysis", "what limits each kernel that was analysed", writeAnalysis, "launch|page|figure", {"Analysis"}},
     Report{"metrics",
            "each metric of each launch that was measured",

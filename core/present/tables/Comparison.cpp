@@ -1,5 +1,6 @@
 #include "core/present/tables/Comparison.h"
 
+#include "core/analysis/steps/StepComparison.h"
 #include "core/base/Units.h"
 #include "core/model/Names.h"
 #include "core/present/Summary.h"
@@ -11,7 +12,7 @@
 namespace warpline {
 namespace {
 
-struct Change {
+struct NamedChange {
     std::string kind;
     std::string name;
     std::array<Total, 2> totals; ///< Before and after.
@@ -19,32 +20,17 @@ struct Change {
     Time time() const { return totals[1].time - totals[0].time; }
 };
 
-/// Demanglers differ in their spaces: `f(float *, A<B<int>>)` is `f(float*, A<B<int> >)`.
-std::string withoutSpaces(std::string name)
+std::vector<NamedChange> changesBetween(const std::array<const Trace*, 2>& traces)
 {
-    std::erase(name, ' ');
-    return name;
-}
-
-/// Nsight Systems writes template arguments in a way of its own, so a kernel's symbol is demangled again.
-std::string commonName(const Trace& trace, const Signature& signature)
-{
-    const std::string& symbol = trace.text(signature.symbol);
-    const std::string demangled = demangle(symbol);
-    return demangled == symbol ? trace.text(signature.name) : demangled;
-}
-
-std::vector<Change> changesBetween(const std::array<const Trace*, 2>& traces)
-{
-    std::map<std::pair<std::string, std::string>, Change> byName;
-    const auto changeOf = [&](const std::string& kind, const std::string& name) -> Change& {
-        return byName.try_emplace({kind, withoutSpaces(name)}, Change{kind, name}).first->second;
+    std::map<std::pair<std::string, std::string>, NamedChange> byName;
+    const auto changeOf = [&](const std::string& kind, const std::string& name) -> NamedChange& {
+        return byName.try_emplace({kind, withoutSpaces(name)}, NamedChange{kind, name}).first->second;
     };
     for (std::size_t side = 0; side < traces.size(); ++side) {
         const Trace& trace = *traces[side];
         for (const KindTraits& each : eventKinds) {
             for (const Total& total : each.comparedAs.empty() ? std::vector<Total>() : trace.totals(each.kind))
-                changeOf(std::string(each.comparedAs), commonName(trace, trace.signature(total.signature)))
+                changeOf(std::string(each.comparedAs), commonNameOf(trace, trace.signature(total.signature)))
                     .totals[side]
                     .add(total);
         }
@@ -53,11 +39,12 @@ std::vector<Change> changesBetween(const std::array<const Trace*, 2>& traces)
             changeOf("gpu", "idle").totals[side].add({.time = use.idle()});
         }
     }
-    std::vector<Change> changes;
+    std::vector<NamedChange> changes;
     changes.reserve(byName.size());
     for (auto& [key, change] : byName)
         changes.push_back(std::move(change));
-    std::ranges::stable_sort(changes, std::greater(), [](const Change& change) { return std::abs(change.time()); });
+    std::ranges::stable_sort(changes, std::greater(),
+                             [](const NamedChange& change) { return std::abs(change.time()); });
     return changes;
 }
 
@@ -66,7 +53,7 @@ std::vector<Change> changesBetween(const std::array<const Trace*, 2>& traces)
 Table comparisonTable(const Trace& before, const Trace& after)
 {
     std::vector<Table::Row> rows;
-    for (const Change& change : changesBetween({&before, &after})) {
+    for (const NamedChange& change : changesBetween({&before, &after})) {
         const auto& [old, now] = change.totals;
         const auto calls = [&](auto count) { return change.kind == "gpu" ? Cell() : Cell(count); };
         rows.push_back({change.kind, change.name, old.time, now.time, change.time(),

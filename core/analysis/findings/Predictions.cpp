@@ -1,0 +1,93 @@
+#include "core/analysis/findings/Predictions.h"
+
+#include "core/analysis/findings/Evidence.h"
+#include "core/analysis/run/HostLink.h"
+
+namespace warpline {
+namespace {
+
+/// The change that stands for each kind of remedy. Empty where none does.
+struct Remedies {
+    const Trace& trace;
+    const Fault& found;
+
+    Change operator()(const fault::BlockingCall& facts) const
+    {
+        const Signature& gap = trace.signature(facts.gaps.longest.signature);
+        return change::noWaits([name = trace.text(gap.resultName),
+                                site = callSiteOf(trace.frames(gap.stack))](const Trace& whole, const Signature& call) {
+            return whole.text(call.name) == name && callSiteOf(whole.frames(call.stack)) == site;
+        });
+    }
+    Change operator()(const fault::LaunchBound& /*facts*/) const { return change::graphs(); }
+    Change operator()(const fault::Allocation& /*facts*/) const
+    {
+        return change::noCalls({CallRole::Allocate, CallRole::Free});
+    }
+    Change operator()(const fault::HostFunction& facts) const
+    {
+        const ThreadState state = facts.blame.state;
+        return facts.blame.site == 0
+                   ? Change()
+                   : change::noHostFunction(facts.blame.site, isWorking(state) ? std::nullopt : std::optional(state));
+    }
+    Change operator()(const fault::PageableCopies& facts) const
+    {
+        return change::pinned(facts.bestRate * HostLink::usualShare);
+    }
+    Change operator()(const fault::CopyBound& facts) const
+    {
+        return facts.isRoundTrip ? change::noCopies(HostCopies::smallSize) : Change();
+    }
+    Change operator()(const fault::SmallGrids& facts) const
+    {
+        return change::shorterWork([all = std::set(facts.signatures.begin(), facts.signatures.end())](
+                                       const Trace& /*whole*/, SignatureId id) { return all.contains(id); },
+                                   shareLeftOf(facts.time));
+    }
+
+    template <typename Facts>
+    Change operator()(const Facts& facts) const
+    {
+        if constexpr (std::is_base_of_v<fault::TellingKernels, Facts>)
+            return change::shorterWork(
+                [isAmong = facts.isAmong](const Trace& whole, SignatureId id) {
+                    return isAmong(whole.text(whole.signature(id).name));
+                },
+                1 - facts.share);
+        else
+            return {};
+    }
+
+    double shareLeftOf(Time time) const
+    {
+        return std::max(1 - (static_cast<double>(found.saving) / static_cast<double>(std::max<Time>(time, 1))), 0.0);
+    }
+};
+
+} // namespace
+
+std::optional<Time> Predictor::savingOf(std::span<const Fault> faults, const Progress& progress)
+{
+    constexpr std::uint64_t mostEvents = 200'000;
+    std::vector<Change> changes;
+    for (const Fault& each : faults) {
+        changes.push_back(each.steps == 0 ? Change() : std::visit(Remedies{m_trace, each}, each.facts));
+        if (!changes.back())
+            return std::nullopt;
+    }
+    if (!m_simulation)
+        m_simulation.emplace(m_trace, mostEvents, progress);
+    const auto isOfOther = [&](const Fault& each) {
+        return m_trace.trackOf(each.example).process != m_simulation->graph().process;
+    };
+    if (m_simulation->steps().empty() || std::ranges::any_of(faults, isOfOther))
+        return std::nullopt;
+    const Prediction prediction = m_simulation->predict(changes);
+    // A fault of few steps may lie outside those that are replayed.
+    if (std::ranges::count(prediction.changed, 0U) > 0)
+        return std::nullopt;
+    return std::max(prediction.stepSaving, Time{0});
+}
+
+} // namespace warpline

@@ -1,0 +1,432 @@
+#include "core/analysis/path/Changes.h"
+
+#include "core/analysis/steps/RunPhases.h"
+#include "core/query/OperatorTracker.h"
+#include "core/query/Signatures.h"
+
+#include <ranges>
+
+namespace warpline {
+namespace {
+
+Time scaled(Time time, double share)
+{
+    return static_cast<Time>(std::min(static_cast<double>(time) * share, static_cast<double>(timeLimit)));
+}
+
+/// A test that is made once for each key.
+class Remembered {
+public:
+    explicit Remembered(std::function<bool(std::uint32_t)> test) : m_test(std::move(test)) {}
+
+    bool operator()(std::uint32_t key)
+    {
+        if (key < m_answers.size() && m_answers[key])
+            return m_answers[key] == true;
+        const bool answer = m_test(key); // It throws for a key that the trace lacks.
+        m_answers.resize(std::max(m_answers.size(), key + std::size_t{1}));
+        m_answers[key] = answer;
+        return answer;
+    }
+
+private:
+    std::function<bool(std::uint32_t)> m_test;
+    std::vector<std::optional<bool>> m_answers;
+};
+
+/// One change at work.
+class Editor {
+public:
+    Editor(const Trace& changed, const TaskGraph& tasks, Timings& timings)
+        : trace(changed), graph(tasks), signatures(changed), m_timings(timings)
+    {
+    }
+
+    auto work() const { return std::views::iota(TaskId{0}, graph.workCount); }
+    auto host() const { return std::views::iota(graph.workCount, static_cast<TaskId>(graph.tasks.size())); }
+    const Signature& signatureOf(TaskId task) { return signatures.of(graph.eventOf(task)); }
+    bool isCall(TaskId task) const { return task >= graph.workCount && graph.tasks[task].kind != TaskKind::HostCode; }
+    Remembered remembering(const SignatureTest& test) const
+    {
+        return Remembered([this, test](SignatureId id) { return test(trace, trace.signature(id)); });
+    }
+
+    Time duration(TaskId task) const { return m_timings.durations[task]; }
+    void set(TaskId task, Time duration)
+    {
+        m_timings.durations[task] = std::max(duration, Time{0});
+        ++count;
+    }
+    void limit(TaskId task, Time longest) { set(task, std::min(duration(task), longest)); }
+    void editEdges(TaskId task, auto latencyOf)
+    {
+        for (std::uint32_t edge = graph.firstEdges[task]; edge < graph.firstEdges[task + 1]; ++edge) {
+            if (Time& latency = m_timings.latencies[edge]; latency != Timings::removed)
+                latency = latencyOf(graph.edges[edge].kind, latency);
+        }
+    }
+    void removeEdges(TaskId task, Dependency unwanted)
+    {
+        editEdges(task, [&](Dependency kind, Time latency) { return kind == unwanted ? Timings::removed : latency; });
+    }
+    void limitLatencies(TaskId task)
+    {
+        editEdges(task, [&](Dependency kind, Time latency) {
+            return kind == Dependency::Callback ? latency : std::min(latency, graph.usualLatency(kind));
+        });
+    }
+    bool has(TaskId task, Dependency kind) const
+    {
+        return std::ranges::count(graph.edgesOf(task), kind, &TaskEdge::kind) > 0;
+    }
+    /// The task that queued some work.
+    std::optional<TaskId> launchOf(TaskId task) const
+    {
+        const std::span<const TaskEdge> edges = graph.edgesOf(task);
+        const auto edge = std::ranges::find(edges, Dependency::Launch, &TaskEdge::kind);
+        return edge == edges.end() ? std::nullopt : std::optional(edge->from);
+    }
+    /// The rest of a call, if it has one.
+    std::optional<TaskId> returnOf(TaskId call) const
+    {
+        return call + 1 < graph.tasks.size() && graph.tasks[call + 1].kind == TaskKind::Return ? std::optional(call + 1)
+                                                                                               : std::nullopt;
+    }
+
+    /// The part of some host code whose samples pass. Time without a stack is shared like the rest.
+    double shareOf(TaskId task, Remembered& passes)
+    {
+        Time sampled = 0;
+        Time passed = 0;
+        for (const HostShare& share : graph.sharesOf(task)) {
+            if (signatures.of({.signature = share.sample}).stack.id == 0)
+                continue;
+            sampled += share.range.duration();
+            passed += passes(share.sample) ? share.range.duration() : 0;
+        }
+        return passed == 0 ? 0 : static_cast<double>(passed) / static_cast<double>(sampled);
+    }
+
+    /// The time within functions of those names, in one state or in any.
+    void shortenFunctions(const NameTest& names, std::optional<ThreadState> state, double remains)
+    {
+        HostStacks stacks(trace);
+        Remembered isWithin = remembering([&](const Trace& /*trace*/, const Signature& sample) {
+            return (!state || stateOf(sample) == state) &&
+                   std::ranges::any_of(stacks.ownFrames(sample.stack.id),
+                                       [&](StackId frame) { return names(stacks.frameOf(frame).function); });
+        });
+        for (const TaskId task : host()) {
+            if (const double share = isCall(task) ? 0 : shareOf(task, isWithin); share > 0)
+                set(task, scaled(duration(task), 1 - (share * (1 - remains))));
+        }
+    }
+
+    const Trace& trace;
+    const TaskGraph& graph;
+    Signatures signatures;
+    std::uint64_t count = 0;
+
+private:
+    Timings& m_timings;
+};
+
+Change changeOf(std::function<void(Editor&)> edit)
+{
+    return [own = std::move(edit)](const Trace& trace, const TaskGraph& graph, Timings& timings) {
+        Editor editor(trace.whole(), graph, timings);
+        own(editor);
+        return editor.count;
+    };
+}
+
+/// By work: whether an operator or module of those names launched it.
+std::vector<bool> workOfOperators(const Editor& editor, const NameTest& names)
+{
+    const Trace& trace = editor.trace;
+    std::vector<bool> isMeant(editor.graph.workCount);
+    if (!hasOperators(trace))
+        return isMeant;
+    OperatorTracker tracker(trace, editor.graph.range);
+    Remembered isOperator([&](SignatureId id) { return names(operatorNameOf(trace, trace.signature(id))); });
+    Remembered isInModule([&](StackId stack) {
+        return std::ranges::any_of(tracker.sites().modulesOf(stack),
+                                   [&](StackId module) { return names(tracker.sites().modulePathOf(module)); });
+    });
+    for (const TaskId work : editor.work()) {
+        const std::optional<TaskId> launch = editor.launchOf(work);
+        const OperatorTracker::Call inner =
+            tracker.launcherOf(editor.graph.eventOf(work), launch ? &editor.graph.eventOf(*launch) : nullptr);
+        isMeant[work] = inner && isInModule(inner->stack);
+        for (const OperatorCall* call = inner.get(); call && !isMeant[work]; call = call->parent.get())
+            isMeant[work] = isOperator(call->event.signature);
+    }
+    return isMeant;
+}
+
+bool canBeInGraph(const Editor& editor, TaskId call)
+{
+    const CallRole role = editor.graph.tasks[call].role;
+    const std::optional<TaskId> rest = editor.returnOf(call);
+    return (role == CallRole::Launch || role == CallRole::AsyncCopy || role == CallRole::Other ||
+            role == CallRole::HostFunction) &&
+           !(rest && editor.has(*rest, Dependency::Wait));
+}
+
+std::vector<Time> startsOfStepsIn(const Trace& trace, const TaskGraph& graph)
+{
+    std::vector<Time> starts;
+    if (const std::optional<TrackId> view = stepsViewOf(trace, graph.process)) {
+        for (EventCursor cursor(trace, std::array{*view}, graph.range); const Event* step = cursor.next();)
+            starts.push_back(step->start);
+    }
+    return starts;
+}
+
+void captureGraphs(Editor& editor)
+{
+    const std::vector<Time> startsOfSteps = startsOfStepsIn(editor.trace, editor.graph);
+    HostStacks stacks(editor.trace);
+    Remembered isOfFramework = editor.remembering([&](const Trace& /*trace*/, const Signature& sample) {
+        const HostStacks::Gist& gist = stacks.gistOf(sample.stack.id);
+        return gist.activity == HostActivity::Other && gist.python != 0 &&
+               isOfPyTorch(innermostOf(editor.trace, gist.python));
+    });
+    std::vector<bool> beginsStep(editor.graph.tasks.size());
+    auto step = startsOfSteps.begin();
+    for (const TaskId work : editor.work()) {
+        const std::optional<TaskId> launch = editor.launchOf(work);
+        if (!launch || !canBeInGraph(editor, *launch))
+            continue;
+        const auto next = std::upper_bound(step, startsOfSteps.end(), editor.graph.tasks[work].range.start);
+        beginsStep[*launch] = std::exchange(step, next) != next;
+        editor.editEdges(work, [&](Dependency kind, Time latency) {
+            return kind == Dependency::Callback
+                       ? latency
+                       : std::min(latency,
+                                  editor.graph.usualLatency(kind == Dependency::Stream ? Dependency::GraphEdge : kind));
+        });
+    }
+    bool isInGraph = false;
+    for (const TaskId call : editor.host()) {
+        if (editor.graph.tasks[call].kind != TaskKind::Call)
+            continue;
+        const bool goesOn = std::exchange(isInGraph, canBeInGraph(editor, call));
+        if (!isInGraph)
+            continue;
+        const TaskId before = call - 1;
+        editor.set(before, editor.duration(before) < longestCodeInGraph
+                               ? 0
+                               : scaled(editor.duration(before), 1 - editor.shareOf(before, isOfFramework)));
+        editor.set(call, goesOn && !beginsStep[call] ? 0 : graphLaunchCost);
+        editor.removeEdges(call, Dependency::FullQueue);
+        if (const std::optional<TaskId> rest = editor.returnOf(call))
+            editor.set(*rest, 0);
+    }
+}
+
+void dropCopiedValue(Editor& editor, TaskId returning)
+{
+    constexpr std::uint64_t fewBytes = 1024;
+    for (const TaskEdge& edge : editor.graph.edgesOf(returning)) {
+        if (edge.kind != Dependency::Wait || editor.launchOf(edge.from) != returning - 1 ||
+            editor.graph.eventOf(edge.from).amount > fewBytes)
+            continue;
+        editor.set(returning - 1, 0);
+        editor.set(edge.from, 0);
+        editor.editEdges(edge.from, [](Dependency /*kind*/, Time latency) { return std::min(latency, Time{0}); });
+    }
+}
+
+void removeWaits(Editor& editor, const SignatureTest& isMeant)
+{
+    const TaskGraph& graph = editor.graph;
+    Remembered passes = editor.remembering(isMeant);
+    const auto mayWait = [&](std::uint32_t event) { return event >= graph.workCount && event < graph.events.size(); };
+    for (const TaskId task : editor.host()) {
+        const std::uint32_t event = graph.tasks[task].event;
+        const CallRole role = graph.tasks[task].role;
+        if (!isMeant && !editor.isCall(task))
+            editor.removeEdges(task, Dependency::Wait);
+        if (graph.tasks[task].kind != TaskKind::Return || !(isSynchronize(role) || isCopy(role)) ||
+            !editor.has(task, Dependency::Wait))
+            continue;
+        // A framework reads a value with a copy and a synchronise.
+        const auto isNamed = [&](std::uint32_t each) {
+            return mayWait(each) && graph.events[each].track == graph.events[event].track &&
+                   distance(graph.events[each], each < event ? graph.events[event].start : graph.events[event].end) <
+                       50 * microsecond &&
+                   passes(graph.events[each].signature);
+        };
+        if (!isMeant || isNamed(event) || isNamed(event - 1) || isNamed(event + 1)) {
+            editor.removeEdges(task, Dependency::Wait);
+            editor.set(task, 0);
+            if (isMeant && isCopy(role))
+                dropCopiedValue(editor, task);
+        }
+    }
+}
+
+bool isHostCopy(const Signature& work)
+{
+    const auto direction = static_cast<CopyDirection>(work.subtype);
+    return work.kind == EventKind::Copy && direction != CopyDirection::Unknown &&
+           direction <= CopyDirection::ArrayToHost;
+}
+
+/// Without the staging that its call does.
+void shortenCopy(Editor& editor, TaskId copy, Time duration, bool stillWaits)
+{
+    editor.limit(copy, duration);
+    editor.limitLatencies(copy);
+    const std::optional<TaskId> call = editor.launchOf(copy);
+    if (!call)
+        return;
+    editor.limit(*call, editor.graph.usualLaunch);
+    if (const std::optional<TaskId> rest = editor.returnOf(*call)) {
+        editor.limit(*rest, editor.graph.usualLaunch);
+        editor.editEdges(*rest, [](Dependency /*kind*/, Time latency) { return std::max(latency, Time{0}); });
+        if (!stillWaits || editor.graph.tasks[*call].role == CallRole::AsyncCopy)
+            editor.removeEdges(*rest, Dependency::Wait);
+    }
+}
+
+} // namespace
+
+Change change::faster(NameTest names, double factor)
+{
+    return changeOf([names = std::move(names), remains = 1 / factor](Editor& editor) {
+        Remembered isNamed =
+            editor.remembering([&](const Trace& trace, const Signature& each) { return names(trace.text(each.name)); });
+        const std::vector<bool> isOfOperator = workOfOperators(editor, names);
+        for (const TaskId work : editor.work()) {
+            if (isOfOperator[work] || isNamed(editor.graph.eventOf(work).signature))
+                editor.set(work, scaled(editor.duration(work), remains));
+        }
+        if (editor.count == 0)
+            editor.shortenFunctions(names, std::nullopt, remains);
+    });
+}
+
+Change change::shorterWork(std::function<bool(const Trace& trace, SignatureId signature)> isMeant, double share)
+{
+    return changeOf([isMeant = std::move(isMeant), share](Editor& editor) {
+        Remembered passes([&](SignatureId id) { return isMeant(editor.trace, id); });
+        for (const TaskId work : editor.work()) {
+            if (passes(editor.graph.eventOf(work).signature))
+                editor.set(work, scaled(editor.duration(work), share));
+        }
+    });
+}
+
+Change change::graphs()
+{
+    return changeOf(captureGraphs);
+}
+
+Change change::noWaits(SignatureTest isMeant)
+{
+    return changeOf([isMeant = std::move(isMeant)](Editor& editor) { removeWaits(editor, isMeant); });
+}
+
+Change change::noCalls(std::vector<CallRole> roles)
+{
+    return changeOf([roles = std::move(roles)](Editor& editor) {
+        for (const TaskId task : editor.host()) {
+            if (editor.isCall(task) && std::ranges::count(roles, editor.graph.tasks[task].role) > 0) {
+                editor.set(task, 0);
+                editor.removeEdges(task, Dependency::Wait);
+                editor.removeEdges(task, Dependency::FullQueue);
+            }
+        }
+    });
+}
+
+Change change::noCopies(std::uint64_t leastBytes)
+{
+    return changeOf([leastBytes](Editor& editor) {
+        for (const TaskId work : editor.work()) {
+            if (isHostCopy(editor.signatureOf(work)) && editor.graph.eventOf(work).amount >= leastBytes)
+                shortenCopy(editor, work, 0, false);
+        }
+    });
+}
+
+Change change::pinned(double rate)
+{
+    return changeOf([rate](Editor& editor) {
+        for (const TaskId work : editor.work()) {
+            if (const Signature& copy = editor.signatureOf(work); isHostCopy(copy) && isPageable(copy))
+                shortenCopy(editor, work,
+                            (2 * microsecond) +
+                                scaled(second, static_cast<double>(editor.graph.eventOf(work).amount) / rate),
+                            true);
+        }
+    });
+}
+
+Change change::noHostCode()
+{
+    return changeOf([](Editor& editor) {
+        for (const TaskId task : editor.host()) {
+            if (!editor.isCall(task))
+                editor.set(task, 0);
+        }
+    });
+}
+
+Change change::noHostFunction(StackId site, std::optional<ThreadState> state)
+{
+    return changeOf([site, state](Editor& editor) {
+        const std::string function = HostStacks(editor.trace).frameOf(site).function;
+        editor.shortenFunctions([&](const std::string& name) { return name == function; }, state, 0);
+    });
+}
+
+Change change::noProfiler()
+{
+    return changeOf([](Editor& editor) {
+        const TaskGraph& graph = editor.graph;
+        const Time ofCall = scaled(graph.usualLaunch, profilersShareOfLaunch);
+        for (const TaskId task : editor.host()) {
+            if (graph.tasks[task].kind != TaskKind::Call)
+                continue;
+            const Time ofQueuing = std::min(ofCall, editor.duration(task));
+            editor.set(task, editor.duration(task) - ofQueuing);
+            if (const std::optional<TaskId> rest = editor.returnOf(task))
+                editor.set(*rest, editor.duration(*rest) - (ofCall - ofQueuing));
+        }
+        for (const TaskId work : editor.work()) {
+            editor.editEdges(work, [](Dependency kind, Time latency) {
+                return kind == Dependency::Launch ? latency
+                                                  : latency - std::clamp(latency, Time{0}, profilersCostForKernel);
+            });
+        }
+    });
+}
+
+Change change::meanLatencies()
+{
+    return changeOf([](Editor& editor) {
+        const TaskGraph& graph = editor.graph;
+        const auto keyOf = [&](TaskId work) {
+            return std::pair(graph.edgesOf(work).front().kind, graph.eventOf(work).signature);
+        };
+        std::map<std::pair<Dependency, SignatureId>, std::pair<double, double>> sums;
+        auto linked = editor.work() | std::views::filter([&](TaskId work) { return !graph.edgesOf(work).empty(); });
+        for (const TaskId work : linked) {
+            auto& [time, count] = sums[keyOf(work)];
+            time += static_cast<double>(graph.edgesOf(work).front().latency);
+            ++count;
+        }
+        for (const TaskId work : linked) {
+            const auto [time, count] = sums[keyOf(work)];
+            editor.editEdges(work, [isFirst = true, mean = static_cast<Time>(time / count)](Dependency /*kind*/,
+                                                                                            Time latency) mutable {
+                return std::exchange(isFirst, false) ? mean : latency;
+            });
+        }
+    });
+}
+
+} // namespace warpline

@@ -1,0 +1,201 @@
+#include "core/analysis/path/PathTimes.h"
+
+#include "core/query/HostStacks.h"
+#include "core/query/Signatures.h"
+
+#include <map>
+
+namespace warpline {
+namespace {
+
+/// How much of `range` lies in the steps, which are in order.
+Time partInSteps(std::span<const TimeRange> steps, TimeRange range)
+{
+    Time time = 0;
+    for (auto step = std::ranges::upper_bound(steps, range.start, {}, &TimeRange::end);
+         step != steps.end() && step->start < range.end; ++step)
+        time += step->within(range).duration();
+    return time;
+}
+
+std::vector<TimeRange> joined(std::span<const TimeRange> steps)
+{
+    std::vector<TimeRange> stretches;
+    for (const TimeRange step : steps) {
+        if (!stretches.empty() && stretches.back().end == step.start)
+            stretches.back().end = step.end;
+        else
+            stretches.push_back(step);
+    }
+    return stretches;
+}
+
+class PathSummer {
+public:
+    explicit PathSummer(const Simulation& simulation)
+        : m_trace(simulation.trace().whole()),
+          m_graph(simulation.graph()),
+          m_steady(joined(simulation.steps())),
+          m_signatures(m_trace),
+          m_stacks(m_trace)
+    {
+    }
+
+    std::vector<PathTime> sum(std::span<const PathPiece> path) &&
+    {
+        for (TaskId task = 0; task < m_graph.tasks.size(); ++task) {
+            const Task& each = m_graph.tasks[task];
+            // A call's total has the time that it waited.
+            if (each.kind != TaskKind::Return)
+                add(task, each.kind == TaskKind::Call ? m_graph.eventOf(task).range() : each.range, false);
+            if (const std::span<const TaskEdge> edges = m_graph.edgesOf(task);
+                !edges.empty() && edges.front().latency > 0)
+                addTo(rowOfLatency(task), task, {each.range.start - edges.front().latency, each.range.start}, false);
+        }
+        for (const PathPiece& piece : path) {
+            if (piece.latencyOf)
+                addTo(rowOfLatency(piece.task), piece.task, piece.range, true);
+            else
+                add(piece.task, piece.range, true);
+        }
+        std::vector<PathTime> all;
+        for (auto& [key, row] : m_rows) {
+            if (row.first.total > 0 || row.first.onPath > 0)
+                all.push_back(std::move(row.first));
+        }
+        std::ranges::stable_sort(all, std::greater(),
+                                 [](const PathTime& each) { return std::pair(each.onPath, each.total); });
+        return all;
+    }
+
+private:
+    using Row = std::pair<PathTime, Time>; ///< With its longest piece.
+
+    Row& rowOf(PathTime blank)
+    {
+        auto key = std::tuple(blank.part, blank.kind, blank.name);
+        return m_rows.try_emplace(std::move(key), std::move(blank), -1).first->second;
+    }
+
+    Row& rowOfLatency(TaskId task)
+    {
+        constexpr Time longestUsual = 50 * microsecond;
+        const TaskEdge& edge = m_graph.edgesOf(task).front();
+        PathPart part = edge.kind == Dependency::Launch ? PathPart::LaunchLatency : PathPart::Turnaround;
+        if (edge.kind == Dependency::Callback)
+            part = PathPart::Callback;
+        else if (edge.latency > longestUsual)
+            part = isPageable(m_signatures.of(m_graph.eventOf(task))) ? PathPart::Staging : PathPart::Unexplained;
+        return rowOf({part});
+    }
+
+    void add(TaskId task, TimeRange range, bool isOnPath)
+    {
+        if (m_graph.tasks[task].kind == TaskKind::HostCode) {
+            addHostCode(task, range, isOnPath);
+            return;
+        }
+        const Event& event = m_graph.eventOf(task);
+        Row*& row = m_bySignature[event.signature];
+        if (!row)
+            row = &rowOf({task < m_graph.workCount ? PathPart::Work : PathPart::Call, m_signatures.of(event).kind,
+                          m_trace.nameOf(event)});
+        addTo(*row, task, range, isOnPath);
+    }
+
+    void addHostCode(TaskId task, TimeRange range, bool isOnPath)
+    {
+        for (const HostShare& share : m_graph.sharesOf(task)) {
+            const StackId site = m_stacks.siteOf(m_signatures.of({.signature = share.sample}).stack.id);
+            if (site == 0 || !share.range.touches(range))
+                continue;
+            const TimeRange part = share.range.within(range);
+            addTo(m_unnamed, task, {std::exchange(range.start, part.end), part.start}, isOnPath);
+            Row*& row = m_bySite[site];
+            if (!row)
+                row = &rowOf({.part = PathPart::HostFunction, .name = m_stacks.frameOf(site).function, .site = site});
+            addTo(*row, task, part, isOnPath);
+        }
+        addTo(m_unnamed, task, range, isOnPath);
+    }
+
+    void addTo(Row& row, TaskId task, TimeRange range, bool isOnPath) const
+    {
+        if (!range.touches(m_graph.range))
+            return;
+        range = range.within(m_graph.range);
+        auto& [sum, longest] = row;
+        Time& all = isOnPath ? sum.onPath : sum.total;
+        Time& steady = isOnPath ? sum.steadyOnPath : sum.steadyTotal;
+        const Time inSteps = partInSteps(m_steady, range);
+        all = saturatedSum(all, range.duration());
+        steady = saturatedSum(steady, inSteps);
+        if (const Time weight = isOnPath ? 1 + (m_steady.empty() ? range.duration() : inSteps) : 0; weight > longest) {
+            longest = weight;
+            sum.example = m_graph.eventOf(task);
+        }
+    }
+
+    const Trace& m_trace;
+    const TaskGraph& m_graph;
+    std::vector<TimeRange> m_steady;
+    Signatures m_signatures;
+    HostStacks m_stacks;
+    std::map<std::tuple<PathPart, EventKind, std::string>, Row> m_rows;
+    Row& m_unnamed = rowOf({PathPart::HostCode});
+    std::unordered_map<SignatureId, Row*> m_bySignature;
+    std::unordered_map<StackId, Row*> m_bySite;
+};
+
+} // namespace
+
+std::vector<PathTime> pathTimesOf(const Simulation& simulation, std::span<const PathPiece> path)
+{
+    return PathSummer(simulation).sum(path);
+}
+
+Time heldBackFor(const TaskGraph& graph, TaskId work)
+{
+    const std::span<const TaskEdge> edges = graph.edgesOf(work);
+    if (edges.empty() || edges.front().kind < Dependency::DefaultStream)
+        return 0;
+    // No more than the other work took, since that alone is what it could have overlapped.
+    const TimeRange other = graph.tasks[edges.front().from].range;
+    Time ready = other.start;
+    for (const TaskEdge& edge : edges) {
+        if (edge.kind < Dependency::DefaultStream)
+            ready = std::max(ready, graph.tasks[edge.from].range.end + edge.latency);
+    }
+    return std::max(std::min(other.end, graph.tasks[work].range.start) - ready, Time{0});
+}
+
+std::vector<MissedOverlap> missedOverlapsOf(const Simulation& simulation)
+{
+    const Trace& trace = simulation.trace().whole();
+    const TaskGraph& graph = simulation.graph();
+    const std::vector<TimeRange> steady = joined(simulation.steps());
+    std::map<std::tuple<Dependency, std::string_view, std::string_view>, std::pair<MissedOverlap, Time>> found;
+    for (TaskId work = 0; work < graph.workCount; ++work) {
+        const Time held = heldBackFor(graph, work);
+        const Event& event = graph.eventOf(work);
+        if (held == 0 || event.start < graph.range.start)
+            continue;
+        const TaskEdge& edge = graph.edgesOf(work).front();
+        auto& [sum, longest] = found[{edge.kind, trace.nameOf(event), trace.nameOf(graph.eventOf(edge.from))}];
+        sum = {edge.kind,
+               held > longest ? event : sum.work,
+               held > longest ? graph.eventOf(edge.from) : sum.holder,
+               sum.count + 1,
+               saturatedSum(sum.held, held),
+               saturatedSum(sum.steadyHeld, partInSteps(steady, {event.start - held, event.start}))};
+        longest = std::max(longest, held);
+    }
+    std::vector<MissedOverlap> all;
+    all.reserve(found.size());
+    for (const auto& [key, each] : found)
+        all.push_back(each.first);
+    std::ranges::stable_sort(all, std::greater(), &MissedOverlap::held);
+    return all;
+}
+
+} // namespace warpline

@@ -1,0 +1,138 @@
+#include "core/analysis/path/ProcessActivity.h"
+
+#include "core/query/Queries.h"
+#include "core/query/Signatures.h"
+#include "core/store/EventCursor.h"
+
+#include <set>
+
+namespace warpline {
+namespace {
+
+class ActivityReader {
+public:
+    ActivityReader(const Trace& trace, std::uint32_t process, TimeRange range, const Progress& progress)
+        : m_trace(trace), m_process(process), m_progress(progress), m_signatures(trace), m_all{range}
+    {
+    }
+
+    ProcessActivity read() &&
+    {
+        reachBackToLaunches();
+        walk({TrackKind::Stream}, [&](const Event& work) {
+            if (work.start >= m_all.range.start && isWork(m_signatures.of(work).kind))
+                m_all.work.push_back(work);
+        });
+        walk({TrackKind::RuntimeApi, TrackKind::DriverApi}, [&](const Event& call) { addCall(call); });
+        std::ranges::sort(m_byCorrelation);
+        joinWork();
+        walk({TrackKind::Synchronization}, [&](const Event& record) {
+            if (const std::uint32_t call = callWith(record.correlation); call != ProcessActivity::none) {
+                m_all.calls[call].record = static_cast<std::uint32_t>(m_all.records.size());
+                m_all.records.push_back(record);
+            }
+        });
+        readSamples();
+        return std::move(m_all);
+    }
+
+private:
+    void walk(std::initializer_list<TrackKind> kinds, const auto& visit) const
+    {
+        EventCursor cursor(m_trace, tracksOfKinds(m_trace, kinds, m_process), m_all.range);
+        for (std::uint64_t done = 0; const Event* event = cursor.next(); ++done) {
+            if (m_progress && done % 16384 == 0)
+                m_progress(0);
+            visit(*event);
+        }
+    }
+
+    void reachBackToLaunches()
+    {
+        EventCursor cursor(m_trace, tracksOfKinds(m_trace, {TrackKind::Stream}, m_process), m_all.range);
+        const Event* first = cursor.next();
+        if (const std::optional<Event> call = first ? launchOf(m_trace, *first).call : std::nullopt)
+            m_all.range.start = std::min(m_all.range.start, call->start);
+    }
+
+    void addCall(const Event& call)
+    {
+        const CallRole role = m_signatures.roleOf(call);
+        if (role == CallRole::Query && m_trace.nameOf(call).ends_with("Query"))
+            m_polling.insert(m_trace.trackOf(call).thread);
+        if (role == CallRole::Query || call.start < m_all.range.start)
+            return;
+        const auto index = static_cast<std::uint32_t>(m_all.calls.size());
+        const auto [entry, isNew] = m_threads.try_emplace(m_trace.trackOf(call).thread, index);
+        std::uint32_t& last = entry->second;
+        if (isNew) {
+            m_all.calls.push_back({call, role, static_cast<std::uint32_t>(m_threads.size() - 1)});
+        } else if (const Time lastEnd = m_all.calls[last].event.end; call.start + (call.duration() / 2) >= lastEnd) {
+            m_all.calls[last].next = index;
+            m_all.calls[last].event.end = std::min(lastEnd, call.start); // Times may have been rounded.
+            const bool followsPoll =
+                m_polling.erase(entry->first) > 0 || m_all.calls[last].role == CallRole::HostFunction;
+            m_all.calls.push_back(
+                {.event = call, .role = role, .thread = m_all.calls[last].thread, .followsPoll = followsPoll});
+            last = index;
+        }
+        if (call.correlation != 0)
+            m_byCorrelation.emplace_back(call.correlation, last);
+    }
+
+    std::uint32_t callWith(std::uint64_t correlation) const
+    {
+        const auto found = std::ranges::lower_bound(m_byCorrelation, std::pair(correlation, std::uint32_t{0}));
+        return found != m_byCorrelation.end() && found->first == correlation ? found->second : ProcessActivity::none;
+    }
+
+    void joinWork()
+    {
+        m_all.callOf.resize(m_all.work.size());
+        m_all.nextWork.resize(m_all.work.size(), ProcessActivity::none);
+        // The nodes inside a conditional node have no correlation. They belong to the graph that is running.
+        std::uint32_t lastGraph = ProcessActivity::none;
+        for (std::size_t index = 0; const Event& work : m_all.work) {
+            std::uint32_t& call = m_all.callOf[index++] = callWith(work.correlation);
+            if (m_signatures.of(work).graph != 0)
+                lastGraph = call = work.correlation == 0 ? lastGraph : call;
+        }
+        for (auto index = static_cast<std::uint32_t>(m_all.work.size()); index-- > 0;) {
+            if (const std::uint32_t call = m_all.callOf[index]; call != ProcessActivity::none)
+                m_all.nextWork[index] = std::exchange(m_all.calls[call].firstWork, index);
+        }
+    }
+
+    void readSamples()
+    {
+        m_all.samples.resize(m_threads.size());
+        for (const TrackId track : tracksOfKinds(m_trace, {TrackKind::HostSamples}, m_process)) {
+            const auto thread = m_threads.find(m_trace.catalog().tracks[track].thread);
+            if (thread == m_threads.end())
+                continue;
+            std::vector<Event>& samples = m_all.samples[m_all.calls[thread->second].thread];
+            for (EventCursor cursor(m_trace, std::array{track}, m_all.range); const Event* sample = cursor.next();) {
+                if (samples.empty() || sample->start >= samples.back().end)
+                    samples.push_back(*sample);
+            }
+        }
+    }
+
+    const Trace& m_trace;
+    std::uint32_t m_process;
+    const Progress& m_progress;
+    Signatures m_signatures;
+    ProcessActivity m_all;
+    std::map<std::uint64_t, std::uint32_t> m_threads; ///< The last call of each.
+    std::set<std::uint64_t> m_polling;                ///< The threads that have polled since then.
+    std::vector<std::pair<std::uint64_t, std::uint32_t>> m_byCorrelation;
+};
+
+} // namespace
+
+ProcessActivity readActivity(const Trace& trace, std::uint32_t process, TimeRange range, const Progress& progress)
+{
+    return ActivityReader(trace, process, range, progress).read();
+}
+
+} // namespace warpline

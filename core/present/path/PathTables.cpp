@@ -1,0 +1,197 @@
+#include "core/present/path/PathTables.h"
+
+#include "core/base/Units.h"
+#include "core/model/Names.h"
+#include "core/present/findings/Advice.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace warpline {
+namespace {
+
+constexpr std::string_view noPath = "No GPU work was recorded.";
+
+struct DependencyWords {
+    std::string_view key; ///< In reports. Never changes.
+    std::string_view meaning;
+};
+
+/// From Dependency::Launch on.
+DependencyWords wordsOfDependency(Dependency kind)
+{
+    constexpr std::array<DependencyWords, 10> all{{
+        {"launch", "Its launch call"},
+        {"stream", "The order of its stream"},
+        {"callback", "A host callback in its stream"},
+        {"graph", "The order of its graph"},
+        {"default-stream", "The legacy default stream and blocking streams take turns"},
+        {"event", "Its stream waited for an event"},
+        {"copy-engine", "Copies in one direction share an engine"},
+        {"no-room", "The GPU had no room for it"},
+        {"hardware-queue", "Its stream seems to share a hardware queue; see CUDA_DEVICE_MAX_CONNECTIONS"},
+        {"unknown", "It began as the other ended, and the trace does not tell why"},
+    }};
+    return all.at(static_cast<std::size_t>(kind) - static_cast<std::size_t>(Dependency::Launch));
+}
+
+/// Its kind and its name.
+std::pair<std::string, std::string> wordsOfPart(const PathTime& time)
+{
+    switch (time.part) {
+    case PathPart::Work:
+    case PathPart::Call: return {std::string(nameOf(time.kind)), time.name};
+    case PathPart::HostFunction: return {"host-function", time.name};
+    case PathPart::HostCode: return {"host-code", "Host code"};
+    case PathPart::LaunchLatency: return {"latency", "From a launch to its start"};
+    case PathPart::Turnaround: return {"latency", "From one piece of work to the next"};
+    case PathPart::Staging: return {"latency", "Staging of pageable copies"};
+    case PathPart::Callback: return {"callback", "Host callbacks"};
+    default: return {"unexplained", "Late starts that the trace does not explain"};
+    }
+}
+
+Time timeOfSteps(const Simulation& simulation)
+{
+    Time time = 0;
+    for (const TimeRange step : simulation.steps())
+        time = saturatedSum(time, step.duration());
+    return time;
+}
+
+Cell inOneStep(const Simulation& simulation, Time time)
+{
+    return simulation.steps().empty() ? Cell() : Cell(time / std::ssize(simulation.steps()));
+}
+
+} // namespace
+
+PathTable pathTable(const Simulation& simulation, std::vector<PathTime> times, bool isForPeople)
+{
+    const bool hasSteps = !simulation.steps().empty();
+    Time length = 0;
+    for (const PathTime& each : times)
+        length = saturatedSum(length, each.onPath);
+    if (isForPeople && hasSteps)
+        std::ranges::stable_sort(times, std::greater(),
+                                 [](const PathTime& each) { return std::pair(each.steadyOnPath, each.steadyTotal); });
+    const Time steady = timeOfSteps(simulation);
+    std::vector<Table::Row> rows;
+    std::vector<Event> examples;
+    for (const PathTime& each : times) {
+        const auto& [kind, name] = wordsOfPart(each);
+        rows.push_back({name, kind, inOneStep(simulation, each.steadyOnPath),
+                        cellOf(percentOf(each.steadyOnPath, steady)), inOneStep(simulation, each.steadyTotal),
+                        each.onPath, cellOf(percentOf(each.onPath, length)), each.total});
+        examples.push_back(each.example);
+    }
+    const auto ifSteps = [&](std::string_view title, std::string_view otherwise = "") {
+        return hasSteps ? title : otherwise;
+    };
+    return {Table::of({{"name", "Name", Unit::Name},
+                       {"kind", "Kind"},
+                       {"step_path_ns", ifSteps("On a step's path"), Unit::Duration},
+                       {"step_path_pct", ifSteps("Of the step"), Unit::Percent},
+                       {"step_total_ns", ifSteps("In a step"), Unit::Duration},
+                       {"path_ns", ifSteps("On the whole path", "On the path"), Unit::Duration},
+                       {"path_pct", ifSteps("", "Of the path"), Unit::Percent},
+                       {"total_ns", "Total", Unit::Duration}},
+                      std::move(rows), noPath),
+            std::move(examples)};
+}
+
+PathTable overlapTable(const Simulation& simulation)
+{
+    const Trace& trace = simulation.trace();
+    std::vector<Table::Row> rows;
+    std::vector<Event> examples;
+    for (const MissedOverlap& each : missedOverlapsOf(simulation)) {
+        const DependencyWords words = wordsOfDependency(each.reason);
+        rows.push_back({trace.nameOf(each.work), std::string(words.key),
+                        std::string(bareName(trace.nameOf(each.holder))), each.count, each.held,
+                        inOneStep(simulation, each.steadyHeld), each.work.start, std::string(words.meaning)});
+        examples.push_back(each.work);
+    }
+    return {Table::of({{"name", "Name", Unit::Name},
+                       {"reason"},
+                       {"behind", "Behind"},
+                       {"count", "Times", Unit::Count},
+                       {"held_ns", "Held back", Unit::Duration},
+                       {"step_held_ns", simulation.steps().empty() ? "" : "In a step", Unit::Duration},
+                       {"start_ns"},
+                       {"meaning", "Why"}},
+                      std::move(rows), "No work was recorded that had to wait for another stream's."),
+            std::move(examples)};
+}
+
+std::string sentenceOnPath(const Simulation& simulation, std::span<const PathTime> times)
+{
+    const bool hasSteps = !simulation.steps().empty();
+    const auto onPath = hasSteps ? &PathTime::steadyOnPath : &PathTime::onPath;
+    const auto total = hasSteps ? &PathTime::steadyTotal : &PathTime::total;
+    Time all = 0;
+    Time work = 0;
+    Time host = 0;
+    const PathTime* costliest = nullptr;
+    for (const PathTime& each : times) {
+        all = saturatedSum(all, each.*onPath);
+        work = saturatedSum(work, each.part == PathPart::Work ? each.*onPath : 0);
+        host = saturatedSum(host, each.part != PathPart::Work && each.part <= PathPart::HostCode ? each.*onPath : 0);
+        if (each.part == PathPart::Work && (!costliest || each.*total > costliest->*total))
+            costliest = &each;
+    }
+    if (all == 0 || !costliest)
+        return "";
+    const auto share = [](Time part, Time whole) { return formatPercent(percentOf(part, whole).value_or(0)); };
+    std::string sentence = fmt::format(
+        "Of the chain that sets the length of {}, {} is GPU work, {} the CPU, and {} latency.",
+        hasSteps ? "a steady step" : "the run", share(work, all), share(host, all), share(all - work - host, all));
+    if (costliest->*onPath < costliest->*total / 2)
+        sentence += fmt::format(
+            " {} has the most GPU time, but only {} of that is on the path, so making it faster would save little.",
+            nameInSentence(costliest->name), share(costliest->*onPath, costliest->*total));
+    return sentence;
+}
+
+std::string scopeOfPath(const Simulation& simulation)
+{
+    const Trace& trace = simulation.trace();
+    const TaskGraph& graph = simulation.graph();
+    std::vector<std::string> sentences;
+    if (graph.workCount > 0 && trace.catalog().cudaProcessCount() > 1)
+        sentences.push_back(fmt::format("Only process {} is followed, and its waits for others stay as they are.",
+                                        trace.catalog().processes[graph.process].pid));
+    if (graph.isCut)
+        sentences.push_back(fmt::format("The trace is large, so only the part from {} to {} is followed.",
+                                        formatMoment(graph.range.start), formatMoment(graph.range.end)));
+    return fmt::to_string(fmt::join(sentences, " "));
+}
+
+WorkDependencies dependenciesOf(const Trace& trace, const Event& work)
+{
+    constexpr std::uint64_t mostEvents = 60'000;
+    constexpr std::size_t mostAwaited = 16;
+    const TaskGraph graph = taskGraphAround(trace, work, mostEvents);
+    const std::span all = std::span(graph.events).first(graph.workCount);
+    const auto task = static_cast<TaskId>(std::ranges::find(all, work) - all.begin());
+    if (task == graph.workCount || graph.edgesOf(task).empty())
+        return {};
+    WorkDependencies found{{"Critical path"}};
+    std::vector<Details::Figure>& figures = found.group.figures;
+    const TaskEdge& holder = graph.edgesOf(task).front();
+    if (holder.from < graph.workCount)
+        figures.push_back({"Waited for", std::string(bareName(trace.nameOf(graph.eventOf(holder.from))))});
+    figures.push_back(
+        {holder.from < graph.workCount ? "Why" : "Waited for", std::string(wordsOfDependency(holder.kind).meaning)});
+    if (const Time held = heldBackFor(graph, task); held > 0)
+        figures.push_back({"Held back", formatDuration(held)});
+    const Time slack = slacksOf(graph)[task];
+    figures.push_back({"Slack", slack <= 0 ? "None: it is on the path" : formatDuration(slack)});
+    for (const TaskEdge& edge : graph.edgesOf(task)) {
+        if (edge.from < graph.workCount && found.awaited.size() < mostAwaited)
+            found.awaited.push_back(graph.eventOf(edge.from));
+    }
+    return found;
+}
+
+} // namespace warpline

@@ -1,0 +1,137 @@
+#include "core/present/path/WhatIf.h"
+
+#include "core/analysis/run/HostLink.h"
+#include "core/base/Units.h"
+#include "core/present/path/PathTables.h"
+#include "core/present/tables/Json.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <ostream>
+
+namespace warpline {
+namespace {
+
+/// A change, and what to say of it given how many tasks it has changed.
+struct Supposition {
+    Change change;
+    std::function<std::string(std::uint64_t changed)> words;
+};
+
+Supposition suppose(Change change, std::string ifAny, std::string ifNone)
+{
+    return {std::move(change), [any = std::move(ifAny), none = std::move(ifNone)](std::uint64_t changed) {
+                return changed > 0 ? any : none;
+            }};
+}
+
+Supposition supposeFaster(const WhatIf::Faster& faster)
+{
+    return {change::faster(faster.names, faster.factor), [&faster](std::uint64_t changed) {
+                if (changed == 0)
+                    throw Error(fmt::format("no kernel, copy, operator, module or sampled host function matches '{}'; "
+                                            "`warpline report path` lists their names",
+                                            faster.pattern));
+                return fmt::format("What matches '{}' ({}) {}.", faster.pattern, formatCount(changed, "time", "times"),
+                                   std::isinf(faster.factor) ? "is gone"
+                                                             : fmt::format("is {:g} times as fast", faster.factor));
+            }};
+}
+
+std::vector<Supposition> suppositionsOf(const WhatIf& question, const Simulation& simulation)
+{
+    const TaskGraph& graph = simulation.graph();
+    std::vector<Supposition> all;
+    if (question.noProfiler)
+        all.push_back(
+            suppose(change::noProfiler(),
+                    fmt::format("Without the profiler, each CUDA call is {} shorter, and work follows work {} sooner.",
+                                formatDuration(static_cast<double>(graph.usualLaunch) * profilersShareOfLaunch),
+                                formatDuration(profilersCostForKernel)),
+                    "The trace has no calls, whose recording is most of what the profiler costs."));
+    for (const WhatIf::Faster& faster : question.faster)
+        all.push_back(supposeFaster(faster));
+    if (const Gpu* gpu = simulation.trace().gpuOf(graph.events.front().track); question.pinned && gpu) {
+        const double rate = hostLinkOf(simulation.trace(), *gpu).peak * HostLink::usualShare;
+        all.push_back(suppose(change::pinned(rate),
+                              fmt::format("Pageable copies are pinned, and go at {}.", formatRate(rate)),
+                              "No copy is pageable."));
+    }
+    if (question.noWaits)
+        all.push_back(
+            suppose(change::noWaits(),
+                    "No synchronise or copy makes the CPU wait; the program does not need their results at once.",
+                    "The CPU never waits in a synchronise or a copy."));
+    if (question.graphs)
+        all.push_back(suppose(change::graphs(),
+                              fmt::format("The launches of a step, up to each wait, are one graph that takes {} to "
+                                          "launch. Host code between them is gone if it is under {}, or PyTorch's own.",
+                                          formatDuration(graphLaunchCost), formatDuration(longestCodeInGraph)),
+                              "There are no launches to put into a graph."));
+    if (question.noHost)
+        all.push_back(suppose(change::noHostCode(), "The CPU takes no time outside CUDA's calls.",
+                              "The trace has no calls, so its host code is not known."));
+    return all;
+}
+
+std::string changeInWords(Time before, Time after)
+{
+    const double percent = percentOf(after - before, before).value_or(0);
+    if (std::abs(percent) < 0.05)
+        return "still take " + formatDuration(before);
+    return fmt::format("take {} in place of {} ({} {})", formatDuration(after), formatDuration(before),
+                       formatPercent(std::abs(percent)), percent < 0 ? "less" : "more");
+}
+
+} // namespace
+
+WhatIfAnswer answerTo(const WhatIf& question, const Simulation& simulation)
+{
+    if (simulation.graph().workCount == 0)
+        throw Error("the trace has no GPU work to replay");
+    const std::vector<Supposition> suppositions = suppositionsOf(question, simulation);
+    std::vector<Change> changes(suppositions.size());
+    std::ranges::transform(suppositions, changes.begin(), &Supposition::change);
+    WhatIfAnswer answer{simulation.predict(changes)};
+    for (std::size_t index = 0; index < changes.size(); ++index)
+        answer.assumptions.push_back(suppositions[index].words(answer.changed[index]));
+    answer.assumptions.emplace_back("All else takes as long as it did, also kernels that come to share the GPU.");
+    if (std::string scope = scopeOfPath(simulation); !scope.empty())
+        answer.assumptions.push_back(std::move(scope));
+    answer.assumptions.push_back(
+        fmt::format("With nothing changed and mean latencies, the replay is {} off the recorded {}.",
+                    formatPercent(std::abs(simulation.errorOfReplay())), answer.step ? "step" : "run"));
+    answer.headline =
+        (answer.step ? "The typical step would " + changeInWords(*answer.step, answer.predictedStep.value_or(0)) + ". "
+                     : "No loop was found. ") +
+        "The run would " + changeInWords(answer.run, answer.predictedRun) + ".";
+    return answer;
+}
+
+Table whatIfTable(const WhatIfAnswer& answer)
+{
+    return Table::of({{"step_ns"}, {"predicted_step_ns"}, {"run_ns"}, {"predicted_run_ns"}, {"assumptions"}},
+                     {{cellOf(answer.step), cellOf(answer.predictedStep), answer.run, answer.predictedRun,
+                       fmt::to_string(fmt::join(answer.assumptions, " | "))}});
+}
+
+void writeWhatIf(std::ostream& out, const WhatIfAnswer& answer, const OutputOptions& options)
+{
+    if (options.format == Format::Csv) {
+        writeTable(out, whatIfTable(answer), options);
+    } else if (options.format == Format::Json) {
+        JsonObject object;
+        object.add("step_ns", cellOf(answer.step)).add("predicted_step_ns", cellOf(answer.predictedStep));
+        object.add("run_ns", answer.run).add("predicted_run_ns", answer.predictedRun);
+        out << object.addTexts("assumptions", answer.assumptions).lines() << '\n';
+    } else {
+        writeWrapped(out, "", answer.headline, options);
+        out << "\nThat takes as given:\n";
+        for (const std::string& assumption : answer.assumptions)
+            writeWrapped(out, "- ", assumption, options);
+    }
+}
+
+} // namespace warpline
