@@ -1,6 +1,6 @@
 #include "widgets/PathMarks.h"
 
-#include "core/analysis/path/Replay.h"
+#include "core/analysis/path/Simulation.h"
 
 #include <map>
 
@@ -8,7 +8,8 @@ namespace warpline {
 
 PathMarks::PathMarks(const Trace& trace, const Progress& progress)
 {
-    const TaskGraph graph = taskGraphOf(trace, mostEventsOfGraph, progress);
+    const Simulation simulation(trace, mostEventsOfGraph, progress);
+    const TaskGraph& graph = simulation.graph();
     std::map<Track, std::uint32_t> places;
     const auto placeOf = [&](const Track& track) {
         const auto [entry, isNew] = places.try_emplace(track, static_cast<std::uint32_t>(tracks.size()));
@@ -19,7 +20,7 @@ PathMarks::PathMarks(const Trace& trace, const Progress& progress)
         return entry->second;
     };
     std::map<std::uint64_t, std::pair<std::uint32_t, std::uint32_t>> known; // The view, and its own track.
-    for (const PathPiece& piece : criticalPathOf(graph)) {
+    for (const PathPiece& piece : simulation.path()) {
         if (piece.latencyOf)
             continue;
         const Event& event = graph.eventOf(piece.task);

@@ -28,6 +28,20 @@ std::shared_ptr<const Trace> openPart(const std::string& path, const TracePart& 
     }
 }
 
+int judgeSteps(const DiffRequest& request, const StepComparison& steps)
+{
+    if (steps.changes.empty())
+        say(request.by == StepGrouping::Operator
+                ? "neither trace has operators; `warpline record --operators` records them"
+                : "in neither trace does an NVTX range launch the work of a step");
+    if (!request.failAbove)
+        return 0;
+    const bool fails = steps.hasGrownBy(*request.failAbove);
+    say(fmt::format("{} That {} --fail-above {:g}.", sentenceOn(steps), fails ? "is above" : "passes",
+                    *request.failAbove));
+    return fails ? slowerStatus : 0;
+}
+
 } // namespace
 
 int run(const ReportRequest& request)
@@ -86,10 +100,7 @@ int run(const DiffRequest& request)
         say(request.before + ": " + warning);
     for (const std::string& warning : later.warnings)
         say(request.after + ": " + warning);
-    if (!request.failAbove || !steps || !steps->hasGrownBy(*request.failAbove))
-        return 0;
-    say(fmt::format("{} That is above --fail-above {:g}.", sentenceOn(*steps), *request.failAbove));
-    return slowerStatus;
+    return steps ? judgeSteps(request, *steps) : 0;
 }
 
 int run(const WhatIfRequest& request)

@@ -145,6 +145,19 @@ TraceTab& MainWindow::addTab()
     return *tab;
 }
 
+/// Through the dialog, since a trace from elsewhere must not run a command unseen.
+void MainWindow::askToRunWithOperators(TraceTab& tab)
+{
+    const Run& run = tab.state().opened()->trace->catalog().run;
+    if (refusesWhileRunning())
+        return;
+    ProfileSettings again = m_settings.profile();
+    std::tie(again.command, again.folder, again.environment, again.input) =
+        std::tie(run.command, run.folder, run.environment, run.input);
+    again.switches.operators = true;
+    askWhatToRun(again);
+}
+
 void MainWindow::connectTab(TraceTab& tab)
 {
     TimelineView& view = tab.pane().view();
@@ -172,17 +185,7 @@ void MainWindow::connectTab(TraceTab& tab)
                                   target->overlay(toWords(paths));
                           });
     });
-    // Through the dialog, since a trace from elsewhere must not run a command unseen.
-    connect(&tab, &TraceTab::operatorsWanted, this, [this, &tab] {
-        const Run& run = tab.state().opened()->trace->catalog().run;
-        if (refusesWhileRunning())
-            return;
-        ProfileSettings again = m_settings.profile();
-        std::tie(again.command, again.folder, again.environment, again.input) =
-            std::tie(run.command, run.folder, run.environment, run.input);
-        again.switches.operators = true;
-        askWhatToRun(again);
-    });
+    connect(&tab, &TraceTab::operatorsWanted, this, [this, &tab] { askToRunWithOperators(tab); });
     connect(&tab, &TraceTab::analyzeWanted, this, &MainWindow::askToAnalyze);
     connect(&tab, &TraceTab::foldedWanted, this, [this, &tab] {
         if (!m_files.isWriting())

@@ -47,6 +47,7 @@ private:
     std::vector<TraceTab*> tabs() const;
     TraceTab& addTab();
     void connectTab(TraceTab& tab);
+    void askToRunWithOperators(TraceTab& tab);
     void closeTab(TraceTab* tab);
     void showCurrent();
     void showError(const QString& message);

@@ -35,6 +35,7 @@ std::array<std::atomic<Time>, SnapshotBoard::mostThreads> heldWith;
 /// How many more beats may put a thread's timer off.
 std::array<std::atomic<int>, SnapshotBoard::mostThreads> beatsToSpare;
 constexpr int beatsBetweenSnapshots = 16;
+std::array<std::atomic<Time>, SnapshotBoard::mostThreads> takenInBeatAt;
 std::atomic<bool> isTaking = false;
 Time cpuTimeBetween = 0;
 Python ownPython;
@@ -132,8 +133,10 @@ void take(std::size_t place, const mcontext_t& machine)
     std::atomic_ref(snapshot.head.version).fetch_add(1);
     snapshot.head.time = unixNow();
     snapshot.head.beat = beatOf(place);
-    if (snapshot.head.time - snapshot.head.beat < lengthOfBeat())
+    if (snapshot.head.time - snapshot.head.beat < lengthOfBeat()) {
         beatsToSpare[place] = beatsBetweenSnapshots;
+        takenInBeatAt[place] = snapshot.head.time;
+    }
     snapshot.head.registers = registersOf(machine);
     PageCopier pages(snapshot);
     const Address top = snapshot.head.registers.stack - redZone;
@@ -216,7 +219,7 @@ void beat(std::int32_t thread, Time now)
     if (!place)
         return;
     beatOf(*place) = now;
-    if (beatsToSpare[*place] > 0 && heldWith[*place] == 0) {
+    if (beatsToSpare[*place] > 0 && now - takenInBeatAt[*place] < longestWithoutSnapshot && heldWith[*place] == 0) {
         --beatsToSpare[*place];
         const int error = errno;
         setTimer(*place, lengthOfBeat());

@@ -30,8 +30,8 @@ void ThreadHistory::addSnapshot(Sighting seen, Time ran, Doing::Stack stack)
 
 bool ThreadHistory::hasSnapshotFor(Sighting seen) const
 {
-    if (isInBeat(seen))
-        return !m_inBeats.empty();
+    if (!m_inBeats.empty() && standsInBeat(m_inBeats.back(), seen))
+        return true;
     return !m_snapshots.empty() && m_snapshots.back().beat == seen.beat &&
            seen.time - m_snapshots.back().time <= reach();
 }
@@ -54,13 +54,12 @@ Doing::Stack ThreadHistory::stackFor(const Look& look)
         m_inBeats.pop_front();
     while (!m_snapshots.empty() && m_snapshots.front().beat < look.beat)
         m_snapshots.pop_front();
-    if (isInBeat(look))
-        return m_inBeats.empty() ? look.doing.stack : m_inBeats.front().doing.stack;
     while (m_snapshots.size() > 1 && m_snapshots[1].beat == look.beat &&
            distanceOf(m_snapshots[1]) <= distanceOf(m_snapshots[0]))
         m_snapshots.pop_front();
-    if (m_snapshots.empty() || m_snapshots.front().beat != look.beat)
-        return look.doing.stack;
+    if (isInBeat(look) || m_snapshots.empty() || m_snapshots.front().beat != look.beat)
+        return !m_inBeats.empty() && standsInBeat(m_inBeats.front(), look) ? m_inBeats.front().doing.stack
+                                                                           : look.doing.stack;
     // A thread gets no further while it has no core.
     const bool hasStayed = !look.doing.stack && m_lackedCoreAt > look.time - heldBackFor &&
                            std::abs(look.ran - m_snapshots.front().ran) <= reach();

@@ -62,7 +62,13 @@ private:
 
     /// Timers fire at the scheduler's ticks, which are up to 10 ms apart.
     Time reach() const { return (2 * m_interval) + (10 * millisecond); }
-    bool isInBeat(Sighting seen) const { return seen.time - seen.beat < m_interval; }
+    bool isInBeat(const Sighting& seen) const { return seen.time - seen.beat < m_interval; }
+    /// Whether a snapshot of a beat may stand for that look, which may also lie in the pause before the next beat.
+    bool standsInBeat(const Look& snapshot, const Sighting& look) const
+    {
+        return look.time - look.beat < m_interval * 3 / 2 &&
+               std::abs(snapshot.time - look.time) <= longestWithoutSnapshot + (16 * m_interval);
+    }
     void payOffWaiting();
     void settle(Look look, Time end, std::vector<Stretch>& done);
     Doing::Stack stackFor(const Look& look);

@@ -13,6 +13,9 @@ namespace warpline {
 /// Few programs use it, and a process that has no handler for it ignores it.
 constexpr int snapshotSignal = SIGURG;
 
+/// After so long without one, a thread takes a snapshot in its next beats, however few it has had.
+constexpr Time longestWithoutSnapshot = 200 * millisecond;
+
 struct Registers {
     Address instruction = 0;
     Address stack = 0;

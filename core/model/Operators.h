@@ -27,6 +27,12 @@ inline bool needsValues(std::string_view name)
     return beginsWithAny(name, {"aten::convolution", "aten::_scaled_dot_product_"});
 }
 
+/// The name of one of PyTorch's NVTX ranges, without the numbers that it adds to each.
+inline std::string_view withoutCounters(std::string_view range)
+{
+    return range.substr(0, std::min(range.find(", seq = "), range.find(", op_id = ")));
+}
+
 enum class TrainingPass : std::uint8_t { None, Forward, Backward, Optimizer };
 
 /// In reports; empty for None.

@@ -56,7 +56,7 @@ TEST_F(Changing, WhatIfGivesOneObjectAndNamesWhatIsWrong)
     EXPECT_EQ(answer.at("step_ns"), 1'000'000);
     EXPECT_EQ(answer.at("predicted_step_ns"), 402'000);
     EXPECT_EQ(answer.at("run_ns").get<Time>() - answer.at("predicted_run_ns").get<Time>(), 50 * 598'000);
-    EXPECT_EQ(answer.at("assumptions").at(1), "What matches 'mix=2' (50 times) is gone.");
+    EXPECT_EQ(answer.at("assumptions").at(1), "The GPU work (50 pieces) that matches 'mix=2' is gone.");
     for (const auto& [wrong, words] : {std::pair("solve", "as in gemm=2"),
                                        {"solve=0", "takes a number"},
                                        {"solve=nan", "takes a number"},

@@ -1,6 +1,7 @@
 // The critical path and replays, against programs whose dependencies are known.
 
 #include "core/analysis/path/PathTimes.h"
+#include "core/derive/Passes.h"
 #include "core/import/OpenTrace.h"
 #include "core/present/findings/Findings.h"
 #include "core/present/path/PathTables.h"
@@ -58,7 +59,7 @@ public:
                 kernel.after.emplace_back(last, other == stream ? 1 : 3);
         }
         const Time end = nodes[m_last[stream] = add(kernel)].end;
-        m_script.launch(name, called, end - duration, end, stream);
+        m_script.launch(name, called, end - duration, end, stream, 90);
     }
 
     void record(std::uint32_t stream, std::uint64_t event)
@@ -83,6 +84,7 @@ public:
     void synchronizeAll()
     {
         std::vector<std::size_t> all;
+        all.reserve(m_last.size());
         for (const auto& [stream, last] : m_last)
             all.push_back(last);
         call("cudaDeviceSynchronize", 5, all);
@@ -179,17 +181,20 @@ void runRandomProgram(ModelMachine& machine, unsigned seed, bool isFaster)
         const std::uint32_t choice = index == 0 ? 0 : below(16);
         const std::uint32_t unblocked = ModelMachine::blocking + 1 + below(2);
         const Time duration = 4 * Time{1 + below(300)};
-        if (choice < 8)
-            machine.launch(fmt::format("{}{}", index % 3 == 0 ? "fast" : "k", index),
-                           isFaster && index % 3 == 0 ? duration / 4 : duration, ModelMachine::legacy + below(4));
-        else if (choice < 10)
+        const std::string name = fmt::format("{}{}", index % 3 == 0 ? "fast" : "k", index);
+        if (choice < 8) {
+            machine.launch(name, isFaster && index % 3 == 0 ? duration / 4 : duration, ModelMachine::legacy + below(4));
+        } else if (choice < 10) {
             machine.compute(duration);
-        else if (choice < 12)
+        } else if (choice < 12) {
             machine.record(unblocked, 1 + below(2));
-        else if (choice < 14)
+        } else if (choice < 14) {
             machine.makeWait(unblocked, 1 + below(2));
-        else
-            choice == 14 ? machine.synchronize(unblocked) : machine.synchronizeAll();
+        } else if (choice == 14) {
+            machine.synchronize(unblocked);
+        } else {
+            machine.synchronizeAll();
+        }
     }
 }
 
@@ -203,7 +208,7 @@ TEST(CriticalPath, IsTheLongestOfAllChainsInRandomPrograms)
         const std::vector<Time> slacks = slacksOf(graph);
         std::vector<std::string> kernels;
         Time length = 0;
-        for (const PathPiece& piece : criticalPathOf(graph)) {
+        for (const PathPiece& piece : criticalPathOf(graph, graph.workCount)) {
             length += piece.range.duration();
             EXPECT_EQ(slacks[piece.task], 0) << seed;
             if (piece.task < graph.workCount && !piece.latencyOf)
@@ -224,7 +229,7 @@ TEST(CriticalPath, AReplayWithFasterKernelsEndsWhenThatProgramDoes)
         const TracePointer trace = recorded.finish();
         const Simulation simulation(*trace);
         const Prediction prediction = simulation.predict(
-            std::array{change::faster([](const std::string& name) { return name.starts_with("fast"); }, 4)});
+            std::array{change::fasterWork([](const std::string& name) { return name.starts_with("fast"); }, 4)});
         const std::span work = std::span(prediction.times).first(simulation.graph().workCount);
         EXPECT_EQ(std::ranges::max(work, {}, &TimeRange::end).end, faster.endOfWork() * microsecond) << seed;
     }
@@ -252,11 +257,11 @@ TEST(CriticalPath, TheCostliestKernelCanBeOffIt)
 {
     const TracePointer trace = twoChains();
     const Simulation simulation(*trace);
-    const std::vector<PathTime> times = pathTimesOf(simulation, criticalPathOf(simulation.graph()));
+    const std::vector<PathTime> times = pathTimesOf(simulation, simulation.path());
     EXPECT_THAT(times, Contains(AllOf(Field(&PathTime::name, "big"), Field(&PathTime::total, 18 * millisecond),
                                       Field(&PathTime::onPath, 0))));
     EXPECT_THAT(times, Contains(AllOf(Field(&PathTime::name, "first"), Field(&PathTime::onPath, 10 * millisecond))));
-    EXPECT_THAT(sentenceOnPath(simulation, times), HasSubstr("big has the most GPU time, but only 0.0%"));
+    EXPECT_THAT(sentenceOnPath(simulation, times), HasSubstr("big has the most GPU time, but none"));
     EXPECT_THAT(dependenciesOf(*trace, simulation.graph().events.at(3)).group.figures,
                 Contains(FieldsAre("Slack", "105.0 µs")));
 }
@@ -329,6 +334,46 @@ TEST(CriticalPath, AThreadThatPollsIsNotTakenToCompute)
     EXPECT_EQ(stepAfter(*script.finish(), {{{"", isCalled("polled"), 2}}}), 517);
 }
 
+TEST(CriticalPath, NeitherALateStartNorAKernelInTheBackgroundHidesASaving)
+{
+    ModelMachine machine;
+    machine.compute(1'000'000);
+    machine.launch("background", 100'000, 10);
+    for (int step = 0; step < 20; ++step) {
+        machine.launch("a", 500, 9);
+        machine.launch("b", 500, 9);
+        machine.synchronize(9);
+    }
+    EXPECT_EQ(stepAfter(*machine.finish(), {.faster = {{"a", isCalled("a"), 2}}, .noHost = true}), 763);
+}
+
+TEST(CriticalPath, KernelsThatEachFillTheGpuStayOneAfterAnother)
+{
+    Script script;
+    for (Time step = 0; step < 20; ++step)
+        script.launch("wide", step * 1000, (step * 1000) + 7, (step * 1000) + 307,
+                      100 + static_cast<std::uint32_t>(step));
+    EXPECT_EQ(stepAfter(*script.finish(), {.noHost = true}), 300);
+}
+
+TEST(CriticalPath, AnExcerptDoesNotCountWhatIsSavedBeforeIt)
+{
+    ModelMachine machine;
+    for (int step = 0; step < 100; ++step)
+        machine.launch("queued", 999, 9);
+    const TracePointer part = excerptOf(machine.finish(), Script::micros(50'000, 60'000));
+    const WhatIfAnswer answer = answerTo({{{"", isCalled("queued"), 2}}}, Simulation(*part));
+    EXPECT_NEAR(static_cast<double>(answer.predictedRun) / static_cast<double>(answer.run), 0.5, 0.01);
+}
+
+TEST(CriticalPath, AWaitOutsideCudaIsNoWorkOfTheCpu)
+{
+    const TracePointer trace = openTrace(WARPLINE_FIXTURES "/../casebook/recordings/jax_training.wlt");
+    const Simulation simulation(*trace);
+    EXPECT_THAT(sentenceOnPath(simulation, pathTimesOf(simulation, simulation.path())),
+                ContainsRegex("9[89].[0-9]% is GPU work"));
+}
+
 TEST(CriticalPath, ItFollowsAHandOverBetweenThreads)
 {
     Script script;
@@ -391,7 +436,7 @@ TEST(CriticalPath, OfALargeTraceOnlyThePartAroundTheTypicalStepIsReplayed)
     }
     const TracePointer trace = machine.finish();
     const Simulation part(*trace, 20'000);
-    const std::array changes{change::faster(isCalled("a"), 2)};
+    const std::array changes{change::fasterWork(isCalled("a"), 2)};
     ASSERT_TRUE(part.graph().isCut);
     EXPECT_EQ(part.predict(changes).predictedStep, 163 * microsecond);
     EXPECT_NEAR(static_cast<double>(part.predict(changes).predictedRun),

@@ -59,7 +59,7 @@ private:
         constexpr std::size_t mostRows = 4;
         std::map<std::uint32_t, Time> busy;
         for (const StepPicture::Bar& bar : m_steps.at(side).bars)
-            busy[bar.stream] += bar.range.duration();
+            busy[bar.stream] = saturatedSum(busy[bar.stream], bar.range.duration());
         std::vector<std::pair<std::uint32_t, Time>> streams(busy.begin(), busy.end());
         std::ranges::stable_sort(streams, std::greater(), [](const auto& each) { return each.second; });
         if (side == 1)

@@ -45,6 +45,7 @@ Listing listingOfAnswer(const OpenedTrace& opened, const Simulation& simulation,
         }
     }
     std::vector<std::pair<std::size_t, std::size_t>> matches;
+    matches.reserve(steps[0].bars.size());
     for (std::size_t index = 0; index < steps[0].bars.size(); ++index)
         matches.emplace_back(index, index);
     const std::span work = std::span(graph.events).subspan(first, matches.size());
@@ -55,9 +56,8 @@ Listing listingOfAnswer(const OpenedTrace& opened, const Simulation& simulation,
 
 PathTable tableOfPath(const Simulation& simulation, bool isOfOverlap, bool isForPeople)
 {
-    return isOfOverlap
-               ? overlapTable(simulation)
-               : pathTable(simulation, pathTimesOf(simulation, criticalPathOf(simulation.graph())), isForPeople);
+    return isOfOverlap ? overlapTable(simulation)
+                       : pathTable(simulation, pathTimesOf(simulation, simulation.path()), isForPeople);
 }
 
 } // namespace

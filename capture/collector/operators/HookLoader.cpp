@@ -34,19 +34,19 @@ std::string pathOfBuildScript()
     return std::filesystem::path(self.dli_fname).replace_filename("pytorch/build-hooks");
 }
 
-void loadHooks(const std::string& path, const hooks::Listener& listener)
+void loadHooks(const std::string& path, const hooks::Listener& told)
 {
     void* library = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (void* start = library ? ::dlsym(library, hooks::startName) : nullptr)
-        reinterpret_cast<hooks::Start>(start)(&listener);
+        reinterpret_cast<hooks::Start>(start)(&told);
     else
-        listener.warn((std::string("Operators were not recorded: ") + ::dlerror() + ".")
-                          .c_str()); // NOLINT(concurrency-mt-unsafe)
+        told.warn((std::string("Operators were not recorded: ") + ::dlerror() + ".")
+                      .c_str()); // NOLINT(concurrency-mt-unsafe)
 }
 
 } // namespace
 
-bool startPyTorchHooks(const hooks::Listener& listener)
+bool startPyTorchHooks(const hooks::Listener& told)
 {
     void* torch = ::dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
     const link_map* loaded = nullptr;
@@ -56,13 +56,13 @@ bool startPyTorchHooks(const hooks::Listener& listener)
     const bool hasOldAbi = ::dlsym(torch, "_ZN3c106detail14torchCheckFailEPKcS2_jRKSs") != nullptr;
     const std::string output = outputOfCommand({"sh", pathOfBuildScript(), loaded->l_name, hasOldAbi ? "0" : "1"});
     if (output.empty())
-        listener.warn(("Operators were not recorded: " + pathOfBuildScript() + " could not be run.").c_str());
+        told.warn(("Operators were not recorded: " + pathOfBuildScript() + " could not be run.").c_str());
     for (const std::string& line : splitList(output, '\n')) {
         const std::string rest = line.substr(line.find(' ') + 1);
         if (line.starts_with("library "))
-            loadHooks(rest, listener);
+            loadHooks(rest, told);
         else if (line.starts_with("warning "))
-            listener.warn(rest.c_str());
+            told.warn(rest.c_str());
     }
     return true;
 }

@@ -2,6 +2,8 @@
 
 #include "capture/collector/PythonStack.h"
 
+#include <ranges>
+
 namespace warpline {
 namespace {
 
@@ -59,9 +61,8 @@ Address ModuleNames::typeOf(Address object) const
 
 std::string ModuleNames::classOf(Address object) const
 {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the name follows the type's length.
-    const std::string_view name =
-        reinterpret_cast<const char*>(ownWordAt(typeOf(object), m_python.layout->lengthOfObject() + 8));
+    const Address text = ownWordAt(typeOf(object), m_python.layout->lengthOfObject() + 8); // It follows the length.
+    const std::string_view name = reinterpret_cast<const char*>(text); // NOLINT(performance-no-int-to-ptr)
     return std::string(name.substr(name.rfind('.') + 1));
 }
 
@@ -85,8 +86,8 @@ void ModuleNames::learnAllWithin(Address root, const std::string& path, bool ren
             if (!found.try_emplace(module, Known{typeOf(module), name}).second)
                 continue;
             const auto children = python.childrenOf(module);
-            for (auto child = children.rbegin(); child != children.rend(); ++child)
-                left.emplace_back(name + "." + child->first, child->second);
+            for (const auto& [part, child] : std::views::reverse(children))
+                left.emplace_back(std::string(name).append(".").append(part), child);
         }
     }
     const std::scoped_lock lock(m_mutex);

@@ -40,7 +40,7 @@ void findFailedCalls(const Trace& trace, std::vector<Fault>& found)
         for (const Total& total : trace.totals(kind)) {
             const Signature& call = trace.signature(total.signature);
             if (hasFailed(call) && !isRoutineFailure(call, trace.text(call.name)) &&
-                !(call.result == memoryAllocation && hasTensorMemory(trace))) {
+                (call.result != memoryAllocation || !hasTensorMemory(trace))) {
                 failures.try_emplace({trace.text(call.name), call.result}, Total{total.track, total.signature})
                     .first->second.add(total);
                 all.add(total);

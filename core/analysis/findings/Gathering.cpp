@@ -165,7 +165,8 @@ private:
         else
             evidence.copies.fastestPinned =
                 std::max(evidence.copies.fastestPinned, bytesPerSecond(copy.amount, copy.duration()).value_or(0));
-        m_copyStreams.insert(copy.track);
+        if (evidence.phase == Phase::Loop || !m_phases.loop)
+            m_copyStreams.insert(copy.track);
     }
 
     void addAwaitingCopies(bool counts)

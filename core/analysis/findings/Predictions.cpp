@@ -87,7 +87,7 @@ std::optional<Time> Predictor::savingOf(std::span<const Fault> faults, const Pro
     // A fault of few steps may lie outside those that are replayed.
     if (std::ranges::count(prediction.changed, 0U) > 0)
         return std::nullopt;
-    return std::max(prediction.stepSaving, Time{0});
+    return prediction.stepSaving;
 }
 
 } // namespace warpline

@@ -9,11 +9,11 @@
 namespace warpline {
 namespace {
 
-/// Without the numbers that PyTorch's NVTX ranges add to each, and no longer than a sentence can bear.
+/// No longer than a sentence can bear.
 std::string_view gistOf(std::string_view name)
 {
     constexpr std::size_t longestGist = 100;
-    return name.substr(0, std::min({name.find(", seq = "), name.find(", op_id = "), longestGist}));
+    return withoutCounters(name).substr(0, longestGist);
 }
 
 /// The culprit that accounts for most of the gaps of a cause.

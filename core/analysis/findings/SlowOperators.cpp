@@ -23,9 +23,9 @@ double roofOf(const OperatorSum& sum, const OperatorCost& cost, double peak)
 double unalignedSizeOf(const OperatorCost& cost, std::string_view kernel)
 {
     const double multiple = cost.precision == NumberType::Half ? 8 : 4;
-    if ((cost.precision != NumberType::Half && cost.precision != NumberType::Tf32) ||
-        !(kernel.ends_with("align1") || containsAny(kernel, {"align1>", "align2", "simt"}) ||
-          (multiple == 8 && containsAny(kernel, {"align4"}))))
+    const bool isForOddSizes = kernel.ends_with("align1") || containsAny(kernel, {"align1>", "align2", "simt"}) ||
+                               (multiple == 8 && containsAny(kernel, {"align4"}));
+    if ((cost.precision != NumberType::Half && cost.precision != NumberType::Tf32) || !isForOddSizes)
         return 0;
     for (const double size : {cost.k, cost.n, cost.m}) {
         if (std::fmod(size, multiple) != 0)

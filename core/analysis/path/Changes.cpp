@@ -1,10 +1,12 @@
 #include "core/analysis/path/Changes.h"
 
 #include "core/analysis/steps/RunPhases.h"
+#include "core/model/Names.h"
 #include "core/query/OperatorTracker.h"
 #include "core/query/Signatures.h"
 
 #include <ranges>
+#include <set>
 
 namespace warpline {
 namespace {
@@ -170,7 +172,9 @@ bool canBeInGraph(const Editor& editor, TaskId call)
     const std::optional<TaskId> rest = editor.returnOf(call);
     return (role == CallRole::Launch || role == CallRole::AsyncCopy || role == CallRole::Other ||
             role == CallRole::HostFunction) &&
-           !(rest && editor.has(*rest, Dependency::Wait));
+           !(rest && editor.has(*rest, Dependency::Wait)) &&
+           editor.graph.tasks[call].range.duration() <
+               (role == CallRole::Other ? longestCodeInGraph / 10 : longestCodeInGraph);
 }
 
 std::vector<Time> startsOfStepsIn(const Trace& trace, const TaskGraph& graph)
@@ -183,42 +187,51 @@ std::vector<Time> startsOfStepsIn(const Trace& trace, const TaskGraph& graph)
     return starts;
 }
 
-void captureGraphs(Editor& editor)
+/// Lets the work after start-up follow as a graph's nodes do. Returns the first launch of each step.
+std::set<TaskId> joinNodes(Editor& editor)
 {
     const std::vector<Time> startsOfSteps = startsOfStepsIn(editor.trace, editor.graph);
+    const Time from = RunPhases(editor.trace).ofProcess(editor.graph.process).startUpEnd.value_or(-timeLimit);
+    std::set<TaskId> firsts;
+    auto step = startsOfSteps.begin();
+    for (const TaskId work : editor.work()) {
+        const std::optional<TaskId> launch = editor.launchOf(work);
+        const Time start = editor.graph.tasks[work].range.start;
+        if (!launch || start < from || !canBeInGraph(editor, *launch))
+            continue;
+        const auto next = std::upper_bound(step, startsOfSteps.end(), start);
+        if (std::exchange(step, next) != next || firsts.empty())
+            firsts.insert(*launch);
+        editor.limitLatencies(work);
+        editor.editEdges(work, [&](Dependency kind, Time latency) {
+            return kind == Dependency::Stream ? std::min(latency, editor.graph.usualLatency(Dependency::GraphEdge))
+                                              : latency;
+        });
+    }
+    return firsts;
+}
+
+void captureGraphs(Editor& editor)
+{
     HostStacks stacks(editor.trace);
     Remembered isOfFramework = editor.remembering([&](const Trace& /*trace*/, const Signature& sample) {
         const HostStacks::Gist& gist = stacks.gistOf(sample.stack.id);
         return gist.activity == HostActivity::Other && gist.python != 0 &&
                isOfPyTorch(innermostOf(editor.trace, gist.python));
     });
-    std::vector<bool> beginsStep(editor.graph.tasks.size());
-    auto step = startsOfSteps.begin();
-    for (const TaskId work : editor.work()) {
-        const std::optional<TaskId> launch = editor.launchOf(work);
-        if (!launch || !canBeInGraph(editor, *launch))
-            continue;
-        const auto next = std::upper_bound(step, startsOfSteps.end(), editor.graph.tasks[work].range.start);
-        beginsStep[*launch] = std::exchange(step, next) != next;
-        editor.editEdges(work, [&](Dependency kind, Time latency) {
-            return kind == Dependency::Callback
-                       ? latency
-                       : std::min(latency,
-                                  editor.graph.usualLatency(kind == Dependency::Stream ? Dependency::GraphEdge : kind));
-        });
-    }
+    const std::set<TaskId> firsts = joinNodes(editor);
     bool isInGraph = false;
     for (const TaskId call : editor.host()) {
-        if (editor.graph.tasks[call].kind != TaskKind::Call)
+        if (editor.graph.tasks[call].kind != TaskKind::Call || firsts.empty() || call < *firsts.begin())
             continue;
         const bool goesOn = std::exchange(isInGraph, canBeInGraph(editor, call));
         if (!isInGraph)
             continue;
         const TaskId before = call - 1;
-        editor.set(before, editor.duration(before) < longestCodeInGraph
+        editor.set(before, goesOn && editor.duration(before) < longestCodeInGraph
                                ? 0
                                : scaled(editor.duration(before), 1 - editor.shareOf(before, isOfFramework)));
-        editor.set(call, goesOn && !beginsStep[call] ? 0 : graphLaunchCost);
+        editor.set(call, goesOn && !firsts.contains(call) ? 0 : graphLaunchCost);
         editor.removeEdges(call, Dependency::FullQueue);
         if (const std::optional<TaskId> rest = editor.returnOf(call))
             editor.set(*rest, 0);
@@ -293,18 +306,24 @@ void shortenCopy(Editor& editor, TaskId copy, Time duration, bool stillWaits)
 
 } // namespace
 
-Change change::faster(NameTest names, double factor)
+Change change::fasterWork(NameTest names, double factor)
 {
     return changeOf([names = std::move(names), remains = 1 / factor](Editor& editor) {
-        Remembered isNamed =
-            editor.remembering([&](const Trace& trace, const Signature& each) { return names(trace.text(each.name)); });
+        Remembered isNamed = editor.remembering([&](const Trace& trace, const Signature& each) {
+            return names(trace.text(each.name)) || names(std::string(bareName(trace.text(each.name))));
+        });
         const std::vector<bool> isOfOperator = workOfOperators(editor, names);
         for (const TaskId work : editor.work()) {
             if (isOfOperator[work] || isNamed(editor.graph.eventOf(work).signature))
                 editor.set(work, scaled(editor.duration(work), remains));
         }
-        if (editor.count == 0)
-            editor.shortenFunctions(names, std::nullopt, remains);
+    });
+}
+
+Change change::fasterFunctions(NameTest names, double factor)
+{
+    return changeOf([names = std::move(names), factor](Editor& editor) {
+        editor.shortenFunctions(names, std::nullopt, 1 / factor);
     });
 }
 

@@ -18,9 +18,10 @@ using SignatureTest = std::function<bool(const Trace& trace, const Signature& si
 
 namespace change {
 
-/// The work of those names, or of such operators or modules. If there is none, the host functions. `factor` may be
-/// infinite.
-Change faster(NameTest names, double factor);
+/// The work of those names, whole or bare, or of such operators or modules. `factor` may be infinite.
+Change fasterWork(NameTest names, double factor);
+/// The functions of the threads that call CUDA.
+Change fasterFunctions(NameTest names, double factor);
 /// Work keeps that share of its time.
 Change shorterWork(std::function<bool(const Trace& trace, SignatureId signature)> isMeant, double share);
 

@@ -62,7 +62,8 @@ void leaveOut(TaskGraph& graph, const std::vector<bool>& unwanted)
     graph.edges.resize(kept);
 }
 
-/// The median among the edges that were the last to be ready. Where there are few, that of an H100.
+/// The median among the edges that were the last to be ready. Where there are few, that of an H100. What only times
+/// tell has none, so that it holds work up only where nothing else does.
 void findUsualLatencies(TaskGraph& graph)
 {
     constexpr std::size_t fewest = 5;
@@ -79,7 +80,8 @@ void findUsualLatencies(TaskGraph& graph)
             measured.at(static_cast<std::size_t>(last.kind)).push_back(last.latency);
         }
     }
-    for (auto kind = static_cast<std::size_t>(Dependency::Launch); kind < dependencyCount; ++kind) {
+    for (auto kind = static_cast<std::size_t>(Dependency::Launch); kind <= static_cast<std::size_t>(Dependency::Event);
+         ++kind) {
         std::vector<Time>& all = measured.at(kind);
         const auto middle = all.begin() + (std::ssize(all) / 2);
         std::ranges::nth_element(all, middle);
@@ -105,8 +107,10 @@ void addEdges(TaskGraph& graph, const std::vector<PlainEdge>& edges)
         std::iter_swap(first, std::ranges::min_element(first, end, {}, [&](const TaskEdge& edge) {
                            return std::pair(edge.latency - graph.usualLatency(edge.kind), edge.kind);
                        }));
+        // A callback that is queued in an idle stream shows as the latency of the next launch.
         for (TaskEdge& edge : std::span(first + 1, end))
-            edge.latency = std::min(edge.latency, graph.usualLatency(edge.kind));
+            edge.latency = std::min(edge.latency,
+                                    edge.kind == Dependency::Callback ? first->latency : graph.usualLatency(edge.kind));
     }
 }
 

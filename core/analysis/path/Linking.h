@@ -1,12 +1,11 @@
 #pragma once
 
-// The parts that make a TaskGraph: ThreadLinks.cpp has the threads, WorkLinks.cpp the streams, and Latencies.cpp the
+// The parts that make a TaskGraph: ThreadLinks.cpp has the threads, WorkLinks.cpp the work, and Latencies.cpp the
 // rest.
 
 #include "core/analysis/path/ProcessActivity.h"
+#include "core/analysis/path/StreamQueues.h"
 #include "core/query/Signatures.h"
-
-#include <unordered_map>
 
 namespace warpline {
 
@@ -40,20 +39,16 @@ public:
     std::int64_t pendingAt(Time time) const;
 
 private:
-    struct Queue {
-        StreamKind kind = StreamKind::Unknown;
-        std::uint32_t context = 0;
-        std::vector<TaskId> last;    ///< What was launched last: one piece, or the ends of a graph.
-        std::vector<TaskId> awaited; ///< What its next work waits for through events.
-        bool hasCallback = false;    ///< Since its last launch.
+    using Queue = StreamQueues::Queue;
 
-        std::vector<TaskId> all() const;
-    };
-
-    Queue& queueOf(TaskId work);
+    Queue& queueOf(TaskId work) { return m_queues.of(m_trace.trackOf(m_work[work])); }
+    /// Nothing where the trace does not tell.
+    std::optional<std::vector<TaskId>> namedBy(const ProcessActivity::Call& call);
     void addRecord(const ProcessActivity::Call& call);
     void addLaunch(const ProcessActivity::Call& call, TaskId queued);
-    std::vector<TaskId> addNodes(TaskId first, TaskId queued);
+    std::vector<TaskId> addNodes(TaskId first, TaskId queued, const StreamQueues::Awaited& before);
+    bool fillsGpu(TaskId work);
+    void addSharedUnits();
     void linkIfEarlier(TaskId from, TaskId to, Dependency kind);
     std::optional<TaskId> heldUpBy(TaskId work, Time ready) const;
     Dependency reasonFor(TaskId work, TaskId holder);
@@ -63,10 +58,9 @@ private:
     const std::vector<Event>& m_work = m_activity.work;
     std::vector<PlainEdge>& m_edges;
     Signatures m_signatures;
-    std::map<std::uint32_t, Queue> m_queues; ///< By the id of the stream.
-    std::vector<Queue*> m_launchedIn;        ///< By thread: the last.
+    StreamQueues m_queues;
+    std::vector<Queue*> m_launchedIn; ///< By thread: the last.
     std::vector<bool> m_hasBlindWait; ///< By thread: it made a stream wait, and the trace does not tell for what.
-    std::unordered_map<std::uint64_t, std::vector<TaskId>> m_cudaEvents;
     std::vector<TaskId> m_byEnd;
     std::vector<bool> m_isLaunched; ///< This and the next two are by work.
     std::vector<bool> m_followsCallback;

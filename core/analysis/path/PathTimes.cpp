@@ -71,10 +71,10 @@ public:
 private:
     using Row = std::pair<PathTime, Time>; ///< With its longest piece.
 
-    Row& rowOf(PathTime blank)
+    Row& rowOf(const PathTime& blank)
     {
         auto key = std::tuple(blank.part, blank.kind, blank.name);
-        return m_rows.try_emplace(std::move(key), std::move(blank), -1).first->second;
+        return m_rows.try_emplace(std::move(key), blank, -1).first->second;
     }
 
     Row& rowOfLatency(TaskId task)
@@ -82,7 +82,7 @@ private:
         constexpr Time longestUsual = 50 * microsecond;
         const TaskEdge& edge = m_graph.edgesOf(task).front();
         PathPart part = edge.kind == Dependency::Launch ? PathPart::LaunchLatency : PathPart::Turnaround;
-        if (edge.kind == Dependency::Callback)
+        if (std::ranges::count(m_graph.edgesOf(task), Dependency::Callback, &TaskEdge::kind) > 0)
             part = PathPart::Callback;
         else if (edge.latency > longestUsual)
             part = isPageable(m_signatures.of(m_graph.eventOf(task))) ? PathPart::Staging : PathPart::Unexplained;

@@ -51,6 +51,8 @@ private:
     {
         EventCursor cursor(m_trace, tracksOfKinds(m_trace, {TrackKind::Stream}, m_process), m_all.range);
         const Event* first = cursor.next();
+        while (first && first->start < m_all.range.start)
+            first = cursor.next();
         if (const std::optional<Event> call = first ? launchOf(m_trace, *first).call : std::nullopt)
             m_all.range.start = std::min(m_all.range.start, call->start);
     }

@@ -10,9 +10,9 @@ Time shifted(Time time, Time by)
     return std::clamp(time + std::clamp(by, -timeLimit, timeLimit), -timeLimit, timeLimit);
 }
 
-TaskId lastWorkOf(const TaskGraph& graph)
+TaskId lastWorkOf(const TaskGraph& graph, TaskId count)
 {
-    return std::ranges::max(std::views::iota(TaskId{0}, graph.workCount), {},
+    return std::ranges::max(std::views::iota(TaskId{0}, count), {},
                             [&](TaskId work) { return graph.tasks[work].range.end; });
 }
 
@@ -47,12 +47,12 @@ std::vector<TimeRange> replay(const TaskGraph& graph, const Timings& timings)
     return times;
 }
 
-std::vector<PathPiece> criticalPathOf(const TaskGraph& graph)
+std::vector<PathPiece> criticalPathOf(const TaskGraph& graph, TaskId work)
 {
     std::vector<PathPiece> path;
-    if (graph.workCount == 0)
+    if (work == 0)
         return path;
-    TaskId task = lastWorkOf(graph);
+    TaskId task = lastWorkOf(graph, work);
     Time until = graph.tasks[task].range.end;
     const auto reachBackTo = [&](Time start, std::optional<Dependency> latencyOf) {
         if (start < until)
@@ -71,7 +71,7 @@ std::vector<PathPiece> criticalPathOf(const TaskGraph& graph)
 std::vector<Time> slacksOf(const TaskGraph& graph)
 {
     std::vector<Time> slacks(graph.tasks.size(), timeLimit);
-    const Time end = graph.workCount == 0 ? 0 : graph.tasks[lastWorkOf(graph)].range.end;
+    const Time end = graph.workCount == 0 ? 0 : graph.tasks[lastWorkOf(graph, graph.workCount)].range.end;
     for (const TaskId task : std::views::reverse(graph.order)) {
         const TimeRange range = graph.tasks[task].range;
         if (task < graph.workCount)

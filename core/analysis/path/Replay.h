@@ -26,8 +26,8 @@ struct PathPiece {
     std::optional<Dependency> latencyOf;
 };
 
-/// As recorded, up to the end of the last work. In order, and without gaps.
-std::vector<PathPiece> criticalPathOf(const TaskGraph& graph);
+/// As recorded, up to the end of the last of the first `work` pieces of work. In order, and without gaps.
+std::vector<PathPiece> criticalPathOf(const TaskGraph& graph, TaskId work);
 
 /// For each task, how much later it could end without delaying the last work. timeLimit if no work depends on it.
 std::vector<Time> slacksOf(const TaskGraph& graph);

@@ -4,27 +4,35 @@
 #include "core/base/Units.h"
 #include "core/store/EventCursor.h"
 
+#include <cmath>
+
 namespace warpline {
 namespace {
 
-struct Lengths {
-    double median = 0;
-    double mean = 0;
-};
-
-Lengths lengthsOf(std::vector<TimeRange> steps)
+double sumOfLengths(std::span<const TimeRange> steps, const auto& counts)
 {
     double sum = 0;
-    for (const TimeRange step : steps)
-        sum += static_cast<double>(step.duration());
-    const auto middle = steps.begin() + (std::ssize(steps) / 2);
-    std::ranges::nth_element(steps, middle, {}, &TimeRange::duration);
-    return {static_cast<double>(middle->duration()), sum / static_cast<double>(steps.size())};
+    for (std::size_t index = 0; index < steps.size(); ++index)
+        sum += counts(index) ? static_cast<double>(steps[index].duration()) : 0;
+    return sum;
 }
 
-Time endOfAll(std::span<const TimeRange> times)
+double unionOf(std::span<const TimeRange> times)
 {
-    return times.empty() ? 0 : std::ranges::max(times, {}, &TimeRange::end).end;
+    std::vector<TimeRange> sorted(times.begin(), times.end());
+    std::ranges::sort(sorted, {}, &TimeRange::start);
+    double sum = 0;
+    Time until = -timeLimit;
+    for (const TimeRange range : sorted) {
+        sum += static_cast<double>(std::max(range.end - std::max(range.start, until), Time{0}));
+        until = std::max(until, range.end);
+    }
+    return sum;
+}
+
+Time wholeTime(double time)
+{
+    return std::llround(std::clamp(time, 0.0, static_cast<double>(timeLimit / 2)));
 }
 
 } // namespace
@@ -62,20 +70,67 @@ std::pair<TaskId, TaskId> Simulation::workIn(TimeRange step) const
     return {firstFrom(step.start), firstFrom(step.end)};
 }
 
+std::vector<PathPiece> Simulation::path() const
+{
+    std::vector<PathPiece> pieces = criticalPathOf(m_graph, m_steps.empty() ? 0 : workIn(m_steps.back()).second);
+    const Time reached = pieces.empty() ? -timeLimit : pieces.back().range.end;
+    for (PathPiece piece : criticalPathOf(m_graph, m_graph.workCount)) {
+        piece.range.start = std::max(piece.range.start, reached);
+        if (piece.range.duration() > 0)
+            pieces.push_back(piece);
+    }
+    return pieces;
+}
+
 std::vector<TimeRange> Simulation::stepsAt(std::span<const TimeRange> times) const
 {
     std::vector<TimeRange> steps;
     steps.reserve(m_steps.size());
     TaskId work = 0;
     Time end = -timeLimit;
-    const auto endOfWorkBefore = [&](Time time) {
-        for (; work < m_graph.workCount && m_recorded[work].start < time; ++work)
-            end = std::max(end, times[work].end);
-        return end = work == 0 ? time : end;
+    const auto endOfWorkBefore = [&](Time time, Time horizon) {
+        for (; work < m_graph.workCount && m_recorded[work].start < time; ++work) {
+            // What runs on through the next step is in the background.
+            if (m_recorded[work].end - time <= horizon)
+                end = std::max(end, times[work].end);
+        }
+        const TaskId next = std::min(work, m_graph.workCount - 1);
+        return end != -timeLimit ? end : times[next].start - std::max(m_recorded[next].start - time, Time{0});
     };
     for (const TimeRange step : m_steps)
-        steps.push_back({endOfWorkBefore(step.start), endOfWorkBefore(step.end)});
+        steps.push_back({endOfWorkBefore(step.start, step.duration()), endOfWorkBefore(step.end, step.duration())});
     return steps;
+}
+
+/// The steps that are about as long as the typical one tell by how much it changes.
+Time Simulation::typicalStepAt(std::span<const TimeRange> times) const
+{
+    // The first has no step before it to overlap.
+    const auto isUsual = [&, typical = typicalStep()](std::size_t index) {
+        return (index > 0 || m_steps.size() < 3) &&
+               (index == typical || m_steps[index].duration() / 3 <= m_typical.duration() / 2);
+    };
+    const double before = sumOfLengths(stepsAt(m_recorded), isUsual);
+    const double after = sumOfLengths(stepsAt(times), isUsual);
+    // A marked step can end long after its work, and that part stays.
+    const double rest = std::max(sumOfLengths(m_steps, isUsual) - before, 0.0);
+    const auto typical = static_cast<double>(m_typical.duration());
+    const auto [first, end] = workIn(m_typical);
+    const double busy = unionOf(std::span(m_recorded).subspan(first, end - first));
+    const double least = unionOf(times.subspan(first, end - first)) * std::min(typical / std::max(busy, 1.0), 1.0);
+    return wholeTime(std::max(before + rest > 0 ? typical * ((after + rest) / (before + rest)) : typical, least));
+}
+
+/// Of the part of the scope that the graph has. Earlier work may be in it too.
+double Simulation::lengthAt(std::span<const TimeRange> times) const
+{
+    const TaskId first = workIn({m_graph.range.start, m_graph.range.start}).first;
+    const std::span counted = m_trace.isExcerpt() || m_graph.isCut ? times.first(m_graph.workCount) : times;
+    if (counted.empty())
+        return 0;
+    const Time start = first > 0 ? std::ranges::max(times.first(first), {}, &TimeRange::end).end
+                                 : std::ranges::min(counted, {}, &TimeRange::start).start;
+    return static_cast<double>(std::ranges::max(counted, {}, &TimeRange::end).end - start);
 }
 
 double Simulation::measureError() const
@@ -92,23 +147,24 @@ Prediction Simulation::predict(std::span<const Change> changes) const
     for (const Change& each : changes)
         result.changed.push_back(each(m_trace, m_graph, timings));
     result.times = replay(m_graph, timings);
-    auto saving = static_cast<double>(endOfAll(m_recorded) - endOfAll(result.times));
-    if (!m_steps.empty()) {
-        const Lengths before = lengthsOf(stepsAt(m_recorded));
-        const Lengths after = lengthsOf(stepsAt(result.times));
-        const auto typical = static_cast<double>(m_typical.duration());
-        // A marked step can end long after its work. Among many, the median of either kind is of the same steps.
-        constexpr std::size_t manySteps = 3;
-        const double predicted = m_steps.size() >= manySteps && before.median > 0
-                                     ? typical * (after.median / before.median)
-                                     : typical - before.median + after.median;
-        result.step = m_typical.duration();
-        result.predictedStep = static_cast<Time>(std::clamp(predicted, 0.0, static_cast<double>(timeLimit)));
-        result.stepSaving = static_cast<Time>(before.mean - after.mean);
-        saving = m_graph.isCut ? (before.mean - after.mean) * static_cast<double>(m_allSteps) : saving;
-    }
+    const auto run = static_cast<double>(result.run);
+    const double before = lengthAt(m_recorded);
+    const double after = lengthAt(result.times);
+    // An excerpt's calls reach beyond its work.
     result.predictedRun =
-        static_cast<Time>(std::clamp(static_cast<double>(result.run) - saving, 0.0, static_cast<double>(timeLimit)));
+        wholeTime(m_trace.isExcerpt() && before > 0 && !m_graph.isCut ? run * (after / before) : run - before + after);
+    if (m_steps.empty())
+        return result;
+    const auto all = [](std::size_t /*index*/) { return true; };
+    const double saving = (sumOfLengths(stepsAt(m_recorded), all) - sumOfLengths(stepsAt(result.times), all)) /
+                          static_cast<double>(m_steps.size());
+    result.step = m_typical.duration();
+    result.predictedStep = typicalStepAt(result.times);
+    result.stepSaving = wholeTime(saving);
+    if (m_graph.isCut)
+        result.predictedRun = wholeTime(run - (saving * static_cast<double>(m_allSteps)));
+    if (result.predictedRun < result.run && m_typical.duration() <= result.run)
+        result.predictedStep = std::min(result.predictedStep, std::optional(result.predictedRun));
     return result;
 }
 

@@ -10,7 +10,7 @@ namespace warpline {
 struct Prediction {
     std::optional<Time> step; ///< The typical one, if there is a loop.
     std::optional<Time> predictedStep;
-    Time stepSaving = 0; ///< On average.
+    Time stepSaving = 0; ///< On average; 0 if the steps grow.
     Time run = 0;
     Time predictedRun = 0;
     std::vector<std::uint64_t> changed; ///< By change: how many tasks.
@@ -33,6 +33,10 @@ public:
     /// The index of the typical one among them, which there must be.
     std::size_t typicalStep() const;
 
+    /// Through the last steady step, and on to the last work. What follows a loop often waits for it in a way that
+    /// leaves no record, and would lead the path past the steps.
+    std::vector<PathPiece> path() const;
+
     Prediction predict(std::span<const Change> changes) const;
     /// In percent, by how much the step, or without a loop the run, is off with change::meanLatencies().
     double errorOfReplay() const { return m_error.get(); }
@@ -42,6 +46,8 @@ public:
     std::pair<TaskId, TaskId> workIn(TimeRange step) const;
 
 private:
+    Time typicalStepAt(std::span<const TimeRange> times) const;
+    double lengthAt(std::span<const TimeRange> times) const;
     double measureError() const;
 
     const Trace& m_trace;

@@ -7,14 +7,20 @@
 namespace warpline {
 namespace {
 
-/// Whole blocks count, so it can be too high.
-std::uint64_t roughCountIn(const Trace& trace, std::span<const TrackId> tracks, TimeRange range)
+/// The events of a block are taken to be spread evenly.
+double roughCountIn(const Trace& trace, std::span<const TrackId> tracks, TimeRange range)
 {
-    std::uint64_t count = 0;
+    const auto outsideOf = [&](const Block& block) {
+        return block.count * (1 - (static_cast<double>(block.range.within(range).duration() + 1) /
+                                   static_cast<double>(block.range.duration() + 1)));
+    };
+    double count = 0;
     for (const TrackId track : tracks) {
         for (const TraceLane& lane : trace.tracks()[track].lanes) {
             if (const std::span<const Block> blocks = lane.blocksIn(range); !blocks.empty())
-                count += blocks.back().eventsBefore + blocks.back().count - blocks.front().eventsBefore;
+                count += static_cast<double>(blocks.back().eventsBefore + blocks.back().count -
+                                             blocks.front().eventsBefore) -
+                         outsideOf(blocks.back()) - (blocks.size() > 1 ? outsideOf(blocks.front()) : 0);
         }
     }
     return count;
@@ -27,7 +33,8 @@ TaskGraph graphWithin(const Trace& trace, std::uint32_t process, TimeRange scope
     const std::vector<TrackId> tracks =
         tracksOfKinds(trace, {TrackKind::Stream, TrackKind::RuntimeApi, TrackKind::DriverApi}, process);
     TimeRange range = scope;
-    for (Time reach = scope.duration(); reach > 0 && roughCountIn(trace, tracks, range) > mostEvents;) {
+    for (Time reach = scope.duration();
+         reach > 0 && roughCountIn(trace, tracks, range) > static_cast<double>(mostEvents);) {
         reach = reach / 4 * 3;
         range = {core.start - std::clamp(core.start - scope.start, Time{0}, reach),
                  core.end + std::clamp(scope.end - core.end, Time{0}, reach)};
@@ -61,7 +68,8 @@ TaskGraph taskGraphOf(const Trace& trace, std::uint64_t mostEvents, const Progre
 
 TaskGraph taskGraphAround(const Trace& trace, const Event& work, std::uint64_t mostEvents)
 {
-    return graphWithin(trace.whole(), trace.trackOf(work).process, trace.whole().range(), work.range(), mostEvents, {});
+    return graphWithin(trace.whole(), trace.trackOf(work).process, trace.whole().range(), {work.start, work.start},
+                       mostEvents, {});
 }
 
 } // namespace warpline

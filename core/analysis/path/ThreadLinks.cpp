@@ -68,14 +68,19 @@ private:
         return {first, std::ranges::lower_bound(first, all.end(), range.end, {}, &Event::start)};
     }
 
-    bool wasWorking(const Call& call, TimeRange range)
+    Time timeIn(const Call& call, TimeRange range, bool (*isMeant)(ThreadState))
     {
-        Time working = 0;
-        for (const Event& sample : samplesIn(call, range)) {
-            const ThreadState state = stateOf(m_signatures.of(sample));
-            working += isWorking(state) ? sample.range().within(range).duration() : 0;
-        }
-        return range.duration() > 2 * m_trace.catalog().run.hostInterval && working > range.duration() / 2;
+        Time time = 0;
+        for (const Event& sample : samplesIn(call, range))
+            time += isMeant(stateOf(m_signatures.of(sample))) ? sample.range().within(range).duration() : 0;
+        return time;
+    }
+
+    /// False for a time that is too short for samples to tell.
+    bool wasMostly(const Call& call, TimeRange range, bool (*isMeant)(ThreadState))
+    {
+        return range.duration() / 2 > m_trace.catalog().run.hostInterval &&
+               timeIn(call, range, isMeant) > range.duration() / 2;
     }
 
     /// Threads take turns if one made its calls while this one made none, and then stops while this one goes on.
@@ -88,19 +93,29 @@ private:
         const bool stops =
             other.next == ProcessActivity::none || m_activity.calls[other.next].event.start >= call.event.end;
         if (other.thread == call.thread || other.event.end > call.event.start || other.event.end <= since || !stops ||
-            wasWorking(call, {since, other.event.end}))
+            wasMostly(call, {since, other.event.end}, isWorking))
             return std::nullopt;
         return m_threads[other.thread].lastTask;
     }
 
-    /// A thread that polls, or waits for a callback, goes on just after the GPU has run dry.
-    std::optional<TaskId> polledFor(const Call& call, Time since) const
+    /// A thread can wait for the GPU outside CUDA, by polling or on a lock that a callback opens. It then goes on just
+    /// after the GPU has run dry.
+    std::optional<TaskId> quietlyAwaitedBy(const Call& call, Time since)
     {
         constexpr Time reaction = 30 * microsecond;
+        constexpr auto isLocked = [](ThreadState state) { return state == ThreadState::Lock; };
         const Time until = call.event.start;
-        return call.followsPoll && m_work.pendingAt(until) <= 0
-                   ? m_work.lastEndedIn({std::max(since, until - reaction), until})
-                   : std::nullopt;
+        const bool isLong =
+            until - since > m_trace.catalog().run.hostInterval && !m_activity.samples[call.thread].empty();
+        const std::optional<TaskId> last = (call.followsPoll || isLong) && m_work.pendingAt(until) <= 0
+                                               ? m_work.lastEndedIn({since, until})
+                                               : std::nullopt;
+        if (!last)
+            return std::nullopt;
+        const Time dry = m_activity.work[*last].end;
+        const bool wasWoken = wasMostly(call, {since, dry}, isLocked) &&
+                              timeIn(call, {dry, until}, isLocked) / 2 <= m_trace.catalog().run.hostInterval;
+        return wasWoken || (call.followsPoll && until - dry <= reaction) ? last : std::nullopt;
     }
 
     void addHostCode(const Call& call)
@@ -109,7 +124,7 @@ private:
         const Time since =
             previous ? m_graph.tasks[*previous].range.end : std::min(m_activity.range.start, call.event.start);
         const std::optional<TaskId> thread = handOverTo(call, since);
-        const std::optional<TaskId> giver = thread ? thread : polledFor(call, since);
+        const std::optional<TaskId> giver = thread ? thread : quietlyAwaitedBy(call, since);
         const TimeRange range{giver ? m_graph.tasks[*giver].range.end : since, call.event.start};
         const TaskId task = addTask(TaskKind::HostCode, range);
         if (giver)
@@ -139,9 +154,9 @@ private:
         constexpr std::int64_t deepQueue = 200;
         const Time usual = std::max(m_graph.usualLaunch, microsecond);
         const Event& event = call.event;
-        if (event.duration() > 2 * usual && m_work.pendingAt(event.end) >= deepQueue)
+        if (event.duration() / 2 > usual && m_work.pendingAt(event.end) >= deepQueue)
             return m_work.lastEndedIn({event.start, event.end - usual});
-        if (event.duration() > 20 * usual)
+        if (event.duration() / 20 > usual)
             return m_work.lastEndedIn({event.end - (event.duration() / 10), event.end - usual});
         return std::nullopt;
     }

@@ -14,18 +14,12 @@ constexpr Time longestLatency = 20 * microsecond;
 
 } // namespace
 
-std::vector<TaskId> WorkLinks::Queue::all() const
-{
-    std::vector<TaskId> both = last;
-    both.insert(both.end(), awaited.begin(), awaited.end());
-    return both;
-}
-
 WorkLinks::WorkLinks(const Trace& trace, const ProcessActivity& activity, std::vector<PlainEdge>& edges)
     : m_trace(trace),
       m_activity(activity),
       m_edges(edges),
       m_signatures(trace),
+      m_queues(trace.catalog()),
       m_launchedIn(activity.samples.size()),
       m_hasBlindWait(activity.samples.size()),
       m_byEnd(m_work.size()),
@@ -39,18 +33,6 @@ WorkLinks::WorkLinks(const Trace& trace, const ProcessActivity& activity, std::v
         m_isLaunched[work] = activity.callOf[work] == ProcessActivity::none;
         m_launched += m_isLaunched[work] ? 1 : 0;
     }
-}
-
-WorkLinks::Queue& WorkLinks::queueOf(TaskId work)
-{
-    const Track& track = m_trace.trackOf(m_work[work]);
-    Queue& queue = m_queues[track.stream];
-    if (queue.last.empty()) {
-        const Stream* stream = m_trace.catalog().findStream(track);
-        queue.kind = stream ? stream->kind : StreamKind::Unknown;
-        queue.context = track.context;
-    }
-    return queue;
 }
 
 std::optional<TaskId> WorkLinks::lastEndedIn(TimeRange range) const
@@ -67,39 +49,43 @@ std::int64_t WorkLinks::pendingAt(Time time) const
                          m_byEnd.begin());
 }
 
+std::optional<std::vector<TaskId>> WorkLinks::namedBy(const ProcessActivity::Call& call)
+{
+    if (call.role == CallRole::BlockingCopy)
+        return call.firstWork == ProcessActivity::none ? std::vector<TaskId>()
+                                                       : m_queues.workOf(queueOf(call.firstWork));
+    const Event* record = call.record == ProcessActivity::none ? nullptr : &m_activity.records[call.record];
+    const auto kind = static_cast<SyncKind>(record ? m_signatures.of(*record).subtype : 0);
+    if (const std::vector<TaskId>* work =
+            record && kind == SyncKind::Event ? m_queues.workBefore(record->cudaEventId()) : nullptr)
+        return *work;
+    if (record && kind == SyncKind::Stream && m_trace.trackOf(*record).stream != 0)
+        return m_queues.workOf(m_queues.of(m_trace.trackOf(*record)));
+    return std::nullopt;
+}
+
 std::vector<TaskId> WorkLinks::awaitedBy(const ProcessActivity::Call& call)
 {
     const bool frees = call.role == CallRole::Free && !containsAny(m_trace.nameOf(call.event), {"Async"});
     if (!isSynchronize(call.role) && !frees && call.role != CallRole::BlockingCopy)
         return {};
-    const Event* record = call.record == ProcessActivity::none ? nullptr : &m_activity.records[call.record];
-    const auto kind = static_cast<SyncKind>(record ? m_signatures.of(*record).subtype : 0);
-    const std::uint32_t stream = record ? m_trace.trackOf(*record).stream : 0;
-    std::vector<TaskId> awaited;
-    if (call.role == CallRole::BlockingCopy) {
-        awaited = call.firstWork == ProcessActivity::none ? awaited : queueOf(call.firstWork).all();
-    } else if (kind == SyncKind::Event && m_cudaEvents.contains(record->cudaEventId())) {
-        awaited = m_cudaEvents[record->cudaEventId()];
-    } else {
-        const bool isOfDevice = frees || containsAny(m_trace.nameOf(call.event), {"Device", "Ctx", "Thread"});
-        const bool isOfStream = kind == SyncKind::Stream && stream != 0;
-        const bool isOfLegacy = isOfStream && m_queues[stream].kind == StreamKind::LegacyDefault;
-        for (const auto& [id, queue] : m_queues) {
-            // Where the trace does not tell which, it is the thread's own stream, and those that ended meanwhile.
-            const auto isAwaited = [&, &each = queue, isNamed = id == stream](TaskId work) {
-                if (isOfStream)
-                    return isNamed || (isOfLegacy && each.kind == StreamKind::Blocking);
-                return isOfDevice || m_work[work].end > call.event.start ||
-                       (call.role == CallRole::StreamSynchronize && &each == m_launchedIn[call.thread]);
-            };
-            std::ranges::copy_if(queue.all(), std::back_inserter(awaited), isAwaited);
-        }
-        // An event that the trace does not name may lie in the middle of a stream.
-        if (const std::optional<TaskId> last =
-                isOfDevice || isOfStream ? std::nullopt : lastEndedIn(call.event.range()))
-            awaited.push_back(*last);
-    }
+    const std::optional<std::vector<TaskId>> named = namedBy(call);
+    std::vector<TaskId> awaited = named.value_or(std::vector<TaskId>());
+    // Otherwise it is where the thread launched last.
+    Queue* own = named ? nullptr : m_launchedIn[call.thread];
+    const std::uint32_t context =
+        call.record == ProcessActivity::none ? 0 : m_trace.trackOf(m_activity.records[call.record]).context;
+    if (!named && (frees || containsAny(m_trace.nameOf(call.event), {"Device", "Ctx", "Thread"})))
+        awaited = m_queues.workOfContext(context == 0 && own ? own->context : context, call.thread);
+    else if (own && call.role == CallRole::StreamSynchronize)
+        awaited = m_queues.workOf(*own);
     std::erase_if(awaited, [&](TaskId work) { return m_work[work].end > call.event.end + clockError; });
+    const auto explainsIt = [&](TaskId work) {
+        return m_work[work].end > call.event.end - (call.event.duration() / 2);
+    };
+    if (const std::optional<TaskId> last =
+            named || std::ranges::any_of(awaited, explainsIt) ? std::nullopt : lastEndedIn(call.event.range()))
+        awaited.push_back(*last);
     return awaited;
 }
 
@@ -109,7 +95,7 @@ void WorkLinks::add(const ProcessActivity::Call& call, TaskId queued)
         addLaunch(call, queued);
     } else if (call.role == CallRole::HostFunction) {
         const auto stream = static_cast<std::uint32_t>(call.event.streamOfCallback());
-        if (Queue* queue = stream != 0 ? &m_queues[stream] : m_launchedIn[call.thread])
+        if (Queue* queue = stream != 0 ? &m_queues.of({.stream = stream}) : m_launchedIn[call.thread])
             queue->hasCallback = true;
     } else if (call.role == CallRole::Other) {
         addRecord(call);
@@ -118,23 +104,13 @@ void WorkLinks::add(const ProcessActivity::Call& call, TaskId queued)
 
 void WorkLinks::addRecord(const ProcessActivity::Call& call)
 {
-    constexpr std::size_t mostAwaited = 64;
     if (call.record != ProcessActivity::none) {
         const Event& record = m_activity.records[call.record];
-        Queue& queue = m_queues[m_trace.trackOf(record).stream];
-        if (m_signatures.of(record).kind == EventKind::EventRecord) {
-            if (record.cudaEventId() != 0)
-                m_cudaEvents[record.cudaEventId()] = queue.all();
+        Queue& queue = m_queues.of(m_trace.trackOf(record));
+        if (m_signatures.of(record).kind == EventKind::EventRecord)
+            m_queues.record(queue, record.cudaEventId());
+        else if (m_queues.makeWait(queue, record.cudaEventId()))
             return;
-        }
-        if (const auto recorded = m_cudaEvents.find(record.cudaEventId()); recorded != m_cudaEvents.end()) {
-            std::ranges::copy(recorded->second, std::back_inserter(queue.awaited));
-            // Streams that only wait for each other would pile them up.
-            std::ranges::sort(queue.awaited, std::greater());
-            queue.awaited.erase(std::unique(queue.awaited.begin(), queue.awaited.end()), queue.awaited.end());
-            queue.awaited.resize(std::min(queue.awaited.size(), mostAwaited));
-            return;
-        }
     }
     if (m_trace.nameOf(call.event).ends_with("StreamWaitEvent"))
         m_hasBlindWait[call.thread] = true;
@@ -156,26 +132,19 @@ void WorkLinks::addLaunch(const ProcessActivity::Call& call, TaskId queued)
     // That wait may have been for any stream, so it holds until the thread turns to another.
     if (std::exchange(m_launchedIn[call.thread], &queue) != &queue)
         m_hasBlindWait[call.thread] = false;
-    for (const TaskId work : std::exchange(queue.awaited, {}))
-        linkIfEarlier(work, first, Dependency::Event);
-    for (const TaskId work : queue.last.size() > 1 ? std::span(queue.last) : std::span<TaskId>())
-        linkIfEarlier(work, first, Dependency::Stream);
-    const bool isLegacy = queue.kind == StreamKind::LegacyDefault;
-    if (isLegacy || queue.kind == StreamKind::Blocking || queue.kind == StreamKind::PerThreadDefault) {
-        for (const auto& [id, other] : m_queues) {
-            const bool blocks = other.kind == StreamKind::Blocking || other.kind == StreamKind::PerThreadDefault;
-            // An earlier piece of this stream has waited for it already.
-            if ((isLegacy ? blocks : other.kind == StreamKind::LegacyDefault) && other.context == queue.context &&
-                !other.last.empty() && (queue.last.empty() || other.last.back() > queue.last.back()))
-                linkIfEarlier(other.last.back(), first, Dependency::DefaultStream);
-        }
+    StreamQueues::Awaited before = m_queues.beginLaunch(queue);
+    // finish() links one piece to the next in its track. A graph's nodes may lie in any.
+    for (const TaskId work : queue.last) {
+        if (queue.last.size() > 1 || m_work[work].track != m_work[first].track ||
+            m_activity.nextWork[first] != ProcessActivity::none)
+            before.emplace_back(work, Dependency::Stream);
     }
-    queue.last = addNodes(first, queued);
+    m_queues.endLaunch(queue, addNodes(first, queued, before));
 }
 
 /// Returns those that no other follows. A graph's edges are not recorded, so a node is taken to follow the one that
 /// ended last before it, and those that have ended with nothing after them.
-std::vector<TaskId> WorkLinks::addNodes(TaskId first, TaskId queued)
+std::vector<TaskId> WorkLinks::addNodes(TaskId first, TaskId queued, const StreamQueues::Awaited& before)
 {
     constexpr std::size_t mostBranches = 256;
     std::vector<TaskId> ends;
@@ -194,8 +163,8 @@ std::vector<TaskId> WorkLinks::addNodes(TaskId first, TaskId queued)
             m_edges.push_back({earlier, node, Dependency::GraphEdge});
         if (ended.empty())
             m_edges.push_back({lastFork.value_or(queued), node, lastFork ? Dependency::GraphEdge : Dependency::Launch});
-        for (const TaskId work : !lastFork && node != first ? std::span(queueOf(first).last) : std::span<TaskId>())
-            linkIfEarlier(work, node, Dependency::Stream);
+        for (const auto& [work, kind] : lastFork ? std::span(before).first(0) : before)
+            linkIfEarlier(work, node, kind);
         ends.erase(ended.begin(), ended.end());
         ends.push_back(node);
     }
@@ -221,17 +190,43 @@ std::optional<TaskId> WorkLinks::heldUpBy(TaskId work, Time ready) const
     return best;
 }
 
+bool WorkLinks::fillsGpu(TaskId work)
+{
+    const Gpu* gpu = m_trace.gpuOf(m_work[work].track);
+    constexpr std::uint32_t ofUnknownGpu = 100;
+    const std::uint32_t known = gpu ? gpu->device.limits.multiprocessors : 0;
+    return m_signatures.of(m_work[work]).launch.grid.volume() >= (known == 0 ? ofUnknownGpu : known);
+}
+
+/// Copies in one direction, and kernels that each fill a GPU, cannot hide each other, whichever streams they are in. So
+/// those that took turns go on doing so.
+void WorkLinks::addSharedUnits()
+{
+    std::map<std::pair<const Gpu*, std::uint32_t>, TaskId> lastOnUnit;
+    for (TaskId work = 0; work < m_work.size(); ++work) {
+        const Signature& own = m_signatures.of(m_work[work]);
+        const auto direction = static_cast<CopyDirection>(own.kind == EventKind::Copy ? own.subtype : 0);
+        const bool isCopy = direction == CopyDirection::HostToDevice || direction == CopyDirection::DeviceToHost;
+        if (!isCopy && !fillsGpu(work))
+            continue;
+        const auto [entry, isFirst] =
+            lastOnUnit.try_emplace({m_trace.gpuOf(m_work[work].track), isCopy ? own.subtype : 0}, work);
+        const TaskId other = std::exchange(entry->second, work);
+        if (!isFirst && m_work[other].track != m_work[work].track &&
+            m_work[other].end - m_work[work].start <= m_work[other].duration() / 2)
+            m_edges.push_back({other, work,
+                               m_followsBlindWait[work] ? Dependency::Event
+                                                        : (isCopy ? Dependency::CopyEngine : Dependency::NoRoom)});
+    }
+}
+
 Dependency WorkLinks::reasonFor(TaskId work, TaskId holder)
 {
     const Signature& own = m_signatures.of(m_work[work]);
-    const Signature& other = m_signatures.of(m_work[holder]);
     const Gpu* gpu = m_trace.gpuOf(m_work[work].track);
     if (m_followsBlindWait[work] || !gpu || gpu != m_trace.gpuOf(m_work[holder].track))
         return Dependency::Event;
-    if (own.kind == EventKind::Copy && other.kind == EventKind::Copy && own.subtype == other.subtype)
-        return Dependency::CopyEngine;
-    const bool isFull = other.launch.grid.volume() >= std::max(gpu->device.limits.multiprocessors, 1U);
-    if (own.kind != EventKind::Copy && isFull)
+    if (own.kind != EventKind::Copy && fillsGpu(holder))
         return Dependency::NoRoom;
     constexpr std::size_t usualQueues = 8;
     // NCCL orders its kernels in ways that leave no record.
@@ -250,6 +245,7 @@ void WorkLinks::finish(const std::vector<Task>& tasks)
         if (previous != ProcessActivity::none && !isLaterNode[work])
             m_edges.push_back({previous, work, m_followsCallback[work] ? Dependency::Callback : Dependency::Stream});
     }
+    addSharedUnits();
     std::vector<Time> ready(m_work.size(), -timeLimit);
     for (const PlainEdge& edge : m_edges) {
         if (edge.to < m_work.size())

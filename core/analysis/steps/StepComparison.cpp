@@ -24,9 +24,9 @@ public:
                 continue;
             const bool areAsMany = before.size() == after->second.size();
             for (std::size_t index = 0; index < before.size(); ++index)
-                unite(before[index], after->second[areAsMany ? index : 0]);
+                unite(after->second[areAsMany ? index : 0], before[index]);
             for (const ProfileKey& key : areAsMany ? std::span<const ProfileKey>() : after->second)
-                unite(before.front(), key);
+                unite(after->second.front(), key);
         }
     }
 

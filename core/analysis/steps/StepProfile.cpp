@@ -154,8 +154,8 @@ private:
             ++id;
         }
         for (EventCursor cursor(m_trace, views, range()); const Event* bar = cursor.next();) {
-            // Its last number may count the steps.
-            std::string name = m_trace.nameOf(*bar);
+            // Its last number may count the steps, and PyTorch's always do.
+            std::string name(withoutCounters(m_trace.nameOf(*bar)));
             name.resize(std::max<std::size_t>(name.find_last_not_of("0123456789 #") + 1, name.empty() ? 0 : 1));
             add(sumNamed(EventKind::Range, name).second, *bar, false);
         }

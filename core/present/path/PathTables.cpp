@@ -143,13 +143,18 @@ std::string sentenceOnPath(const Simulation& simulation, std::span<const PathTim
     if (all == 0 || !costliest)
         return "";
     const auto share = [](Time part, Time whole) { return formatPercent(percentOf(part, whole).value_or(0)); };
-    std::string sentence = fmt::format(
-        "Of the chain that sets the length of {}, {} is GPU work, {} the CPU, and {} latency.",
-        hasSteps ? "a steady step" : "the run", share(work, all), share(host, all), share(all - work - host, all));
-    if (costliest->*onPath < costliest->*total / 2)
+    std::string sentence =
+        fmt::format("Of the chain that sets the length of {}, {} is GPU work, {} the CPU, and {} latency.",
+                    hasSteps ? "the average steady step" : "the run", share(work, all), share(host, all),
+                    share(all - work - host, all));
+    if (const Time steps = timeOfSteps(simulation); all < steps / 10 * 9)
+        sentence +=
+            fmt::format(" It leaves out the {} of the step that follow the last work.", share(steps - all, steps));
+    if (costliest->*onPath < std::min(costliest->*total / 2, all / 10))
         sentence += fmt::format(
-            " {} has the most GPU time, but only {} of that is on the path, so making it faster would save little.",
-            nameInSentence(costliest->name), share(costliest->*onPath, costliest->*total));
+            " {} has the most GPU time, but {} of that is on the path, so making it faster would save little.",
+            nameInSentence(costliest->name),
+            costliest->*onPath == 0 ? "none" : "only " + share(costliest->*onPath, costliest->*total));
     return sentence;
 }
 

@@ -29,14 +29,23 @@ Supposition suppose(Change change, std::string ifAny, std::string ifNone)
 
 Supposition supposeFaster(const WhatIf::Faster& faster)
 {
-    return {change::faster(faster.names, faster.factor), [&faster](std::uint64_t changed) {
+    const auto isWork = std::make_shared<bool>();
+    const auto apply = [&faster, isWork](const Trace& trace, const TaskGraph& graph, Timings& timings) {
+        const std::uint64_t work = change::fasterWork(faster.names, faster.factor)(trace, graph, timings);
+        *isWork = work > 0;
+        return work > 0 ? work : change::fasterFunctions(faster.names, faster.factor)(trace, graph, timings);
+    };
+    return {apply, [&faster, isWork](std::uint64_t changed) {
                 if (changed == 0)
-                    throw Error(fmt::format("no kernel, copy, operator, module or sampled host function matches '{}'; "
-                                            "`warpline report path` lists their names",
+                    throw Error(fmt::format("no kernel, copy, operator or module matches '{}', nor a function of the "
+                                            "threads that call CUDA. `warpline report path` lists their names; to "
+                                            "speed up another thread or a worker, name the function that waits for it",
                                             faster.pattern));
-                return fmt::format("What matches '{}' ({}) {}.", faster.pattern, formatCount(changed, "time", "times"),
-                                   std::isinf(faster.factor) ? "is gone"
-                                                             : fmt::format("is {:g} times as fast", faster.factor));
+                return fmt::format(
+                    "The {} that matches '{}' {}.",
+                    *isWork ? "GPU work (" + formatCount(changed, "piece", "pieces") + ")" : "host function",
+                    faster.pattern,
+                    std::isinf(faster.factor) ? "is gone" : fmt::format("is {:g} times as fast", faster.factor));
             }};
 }
 
@@ -51,14 +60,14 @@ std::vector<Supposition> suppositionsOf(const WhatIf& question, const Simulation
                                 formatDuration(static_cast<double>(graph.usualLaunch) * profilersShareOfLaunch),
                                 formatDuration(profilersCostForKernel)),
                     "The trace has no calls, whose recording is most of what the profiler costs."));
-    for (const WhatIf::Faster& faster : question.faster)
-        all.push_back(supposeFaster(faster));
     if (const Gpu* gpu = simulation.trace().gpuOf(graph.events.front().track); question.pinned && gpu) {
         const double rate = hostLinkOf(simulation.trace(), *gpu).peak * HostLink::usualShare;
         all.push_back(suppose(change::pinned(rate),
                               fmt::format("Pageable copies are pinned, and go at {}.", formatRate(rate)),
                               "No copy is pageable."));
     }
+    for (const WhatIf::Faster& faster : question.faster)
+        all.push_back(supposeFaster(faster));
     if (question.noWaits)
         all.push_back(
             suppose(change::noWaits(),
@@ -105,7 +114,7 @@ WhatIfAnswer answerTo(const WhatIf& question, const Simulation& simulation)
                     formatPercent(std::abs(simulation.errorOfReplay())), answer.step ? "step" : "run"));
     answer.headline =
         (answer.step ? "The typical step would " + changeInWords(*answer.step, answer.predictedStep.value_or(0)) + ". "
-                     : "No loop was found. ") +
+                     : "There are no steady steps. ") +
         "The run would " + changeInWords(answer.run, answer.predictedRun) + ".";
     return answer;
 }

@@ -15,7 +15,7 @@ void writePath(std::ostream& out, const Trace& trace, const ReportOptions& optio
     if (options.by == "overlap") {
         table = overlapTable(simulation).table;
     } else {
-        std::vector<PathTime> times = pathTimesOf(simulation, criticalPathOf(simulation.graph()));
+        std::vector<PathTime> times = pathTimesOf(simulation, simulation.path());
         words = sentenceOnPath(simulation, times) + (words.empty() ? "" : " " + words);
         table = pathTable(simulation, std::move(times), isForPeople).table;
     }
