@@ -70,7 +70,7 @@ void StreamQueues::record(Queue& queue, std::uint64_t event)
         m_events[event] = workOf(queue);
 }
 
-bool StreamQueues::makeWait(Queue& queue, std::uint64_t event)
+bool StreamQueues::makeWait(Queue& queue, std::uint64_t event) const
 {
     const std::vector<TaskId>* work = workBefore(event);
     if (work)

@@ -30,7 +30,7 @@ public:
     void endLaunch(Queue& queue, std::vector<TaskId> ends);
     void record(Queue& queue, std::uint64_t event);
     /// False if that event has not been recorded.
-    bool makeWait(Queue& queue, std::uint64_t event);
+    bool makeWait(Queue& queue, std::uint64_t event) const;
 
     // What a wait is for.
     std::vector<TaskId> workOf(Queue& queue);
