@@ -32,7 +32,7 @@ double unionOf(std::span<const TimeRange> times)
 
 Time wholeTime(double time)
 {
-    return std::llround(std::clamp(time, 0.0, static_cast<double>(timeLimit / 2)));
+    return std::llround(std::clamp(time, 0.0, static_cast<double>(timeLimit) / 2));
 }
 
 } // namespace
