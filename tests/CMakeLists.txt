@@ -27,7 +27,7 @@ warpline_tests(core
         core/FindingsTest.cpp core/GapsTest.cpp core/KernelTest.cpp core/SearchTest.cpp core/SeveralTracesTest.cpp
         core/BandwidthTest.cpp core/SizeTableTest.cpp core/SweepTest.cpp core/TrafficTest.cpp core/TextTest.cpp
         core/HostileFilesTest.cpp core/PassesTest.cpp core/StacksAndArgumentsTest.cpp core/StepsTest.cpp
-        core/AdviceTest.cpp core/HostTest.cpp core/OperatorsTest.cpp core/PathTest.cpp
+        core/AdviceTest.cpp core/HostTest.cpp core/OperatorsTest.cpp core/PathTest.cpp core/GraphsTest.cpp
     LIBRARIES nlohmann_json::nlohmann_json rapidcheck)
 target_compile_definitions(core-tests PRIVATE WARPLINE_DEMANGLES_LONG_NAMES=$<BOOL:${WARPLINE_LIBIBERTY}>)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)
@@ -79,7 +79,7 @@ if(WARPLINE_HAVE_CUPTI)
     target_sources(core-tests PRIVATE core/OccupancyTest.cpp)
     target_link_libraries(core-tests PRIVATE warpline_cuda_headers)
     target_sources(capture-tests PRIVATE capture/CallSitesTest.cpp capture/CallsTest.cpp capture/CollectorTest.cpp
-        capture/HostSamplingTest.cpp
+        capture/GraphWatcherTest.cpp capture/HostSamplingTest.cpp
         capture/OtherMachinesTest.cpp capture/PartsOfRunsTest.cpp capture/RecordDecoderTest.cpp capture/SurvivalTest.cpp)
     target_link_libraries(capture-tests PRIVATE warpline_decoding)
 endif()
@@ -90,8 +90,8 @@ if(WARPLINE_HAVE_COUNTERS)
 endif()
 
 if(WARPLINE_HAVE_NVCC)
-    foreach(program annotated child copies endings gated graph launches limits loop_node occupancy pauses remedies sizes
-            survivor threads timing traffic)
+    foreach(program annotated branches child copies endings gated graph launches limits loop_node occupancy pauses remedies
+            sizes survivor threads timing traffic)
         warpline_cuda_program(${program} programs/${program}.cu ${test_files})
     endforeach()
     warpline_cuda_program(threads-per-thread programs/threads.cu ${test_files} --default-stream=per-thread)
@@ -109,8 +109,8 @@ if(WARPLINE_HAVE_NVCC)
             ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CUDAToolkit_BIN_DIR})
     endif()
     warpline_tests(gpu
-        SOURCES capture/SurvivalTest.cpp gpu/AnalysisTest.cpp gpu/BandwidthTest.cpp gpu/IdleTest.cpp gpu/JobsTest.cpp
-            gpu/RecordingTest.cpp gpu/ReleasesTest.cpp
+        SOURCES capture/SurvivalTest.cpp gpu/AnalysisTest.cpp gpu/BandwidthTest.cpp gpu/GraphsTest.cpp gpu/IdleTest.cpp
+            gpu/JobsTest.cpp gpu/RecordingTest.cpp gpu/ReleasesTest.cpp
         PROPERTIES RESOURCE_LOCK gpu)
     target_compile_definitions(gpu-tests PRIVATE WARPLINE_ON_GPU)
 

@@ -54,6 +54,14 @@ void addLaunchId(CLI::App& command, std::optional<std::uint64_t>& launch, const 
         ->option_text("ID");
 }
 
+void addGraphId(CLI::App& command, std::optional<std::uint32_t>& graph, const std::string& help)
+{
+    addNumber(
+        command, "--graph", std::uint32_t{1}, std::numeric_limits<std::uint32_t>::max(),
+        [&graph](std::uint32_t id) { graph = id; }, help)
+        ->option_text("ID");
+}
+
 void addHostView(CLI::App& command, HostView& view)
 {
     command.add_flag("--waited", view.isWaitedOnly, "host: only the time for which a GPU waited");
@@ -72,6 +80,8 @@ void checkReportOptions(const CLI::App& command, const ReportRequest& request)
         throw CLI::ValidationError(fmt::format("for {}, --by takes {}, not '{}'", request.table, groupings, by));
     if (request.output.launch && request.table != "analysis" && request.table != "metrics")
         throw CLI::ValidationError("--launch does not apply to the table " + request.table);
+    if (request.output.graph && request.table != "graphs")
+        throw CLI::ValidationError("--graph does not apply to the table " + request.table);
     if (request.output.host != HostView() && request.table != "host")
         throw CLI::ValidationError("--waited and --all-frames do not apply to the table " + request.table);
     if (by == "folded" && (request.output.format != Format::Table || request.output.top))
@@ -98,7 +108,8 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     addPart(command, request.part);
     command
         .add_option("--by", request.output.by,
-                    "steps: a row for each step, outlier or loop; path: name or overlap; gaps: gap, place or cause; "
+                    "steps: a row for each step, outlier or loop; path: name or overlap; graphs: graph or node; gaps: "
+                    "gap, place or cause; "
                     "host: line, top-down, bottom-up or folded; operators: name, shapes, module, layer, pass, line or "
                     "total; launches: kernel, measure or gpu; analysis: launch, page or figure; bandwidth: series or "
                     "size; sweep: point, size or kernel")
@@ -107,6 +118,7 @@ CLI::App& addReport(CLI::App& app, ReportRequest& request)
     command.add_flag("--explain", request.output.explains, "gaps: add each one's sentence and the split of its time");
     addHostView(command, request.output.host);
     addLaunchId(command, request.output.launch, "analysis, metrics: only the kernel with this id");
+    addGraphId(command, request.output.graph, "graphs: the nodes of the graph with this id");
     addSweepHints(command, request.hints);
     command.callback([&command, &request] { checkReportOptions(command, request); });
     return command;
@@ -142,13 +154,12 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
                                    "warpline plot CHART FILE... -o OUT.png|svg|pdf [OPTION...]", plotExamples);
     command
         .add_option("CHART", request.chart,
-                    "timeline, steps, gaps, host (a flame graph), roofline (of operators), launches, durations (of one "
-                    "kernel), kernel (its "
-                    "analysis), or bandwidth or time "
-                    "(by size, of copies and kernels or of sweeps)")
+                    "timeline, steps, graph (a CUDA graph), gaps, host (a flame graph), roofline (of operators), "
+                    "launches, durations (of one kernel), kernel (its analysis), or bandwidth or time (by size, of "
+                    "copies and kernels or of sweeps)")
         ->required()
-        ->check(oneOf(
-            {"timeline", "steps", "gaps", "host", "roofline", "launches", "durations", "kernel", "bandwidth", "time"}));
+        ->check(oneOf({"timeline", "steps", "graph", "gaps", "host", "roofline", "launches", "durations", "kernel",
+                       "bandwidth", "time"}));
     command.add_option("FILE", request.files, "Traces; several are merged")->required();
     command.add_option("-o,--output", request.output, "The picture to write; its suffix picks the format")
         ->option_text("OUT")
@@ -189,6 +200,11 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
         ->option_text("WHAT")
         ->check(CLI::IsMember({"top-down", "bottom-up"}));
     addLaunchId(command, request.launch, "kernel: the launch with this id");
+    addGraphId(command, request.graph, "graph: the one with this id, and not that with the most time");
+    addNumber(
+        command, "--from-node", std::size_t{0}, std::size_t{100'000'000},
+        [&request](std::size_t node) { request.firstNode = node; },
+        "graph: a row for each node that fits, from this one on");
     command.get_option("--launch")->excludes("--kernel");
     std::vector<std::string> pages;
     for (const PageKind& page : analysisPages())
@@ -206,6 +222,8 @@ CLI::App& addPlot(CLI::App& app, PlotRequest& request)
                                              {"--all-frames", "host"},
                                              {"--by", "host"},
                                              {"--launch", "kernel"},
+                                             {"--graph", "graph"},
+                                             {"--from-node", "graph"},
                                              {"--page", "kernel"}}) {
             if (command.count(option) > 0 && std::ranges::count(splitList(charts, ' '), request.chart) == 0)
                 throw CLI::ValidationError(fmt::format("{} does not apply to the chart {}", option, request.chart));

@@ -6,6 +6,7 @@
 #include "core/derive/LaunchCosts.h"
 #include "core/import/OpenTrace.h"
 #include "core/present/bandwidth/Series.h"
+#include "core/present/graphs/GraphTables.h"
 #include "core/present/host/HostWords.h"
 #include "core/present/kernel/Pages.h"
 #include "core/present/reports/KernelReports.h"
@@ -14,6 +15,7 @@
 #include "widgets/OpenedTrace.h"
 #include "widgets/Text.h"
 #include "widgets/charts/FlameGraph.h"
+#include "widgets/charts/GraphChart.h"
 #include "widgets/charts/HistogramChart.h"
 #include "widgets/charts/IdleCharts.h"
 #include "widgets/charts/KernelCharts.h"
@@ -171,6 +173,15 @@ Chart rooflineIn(const Trace& trace)
     return rooflineChart(std::move(points));
 }
 
+Chart graphIn(const OpenedTrace& opened, const PlotRequest& request)
+{
+    const std::vector<LaunchedGraph> graphs = chooseGraphs(graphsOf(*opened.trace), request.graph);
+    if (graphs.empty())
+        throw Error(
+            "no graph was launched whose nodes were recorded; Nsight Systems needs --cuda-graph-trace=node for them");
+    return graphChart(opened, graphs.front(), request.firstNode);
+}
+
 Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
 {
     const LaunchCosts& idle = launchCostsOf(*opened.trace);
@@ -180,6 +191,8 @@ Chart chartFor(const OpenedTrace& opened, const PlotRequest& request)
             throw Error("no main loop was found, so there are no steps to draw");
         return stepsChart(*opened.trace, *loop).chart;
     }
+    if (request.chart == "graph")
+        return graphIn(opened, request);
     if (request.chart == "host")
         return flamesIn(*opened.trace, request.host);
     if (request.chart == "roofline")

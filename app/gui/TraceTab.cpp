@@ -17,6 +17,7 @@
 #include "widgets/tables/BandwidthTab.h"
 #include "widgets/tables/EventsTab.h"
 #include "widgets/tables/GapsTab.h"
+#include "widgets/tables/GraphsTab.h"
 #include "widgets/tables/HostTab.h"
 #include "widgets/tables/LaunchesTab.h"
 #include "widgets/tables/OperatorsTab.h"
@@ -52,6 +53,7 @@ TraceTab::TraceTab(const TabLayout& layout, OtherTraces others)
       m_host(new HostTab(m_state)),
       m_operators(new OperatorsTab(m_state)),
       m_criticalPath(new PathTab(m_state)),
+      m_graphs(new GraphsTab(m_state)),
       m_launches(new LaunchesTab(m_state)),
       m_bandwidth(new BandwidthTab(m_state)),
       m_sweepFigures(new SweepTab(m_state)),
@@ -105,9 +107,9 @@ QWidget* TraceTab::makeTab(const Report& report)
     if (report.tab.table)
         return new PlainTab(m_state, report.tab.table);
     const std::map<std::string_view, QWidget*> ownWidgets{
-        {"findings", m_findings},   {"analysis", m_analysis},  {"gaps", m_gaps},   {"launches", m_launches},
-        {"bandwidth", m_bandwidth}, {"sweep", m_sweepFigures}, {"steps", m_steps}, {"host", m_host},
-        {"operators", m_operators}, {"path", m_criticalPath}};
+        {"findings", m_findings},   {"analysis", m_analysis},  {"gaps", m_gaps},    {"launches", m_launches},
+        {"bandwidth", m_bandwidth}, {"sweep", m_sweepFigures}, {"steps", m_steps},  {"host", m_host},
+        {"operators", m_operators}, {"path", m_criticalPath},  {"graphs", m_graphs}};
     return ownWidgets.at(report.name);
 }
 
@@ -359,7 +361,7 @@ void TraceTab::setDivision(const TabLayout& layout)
 bool TraceTab::isPanelTall() const
 {
     return m_panel->current() == m_analysis || m_panel->current() == m_bandwidth || m_panel->current() == m_steps ||
-           m_panel->current() == m_host;
+           m_panel->current() == m_host || m_panel->current() == m_graphs;
 }
 
 int& TraceTab::panelHeight()

@@ -146,6 +146,7 @@ private:
     HostTab* m_host;
     OperatorsTab* m_operators;
     PathTab* m_criticalPath;
+    TableTab* m_graphs;
     TableTab* m_launches;
     TableTab* m_bandwidth;
     SweepTab* m_sweepFigures;

@@ -16,8 +16,8 @@ warpline_result_names(driver_types.h "cudaSuccess|cudaError[A-Za-z0-9]+" Runtime
 warpline_result_names(cuda.h "CUDA_SUCCESS|CUDA_ERROR_[A-Z0-9_]+" DriverResults.inc)
 
 add_library(warpline_decoding STATIC
-    BufferPool.cpp CallLog.cpp CallNames.cpp CallTable.cpp RangeTrigger.cpp RecordClock.cpp RecordDecoder.cpp Records.cpp
-    ThisProcess.cpp)
+    BufferPool.cpp CallLog.cpp CallNames.cpp CallTable.cpp GraphWatcher.cpp RangeTrigger.cpp RecordClock.cpp
+    RecordDecoder.cpp Records.cpp ThisProcess.cpp)
 target_include_directories(warpline_decoding PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(warpline_decoding PUBLIC warpline_journal warpline_cuda_headers)
 

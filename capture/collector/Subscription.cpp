@@ -48,6 +48,10 @@ Subscription::Subscription(const CaptureSettings& settings, JournalWriter& journ
           settings.switches),
       m_watcher(m_cupti, m_calls),
       m_gate(m_cupti, settings),
+      m_graphs([this](CUgraphNode node) {
+          std::uint64_t id = 0;
+          return m_cupti.getGraphNodeId(node, &id) == CUPTI_SUCCESS ? id : 0;
+      }),
       m_operators(settings.switches.operators ? std::make_unique<OperatorWatcher>(m_cupti, m_gate, settings) : nullptr),
       m_trigger(settings.nvtxRange),
       m_samplers(
@@ -69,7 +73,7 @@ void Subscription::begin()
     m_gate.begin();
     ::pthread_atfork(beforeFork, afterFork, nullptr);
     if (m_operators)
-        m_operators->begin(m_subscriber);
+        m_operators->begin();
 }
 
 void Subscription::configure() const
@@ -97,6 +101,7 @@ void Subscription::enableCallbacks()
     m_watcher.enable(m_subscriber);
     enable(CUPTI_CB_DOMAIN_RESOURCE, Pair{CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_STREAM_CREATED},
            "report new contexts and streams");
+    enable(CUPTI_CB_DOMAIN_RESOURCE, GraphWatcher::callbacks, "report the nodes and edges of graphs");
     if (m_settings.gate != Gate::None) // The runtime's two calls go through these.
         enable(CUPTI_CB_DOMAIN_DRIVER_API,
                Pair{CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, CUPTI_DRIVER_TRACE_CBID_cuProfilerStop},
@@ -261,9 +266,13 @@ void Subscription::onResource(CUpti_CallbackId id, const CUpti_ResourceData& res
         const std::scoped_lock lock(m_notesMutex);
         m_createdStreams.insert(stream);
     }
-    if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED || id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED ||
-        id == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING)
-        m_operators->onGraphNode(id, *static_cast<const CUpti_GraphData*>(resource.resourceDescriptor));
+    // Also in a pause, since graphs are mostly built during a warm-up.
+    if (const auto* graph = static_cast<const CUpti_GraphData*>(resource.resourceDescriptor);
+        std::ranges::count(GraphWatcher::callbacks, id) > 0 && graph) {
+        m_graphs.onCallback(id, *graph, threadId(), m_cupti.clock.now());
+        if (m_operators)
+            m_operators->onGraphNode(id, *graph);
+    }
     if (id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
         return;
     if (m_settings.switches.unifiedMemory)
@@ -341,6 +350,7 @@ void Subscription::writeDown(JournalWriter& journal, const ProcessState& state)
     m_watcher.read([&](std::uint32_t thread, const LoggedCall& call, std::string_view stack) {
         m_decoder.addCall(thread, m_calls[call.id], call, stack);
     });
+    m_graphs.writeDown(journal);
     if (m_operators)
         m_operators->writeDown(journal);
     if (const std::uint64_t dropped = m_watcher.takeDropped())

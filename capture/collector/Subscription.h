@@ -3,6 +3,7 @@
 #include "capture/collector/BufferPool.h"
 #include "capture/collector/CallWatcher.h"
 #include "capture/collector/Gatekeeper.h"
+#include "capture/collector/GraphWatcher.h"
 #include "capture/collector/RangeTrigger.h"
 #include "capture/collector/RecordDecoder.h"
 #include "capture/collector/Samplers.h"
@@ -80,6 +81,7 @@ private:
     CallTable m_calls;
     CallWatcher m_watcher;
     Gatekeeper m_gate;
+    GraphWatcher m_graphs;
     std::unique_ptr<OperatorWatcher> m_operators; ///< Null unless they are wanted.
     RangeTrigger m_trigger;
     BufferPool m_buffers;

@@ -96,11 +96,8 @@ std::vector<Link> linksOfCard(const Nvml& nvml, Card card)
 
 } // namespace
 
-std::vector<CardLinks> probeLinks(std::span<const std::string> uuids)
+std::vector<CardLinks> probeLinks(const Nvml& nvml, std::span<const std::string> uuids)
 {
-    if (uuids.empty())
-        return {};
-    const Nvml nvml;
     std::vector<CardLinks> cards;
     for (const std::string& uuid : uuids) {
         if (const std::optional<Card> card = nvml.cardOf(uuid))

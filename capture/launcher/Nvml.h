@@ -2,6 +2,7 @@
 
 #include "capture/LibraryCall.h"
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -36,6 +37,14 @@ public:
         if (uuid.starts_with("MIG"))
             call("nvmlDeviceGetDeviceHandleFromMigDeviceHandle", card, &card);
         return card;
+    }
+
+    /// Empty if it cannot be told.
+    std::string driverVersion() const
+    {
+        std::array<char, 96> version{};
+        call("nvmlSystemGetDriverVersion", version.data(), static_cast<unsigned>(version.size() - 1));
+        return version.data();
     }
 
 private:

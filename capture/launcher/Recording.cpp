@@ -4,6 +4,7 @@
 #include "capture/launcher/GroupWitness.h"
 #include "capture/launcher/LibrarySearch.h"
 #include "capture/launcher/Links.h"
+#include "capture/launcher/Nvml.h"
 #include "capture/launcher/ProcessTree.h"
 #include "capture/launcher/SensorWatch.h"
 #include "capture/sampler/HostSampler.h"
@@ -259,10 +260,14 @@ private:
                 m_options.switches.sensors && m_run.endUnixNs == 0 && user.host == hostName())
                 m_sensors.add(user, device);
         }
-        for (const CardLinks& card : probeLinks(fresh)) {
+        if (fresh.empty())
+            return;
+        const Nvml nvml;
+        for (const CardLinks& card : probeLinks(nvml, fresh))
             m_ownJournal.add(card);
-            m_ownJournal.flush();
-        }
+        m_run.driver = nvml.driverVersion();
+        m_ownJournal.add(m_run);
+        m_ownJournal.flush();
     }
 
     void handle(const SignalQueue::Signal& signal)

@@ -65,6 +65,7 @@ struct Run {
     CaptureWindow window;
     Time hostInterval = 0;               ///< Between two samples of a thread; 0 if Warpline took none.
     std::vector<std::string> hostLimits; ///< What could not be sampled, and why, in whole sentences.
+    std::string driver;                  ///< The version of NVIDIA's driver where the recorder ran; empty if unknown.
 
     bool operator==(const Run&) const = default;
 };

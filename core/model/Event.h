@@ -190,6 +190,8 @@ struct Event {
     std::uint64_t detail = 0;
 
     constexpr std::uint64_t graphNode() const { return detail; }
+    /// Of a graph's edge: the node that graphNode() waits for; 0 if it waits for none.
+    constexpr std::uint64_t awaitedNode() const { return amount; }
     /// Joins a backward operator to its forward one, which is the last before it that has the same; 0 is none.
     constexpr std::uint64_t autogradSequence() const { return detail; }
     /// Of an allocation, a release, tensor memory, a migration or a page fault.
@@ -250,7 +252,7 @@ constexpr std::uint64_t bytesOf(const Event& event, const Signature& signature)
 {
     const bool isTime = signature.kind == EventKind::Sample && isActivity(static_cast<Sampled>(signature.subtype));
     return isTime || signature.kind == EventKind::PageFault || signature.kind == EventKind::Reading ||
-                   signature.has(Flag::QueueTimes)
+                   signature.kind == EventKind::GraphEdge || signature.has(Flag::QueueTimes)
                ? 0
                : event.amount;
 }

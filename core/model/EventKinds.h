@@ -42,6 +42,7 @@ enum class EventKind : std::uint32_t {
     TensorMemory = 26, ///< What a framework's allocator did; the subtype is a TensorAction.
     GraphNode = 27,    ///< The moment when a thread captured or made a node of a graph.
     Module = 28,       ///< A module or a pass over the work that it launched. The bar of a derived view.
+    GraphEdge = 29,    ///< See GraphEdges.h.
 };
 
 /// What a table or a search is about.
@@ -226,6 +227,10 @@ inline constexpr std::array eventKinds{
                .key = "module",
                .title = "Module",
                .explanation = "This bar reaches over the GPU work that it launched."},
+    KindTraits{.kind = EventKind::GraphEdge,
+               .key = "graph-edge",
+               .title = "Graph edge",
+               .explanation = "Its graph was instantiated at this moment."},
 };
 
 /// A kind that a later release has added is unknown.

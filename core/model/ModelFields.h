@@ -126,6 +126,7 @@ void fields(auto& field, Is<Run> auto& run)
     field(15, run.window.nvtxRange);
     field(16, run.hostInterval);
     field(17, run.hostLimits);
+    field(18, run.driver);
 }
 
 void fields(auto& field, Is<CuptiLibrary> auto& library)

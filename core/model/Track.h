@@ -27,6 +27,7 @@ enum class TrackKind : std::uint32_t {
     Sensors = 14,      ///< process, device, subtype
     TensorMemory = 15, ///< process, thread, device
     GraphNodes = 16,   ///< process, thread
+    GraphEdges = 17,   ///< process
 
     // Views hold events a second time, grouped another way. They belong to the index.
     Compute = 64,    ///< process, device, context
@@ -66,7 +67,7 @@ struct Track {
     constexpr bool isDerived() const { return kind >= TrackKind::Graphs; }
     /// What was noted beside the program's calls and work. It is no part of the run's length, or of lists and counts of
     /// events.
-    constexpr bool isWatched() const { return kind >= TrackKind::HostSamples && kind <= TrackKind::GraphNodes; }
+    constexpr bool isWatched() const { return kind >= TrackKind::HostSamples && kind <= TrackKind::GraphEdges; }
     constexpr bool isOnDevice() const
     {
         return kind == TrackKind::Stream || kind == TrackKind::Memory || kind == TrackKind::UnifiedMemory ||

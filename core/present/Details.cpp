@@ -357,6 +357,8 @@ Details describeRun(const Trace& trace, const Summary& summary)
         if (process.leaving == Leaving::Exec)
             program.figures.push_back({"Called exec", titleOf(process)});
     }
+    if (!run.driver.empty())
+        program.figures.push_back({"Driver", run.driver});
     for (const CuptiLibrary& cupti : cuptiLibrariesOf(trace.catalog()))
         program.figures.push_back(
             {"CUPTI", fmt::format("CUDA {}, {}", cudaReleaseName(cudaVersionOfCupti(cupti.version)), cupti.path)});

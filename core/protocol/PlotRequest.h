@@ -26,6 +26,8 @@ struct PlotRequest {
     std::string rows;
     std::string kernel;
     std::optional<std::uint64_t> launch;
+    std::optional<std::uint32_t> graph;
+    std::optional<std::size_t> firstNode;
     std::string page = "limiter";
     HostView host;
     SweepHints hints;

@@ -1,5 +1,7 @@
 #include "core/query/Queries.h"
 
+#include "core/store/EventCursor.h"
+
 namespace warpline {
 namespace {
 
@@ -53,6 +55,37 @@ void appendCorrelated(const Trace& trace, const TraceTrack& track, std::uint64_t
                                  [&](const Event& event) { return event.correlation == correlation; });
         }
     }
+}
+
+/// The bar of the launch of a graph that this is a node of.
+std::optional<Event> graphLaunchOf(const Trace& trace, const Event& node)
+{
+    const std::optional<Track> view = graphViewOf(trace.trackOf(node), trace.signature(node.signature));
+    const std::optional<TrackId> bars = view ? trace.find(*view) : std::nullopt;
+    std::optional<Event> found;
+    for (const TraceLane& lane : bars ? std::span(trace.tracks()[*bars].lanes) : std::span<const TraceLane>()) {
+        for (const Event& bar : neighbours(trace, lane, node.end)) {
+            const bool fits = bar.start <= node.start && bar.end >= node.end &&
+                              (node.correlation == 0 || node.correlation == bar.correlation);
+            if (fits && (!found || comesBefore(*found, bar)))
+                found = bar;
+        }
+    }
+    return found;
+}
+
+/// Adds the nodes in the bodies of conditional nodes, which have no correlation.
+void addBodies(const Trace& trace, std::vector<Event>& nodes)
+{
+    const std::optional<Event> bar = nodes.empty() ? std::nullopt : graphLaunchOf(trace, nodes.front());
+    if (!bar || bar->amount <= nodes.size())
+        return;
+    const std::vector<TrackId> streams = tracksOfKinds(trace, {TrackKind::Stream}, trace.trackOf(*bar).process);
+    for (EventCursor cursor(trace, streams, bar->range()); const Event* node = cursor.next();) {
+        if (node->correlation == 0 && graphLaunchOf(trace, *node) == bar)
+            nodes.push_back(*node);
+    }
+    std::ranges::sort(nodes, comesBefore);
 }
 
 } // namespace
@@ -169,18 +202,21 @@ std::vector<Event> workOf(const Trace& trace, std::uint32_t process, std::uint64
 
 Launch launchOf(const Trace& trace, const Event& event)
 {
-    Launch launch{.work = workOf(trace, trace.trackOf(event).process, event.correlation)};
-    if (event.correlation == 0)
+    const std::uint64_t correlation =
+        event.correlation != 0 ? event.correlation : graphLaunchOf(trace.whole(), event).value_or(event).correlation;
+    Launch launch{.work = workOf(trace, trace.trackOf(event).process, correlation)};
+    if (correlation == 0)
         return launch;
+    addBodies(trace.whole(), launch.work);
     std::vector<Event> runtimeCalls;
     std::vector<Event> driverCalls;
     for (const TraceTrack& track : trace.whole().tracks()) {
         if (track.track.process != trace.trackOf(event).process)
             continue;
         if (track.track.kind == TrackKind::RuntimeApi)
-            appendCorrelated(trace.whole(), track, event.correlation, runtimeCalls);
+            appendCorrelated(trace.whole(), track, correlation, runtimeCalls);
         else if (track.track.kind == TrackKind::DriverApi)
-            appendCorrelated(trace.whole(), track, event.correlation, driverCalls);
+            appendCorrelated(trace.whole(), track, correlation, driverCalls);
     }
     if (const std::vector<Event>& calls = runtimeCalls.empty() ? driverCalls : runtimeCalls; !calls.empty())
         launch.call = std::ranges::min(calls, comesBefore);

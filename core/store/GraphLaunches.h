@@ -16,11 +16,12 @@ class GraphLaunches {
 public:
     explicit GraphLaunches(BarSink sink) : m_sink(std::move(sink)) {}
 
-    /// The work of one context's graphs, in order.
-    void add(const Event& node);
+    /// The work of one context's graphs, in order. Returns the bar that it is part of, as that stands so far.
+    const Event& add(const Event& node);
     void finish();
 
 private:
+    Event* launchAround(const Event& node);
     void emitOldest();
 
     BarSink m_sink;

@@ -1,6 +1,7 @@
 // Keys, search, tables, tabs and settings, in the whole window.
 
 #include "tests/app/WindowFixture.h"
+#include "tests/support/GraphScript.h"
 #include "tests/support/Script.h"
 #include "widgets/Palette.h"
 #include "widgets/Selection.h"
@@ -416,6 +417,28 @@ TEST_F(Exploring, KShowsTheCriticalPathAndItsTabRedrawsTheStepAfterAChange)
     find<QCheckBox>("No waits").click();
     settle();
     EXPECT_THAT(table().listing().chart->title.toStdString(), ContainsRegex("take 2[0-9.]+ µs in place of 48.55 µs"));
+}
+
+TEST_F(Exploring, TheGraphsTabDrawsTheGraphThatWasSelectedLast)
+{
+    GraphScript script;
+    script.launchBranches(true);
+    script.launchLoops();
+    const TempFolder folder;
+    script.save(folder / "graphs.wlt");
+    m_window->open({folder / "graphs.wlt"});
+    ASSERT_TRUE(shows("graphs.wlt"));
+    tab().showPanel(&find<QWidget>("Graphs"));
+    settle();
+    EXPECT_THAT(table().listing().chart->title.toStdString(), StartsWith("Graph 2 has 6 nodes and takes 890.0 µs"));
+    table().showNextWay();
+    table().showNextWay();
+    settle();
+    clickRow(1);
+    EXPECT_EQ(state().selection()->name, "begin");
+    table().showNextWay();
+    settle();
+    EXPECT_THAT(table().listing().chart->title.toStdString(), StartsWith("Graph 4 has 5 nodes"));
 }
 
 TEST_F(Exploring, AnOperatorsRowLeadsToItsKernelWhoseInspectorHasItsModule)

@@ -30,6 +30,7 @@ GROUPINGS = {
     "findings": "",
     "steps": "step loop",
     "path": "overlap",
+    "graphs": "node",
     "gaps": "gap place cause",
     "host": "line top-down",
     "launches": "kernel measure gpu",

@@ -13,6 +13,13 @@ int nvmlInit_v2()
     return 0;
 }
 
+int nvmlSystemGetDriverVersion(char* version, unsigned size)
+{
+    const char* fault = std::getenv("STAND_IN_FAULT");
+    std::string_view(fault && std::string_view(fault) == "driver-535" ? "535.1" : "580.1").copy(version, size);
+    return 0;
+}
+
 int nvmlDeviceGetHandleByUUID(const char* uuid, void** /*card*/)
 {
     return std::string_view(uuid).starts_with("GPU-") ? 0 : 1;

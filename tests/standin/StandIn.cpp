@@ -144,12 +144,13 @@ void emit(const auto& record, std::uint64_t finishesAt = 0)
     buffer.finishesAt = std::max(buffer.finishesAt, finishesAt);
 }
 
-/// A node's handle is its id, which is that of its graph and then its index.
+/// A node's handle is its id, which is that of its graph and then its index. It depends on the node before it.
 void announceNode(CUpti_CallbackId id, std::uint64_t graph, std::uint64_t index)
 {
     // NOLINTBEGIN(performance-no-int-to-ptr)
     CUpti_GraphData data{.node = reinterpret_cast<CUgraphNode>((graph << 32) | index),
-                         .originalNode = reinterpret_cast<CUgraphNode>(((graph - 1) << 32) | index)};
+                         .originalNode = reinterpret_cast<CUgraphNode>(((graph - 1) << 32) | index),
+                         .dependency = reinterpret_cast<CUgraphNode>((graph << 32) | (index - 1))};
     // NOLINTEND(performance-no-int-to-ptr)
     const CUpti_ResourceData resource{.resourceDescriptor = &data};
     callBack(CUPTI_CB_DOMAIN_RESOURCE, id, &resource);
@@ -161,6 +162,8 @@ void enqueue(const char* name, unsigned blocks, std::uint64_t nanoseconds, std::
     State& all = state();
     if (all.isCapturing) {
         announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, 1, all.graph.size());
+        if (!all.graph.empty())
+            announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED, 1, all.graph.size());
         all.graph.emplace_back(name, nanoseconds);
         return;
     }
@@ -230,11 +233,15 @@ void standInLaunch(const char* name, unsigned blocks, unsigned long nanoseconds)
 void standInCapture(bool begins)
 {
     state().isCapturing = begins;
-    for (std::size_t index = 0; !begins && index < state().graph.size(); ++index) {
+    if (begins)
+        return;
+    announceNode(CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATE_STARTING, 2, 0);
+    for (std::size_t index = 0; index < state().graph.size(); ++index) {
         announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, 2, index);
         announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, 2, index);
         announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING, 1, index);
     }
+    announceNode(CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED, 2, 0);
 }
 
 void standInReplay()

@@ -27,7 +27,7 @@ void synchronizeAndSayWhere()
     standInSynchronize(), std::printf("%d", __LINE__);
 }
 
-/// The steps that only do something to the process. False for any other.
+/// The steps that do something to the process or to its graph. False for any other.
 bool meddle(const std::string& step)
 {
     if (step == "ask-handler") {
@@ -49,6 +49,10 @@ bool meddle(const std::string& step)
         const rlimit limit{4096, 4096};
         std::signal(SIGXFSZ, SIG_IGN);
         ::setrlimit(RLIMIT_FSIZE, &limit);
+    } else if (step == "capture" || step == "instantiate") {
+        standInCapture(step == "capture");
+    } else if (step == "replay") {
+        standInReplay();
     } else if (step == "leave-main") {
         std::thread([] { ::sleep(100); }).detach();
         ::pthread_exit(nullptr);

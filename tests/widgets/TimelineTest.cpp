@@ -269,6 +269,16 @@ TEST_F(Timeline, GraphsWaitsAndMemoryInUseHaveRowsThatCanBeClicked)
     EXPECT_THAT(inspected(), HasSubstr("In use\n4 KiB"));
 }
 
+TEST_F(Timeline, AGraphKeepsItsColourWhicheverNodeStartsFirst)
+{
+    for (const auto& [name, start] : {std::pair("left", 1000), {"right", 2000}})
+        m_sketch.add(Sketch::stream(7), {.kind = EventKind::Kernel, .graph = 4}, name, {start, start + 900},
+                     {.correlation = static_cast<std::uint64_t>(start)});
+    show();
+    EXPECT_NE(pixel(at("left", 1800)), pixel(at("right", 2800)));
+    EXPECT_EQ(pixel(at("Graph launches", 1800)), pixel(at("Graph launches", 2800)));
+}
+
 TEST_F(Timeline, LostRecordsAndABrokenEndAreMarkedWhereTheyHappened)
 {
     m_sketch.builder().addLoss(

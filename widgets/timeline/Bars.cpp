@@ -16,6 +16,7 @@
 namespace warpline {
 namespace {
 
+constexpr std::uint64_t graphLookBit = std::uint64_t{1} << 63;
 constexpr double narrowestBar = 3;
 /// Steps of busyness, so that neighbouring columns often agree and become one rectangle.
 constexpr int busySteps = 8;
@@ -92,6 +93,7 @@ void BarPainter::drawBars(Lanes lanes, int top, TrackKind kind)
 {
     const auto shortestBar = static_cast<Time>(std::ceil(narrowestBar * m_axis.nanosecondsPerPixel()));
     std::vector<Span>& spans = spansOf(lanes);
+    m_drawsGraphs = kind == TrackKind::Graphs;
     // In a live trace, a range that ends late lies at the same depth as those within it. They must come on top.
     const auto outerFirst = [](const Span& a, const Span& b) {
         return std::pair(a.start, b.end) < std::pair(b.start, a.end);
@@ -119,6 +121,7 @@ void BarPainter::drawBars(Lanes lanes, int top, TrackKind kind)
             lookOf(*m_columns[column].heaviest).color == look->color)
             m_layer.fills.push_back({{left, lane.top(), m_scene.metrics.hairline, lane.height()}, look->edge});
     }
+    m_drawsGraphs = false;
 }
 
 void BarPainter::drawSum(Lanes lanes, QRect area)
@@ -205,7 +208,7 @@ void BarPainter::drawSamples(Lanes lanes, int top, const Track& track)
 BarPainter::Look& BarPainter::lookOf(const Span& span)
 {
     const std::uint64_t track = m_scene.appearance.coloring == Coloring::ByKernel ? 0 : span.track;
-    const std::uint64_t key = (track << 32) | span.signature;
+    const std::uint64_t key = (m_drawsGraphs ? graphLookBit : 0) | (track << 32) | span.signature;
     auto& [recentKey, recent] = m_recentLooks[(span.signature + (track * 61)) % m_recentLooks.size()];
     if (!recent || recentKey != key) {
         const auto [entry, isNew] = m_looks.try_emplace(key);
@@ -225,9 +228,12 @@ BarPainter::Look BarPainter::newLook(const Span& span) const
     const Appearance& appearance = m_scene.appearance;
     const QRgb background = appearance.theme().background;
     Look look{.isFaded = m_scene.found ? !m_scene.found->contains(span.signature) : m_scene.path != nullptr,
+              .isOfGraph = m_drawsGraphs && signature.graph != 0,
               .name = trace.text(signature.name)};
     if (isWork(signature.kind) && appearance.coloring != Coloring::ByKernel)
         look.color = palette::colorOfNumber(appearance.coloring == Coloring::ByStream ? track.stream : track.process);
+    else if (look.isOfGraph)
+        look.color = palette::colorOfNumber(signature.graph);
     else
         look.color = m_scene.opened->colorOf(signature, look.name);
     // The CPU's light colours would outshine the GPU's on a dark ground.
@@ -365,12 +371,12 @@ std::vector<Swatch> BarPainter::swatches() const
     std::vector<Swatch> all;
     for (const auto& [key, look] : m_looks) {
         const Signature& signature = trace.signature(static_cast<SignatureId>(key));
-        const Track& track = trace.catalog().tracks[key >> 32];
+        const Track& track = trace.catalog().tracks[(key & ~graphLookBit) >> 32];
         if (signature.kind == EventKind::Gap && !look.isFaded)
             all.push_back({look.color, "Idle: " + std::string(wordsOf(causeOf(signature)).title), look.pixels});
         if (signature.kind == EventKind::HostSample && !look.isFaded)
             all.push_back({look.color, "Thread: " + std::string(look.name), look.pixels});
-        if (look.isFaded || (!isWork(signature.kind) && !isCall(signature.kind)))
+        if (look.isFaded || look.isOfGraph || (!isWork(signature.kind) && !isCall(signature.kind)))
             continue;
         std::string meaning(isCall(signature.kind) ? palette::groupOfCall(signature, look.name)
                                                    : m_scene.opened->names.of(look.name));

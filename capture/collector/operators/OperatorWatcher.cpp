@@ -82,15 +82,6 @@ const hooks::Listener& OperatorWatcher::listener()
     return all;
 }
 
-void OperatorWatcher::begin(CUpti_SubscriberHandle subscriber)
-{
-    for (const CUpti_CallbackId id : {CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
-                                      CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING})
-        m_cupti.check(m_cupti.enableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id),
-                      "report the nodes of graphs");
-    lookForPyTorch();
-}
-
 void OperatorWatcher::lookForPyTorch()
 {
     // One thread looks at a time.
@@ -212,6 +203,9 @@ void OperatorWatcher::onLeave(const CallFacts& facts)
 /// An executable graph's nodes are clones, with ids of their own. Each is logged at the moment of its original.
 void OperatorWatcher::onGraphNode(CUpti_CallbackId id, const CUpti_GraphData& graph)
 {
+    if (id != CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED && id != CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED &&
+        id != CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING)
+        return;
     std::uint64_t node = 0;
     std::uint64_t original = 0;
     if (m_cupti.getGraphNodeId(graph.node, &node) != CUPTI_SUCCESS ||

@@ -17,7 +17,7 @@ public:
     OperatorWatcher(const Cupti& cupti, const Gatekeeper& gate, const CaptureSettings& settings);
 
     /// Starts the hooks if PyTorch is loaded. Otherwise launches try again, once a second.
-    void begin(CUpti_SubscriberHandle subscriber);
+    void begin() { lookForPyTorch(); }
     /// For a program that runs on.
     void end() { m_isOver = true; }
 

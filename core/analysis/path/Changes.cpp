@@ -74,7 +74,8 @@ public:
     void limitLatencies(TaskId task)
     {
         editEdges(task, [&](Dependency kind, Time latency) {
-            return kind == Dependency::Callback ? latency : std::min(latency, graph.usualLatency(kind));
+            const bool isOthersTime = kind == Dependency::Callback || kind == Dependency::UntimedNode;
+            return isOthersTime ? latency : std::min(latency, graph.usualLatency(kind));
         });
     }
     bool has(TaskId task, Dependency kind) const

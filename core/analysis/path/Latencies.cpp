@@ -5,6 +5,8 @@
 namespace warpline {
 namespace {
 
+constexpr Time longestUsualLatency = 20 * microsecond;
+
 void groupByTask(TaskGraph& graph, const std::vector<PlainEdge>& edges)
 {
     graph.firstEdges.assign(graph.tasks.size() + 1, 0);
@@ -67,7 +69,6 @@ void leaveOut(TaskGraph& graph, const std::vector<bool>& unwanted)
 void findUsualLatencies(TaskGraph& graph)
 {
     constexpr std::size_t fewest = 5;
-    constexpr Time longest = 20 * microsecond;
     std::array<std::vector<Time>, dependencyCount> measured;
     for (TaskId work = 0; work < graph.workCount; ++work) {
         if (const std::span<const TaskEdge> edges = graph.edgesOf(work); !edges.empty()) {
@@ -87,8 +88,8 @@ void findUsualLatencies(TaskGraph& graph)
         std::ranges::nth_element(all, middle);
         const bool isWithinStream = kind > static_cast<std::size_t>(Dependency::Launch) &&
                                     kind < static_cast<std::size_t>(Dependency::DefaultStream);
-        graph.usualLatencies.at(kind) =
-            all.size() >= fewest ? std::clamp(*middle, Time{0}, longest) : (isWithinStream ? 1 : 3) * microsecond;
+        graph.usualLatencies.at(kind) = all.size() >= fewest ? std::clamp(*middle, Time{0}, longestUsualLatency)
+                                                             : (isWithinStream ? 1 : 3) * microsecond;
     }
 }
 
@@ -107,6 +108,10 @@ void addEdges(TaskGraph& graph, const std::vector<PlainEdge>& edges)
         std::iter_swap(first, std::ranges::min_element(first, end, {}, [&](const TaskEdge& edge) {
                            return std::pair(edge.latency - graph.usualLatency(edge.kind), edge.kind);
                        }));
+        // Work that began long after all that it waited for was held up by what left no record.
+        if (const auto untimed = std::ranges::find(first, end, Dependency::UntimedNode, &TaskEdge::kind);
+            untimed != end && first->latency > longestUsualLatency)
+            std::iter_swap(first, untimed);
         // A callback that is queued in an idle stream shows as the latency of the next launch.
         for (TaskEdge& edge : std::span(first + 1, end))
             edge.latency = std::min(edge.latency,

@@ -1,10 +1,11 @@
 #pragma once
 
-// The parts that make a TaskGraph: ThreadLinks.cpp has the threads, WorkLinks.cpp the work, and Latencies.cpp the
-// rest.
+// The parts that make a TaskGraph: ThreadLinks.cpp has the threads, WorkLinks.cpp the work, NodeLinks.cpp the
+// nodes of graphs, and Latencies.cpp the rest.
 
 #include "core/analysis/path/ProcessActivity.h"
 #include "core/analysis/path/StreamQueues.h"
+#include "core/query/GraphStructure.h"
 #include "core/query/Signatures.h"
 
 namespace warpline {
@@ -47,6 +48,9 @@ private:
     void addRecord(const ProcessActivity::Call& call);
     void addLaunch(const ProcessActivity::Call& call, TaskId queued);
     std::vector<TaskId> addNodes(TaskId first, TaskId queued, const StreamQueues::Awaited& before);
+    using TasksOfNodes = std::map<std::uint64_t, TaskId>;
+    std::optional<TasksOfNodes> recordedNodesFrom(TaskId first) const;
+    std::vector<TaskId> addRecordedNodes(const TasksOfNodes& nodes, TaskId queued, const StreamQueues::Awaited& before);
     bool fillsGpu(TaskId work);
     void addSharedUnits();
     void linkIfEarlier(TaskId from, TaskId to, Dependency kind);
@@ -59,6 +63,7 @@ private:
     std::vector<PlainEdge>& m_edges;
     Signatures m_signatures;
     StreamQueues m_queues;
+    GraphStructure m_structure;
     std::vector<Queue*> m_launchedIn; ///< By thread: the last.
     std::vector<bool> m_hasBlindWait; ///< By thread: it made a stream wait, and the trace does not tell for what.
     std::vector<TaskId> m_byEnd;

@@ -82,7 +82,8 @@ private:
         constexpr Time longestUsual = 50 * microsecond;
         const TaskEdge& edge = m_graph.edgesOf(task).front();
         PathPart part = edge.kind == Dependency::Launch ? PathPart::LaunchLatency : PathPart::Turnaround;
-        if (std::ranges::count(m_graph.edgesOf(task), Dependency::Callback, &TaskEdge::kind) > 0)
+        if (edge.kind == Dependency::UntimedNode ||
+            std::ranges::count(m_graph.edgesOf(task), Dependency::Callback, &TaskEdge::kind) > 0)
             part = PathPart::Callback;
         else if (edge.latency > longestUsual)
             part = isPageable(m_signatures.of(m_graph.eventOf(task))) ? PathPart::Staging : PathPart::Unexplained;

@@ -28,6 +28,7 @@ enum class Dependency : std::uint8_t {
     Stream,
     Callback, ///< The same, with a host function between the two.
     GraphEdge,
+    UntimedNode, ///< The same, with a host node or an external wait between the two.
     // Of work, on that of another stream.
     DefaultStream,
     Event,

@@ -29,10 +29,15 @@ WorkLinks::WorkLinks(const Trace& trace, const ProcessActivity& activity, std::v
 {
     std::iota(m_byEnd.begin(), m_byEnd.end(), TaskId{0});
     std::ranges::stable_sort(m_byEnd, {}, [&](TaskId work) { return m_work[work].end; });
+    std::set<std::uint32_t> graphs;
     for (TaskId work = 0; work < m_work.size(); ++work) {
         m_isLaunched[work] = activity.callOf[work] == ProcessActivity::none;
         m_launched += m_isLaunched[work] ? 1 : 0;
+        if (m_signatures.of(m_work[work]).graph != 0)
+            graphs.insert(graphOfNode(m_work[work].graphNode()));
     }
+    if (!graphs.empty())
+        m_structure = graphStructureOf(trace, trace.trackOf(m_work.front()).process, graphs);
 }
 
 std::optional<TaskId> WorkLinks::lastEndedIn(TimeRange range) const
@@ -139,36 +144,12 @@ void WorkLinks::addLaunch(const ProcessActivity::Call& call, TaskId queued)
             m_activity.nextWork[first] != ProcessActivity::none)
             before.emplace_back(work, Dependency::Stream);
     }
-    m_queues.endLaunch(queue, addNodes(first, queued, before));
-}
-
-/// Returns those that no other follows. A graph's edges are not recorded, so a node is taken to follow the one that
-/// ended last before it, and those that have ended with nothing after them.
-std::vector<TaskId> WorkLinks::addNodes(TaskId first, TaskId queued, const StreamQueues::Awaited& before)
-{
-    constexpr std::size_t mostBranches = 256;
-    std::vector<TaskId> ends;
-    std::optional<TaskId> lastFork;
     for (TaskId node = first; node != ProcessActivity::none; node = m_activity.nextWork[node]) {
         m_isLaunched[node] = true;
         ++m_launched;
-        const auto hasEnded = [&](TaskId earlier) {
-            return m_work[earlier].end <= m_work[node].start + (m_work[earlier].duration() / 8) ||
-                   ends.size() > mostBranches;
-        };
-        const auto ended = std::ranges::stable_partition(ends, std::not_fn(hasEnded));
-        if (!ended.empty())
-            lastFork = std::ranges::max(ended, {}, [&](TaskId each) { return m_work[each].end; });
-        for (const TaskId earlier : ended)
-            m_edges.push_back({earlier, node, Dependency::GraphEdge});
-        if (ended.empty())
-            m_edges.push_back({lastFork.value_or(queued), node, lastFork ? Dependency::GraphEdge : Dependency::Launch});
-        for (const auto& [work, kind] : lastFork ? std::span(before).first(0) : before)
-            linkIfEarlier(work, node, kind);
-        ends.erase(ended.begin(), ended.end());
-        ends.push_back(node);
     }
-    return ends;
+    const std::optional<TasksOfNodes> recorded = recordedNodesFrom(first);
+    m_queues.endLaunch(queue, recorded ? addRecordedNodes(*recorded, queued, before) : addNodes(first, queued, before));
 }
 
 /// The work of another stream on its GPU that ended just as it started.

@@ -20,11 +20,12 @@ struct DependencyWords {
 /// From Dependency::Launch on.
 DependencyWords wordsOfDependency(Dependency kind)
 {
-    constexpr std::array<DependencyWords, 10> all{{
+    constexpr std::array<DependencyWords, 11> all{{
         {"launch", "Its launch call"},
         {"stream", "The order of its stream"},
         {"callback", "A host callback in its stream"},
         {"graph", "The order of its graph"},
+        {"graph-node", "A host node or a wait in its graph"},
         {"default-stream", "The legacy default stream and blocking streams take turns"},
         {"event", "Its stream waited for an event"},
         {"copy-engine", "Copies in one direction share an engine"},

@@ -6,6 +6,7 @@
 #include "core/present/Details.h"
 #include "core/present/Summary.h"
 #include "core/present/bandwidth/Series.h"
+#include "core/present/graphs/GraphTables.h"
 #include "core/present/kernel/KernelTables.h"
 #include "core/present/operators/OperatorWords.h"
 #include "core/present/operators/TensorTables.h"
@@ -157,6 +158,13 @@ void writeBandwidth(std::ostream& out, const Trace& trace, const ReportOptions& 
     writeTable(out, (options.by == "size" ? pointsTable : seriesTable)(all), options);
 }
 
+void writeGraphs(std::ostream& out, const Trace& trace, const ReportOptions& options)
+{
+    const bool isByNode = options.by.empty() ? options.graph.has_value() : options.by == "node";
+    writeTable(out, (isByNode ? graphNodesTable : graphsTable)(trace, chooseGraphs(graphsOf(trace), options.graph)),
+               options);
+}
+
 template <Topic Chosen>
 constexpr Report totalsReport(std::string_view name, std::string_view description, std::string_view title)
 {
@@ -181,6 +189,11 @@ constexpr std::array reports{
            writePath,
            "name|overlap",
            {"Path"}},
+    Report{"graphs",
+           "each CUDA graph's nodes, their mean times and edges, and the path through them",
+           writeGraphs,
+           "graph|node",
+           {.title = "Graphs", .isShown = hasGraphs}},
     Report{"analysis", "what limits each kernel that was analysed", writeAnalysis, "launch|page|figure", {"Analysis"}},
     Report{"metrics",
            "each metric of each launch that was measured",

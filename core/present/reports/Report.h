@@ -19,6 +19,7 @@ struct ReportOptions : OutputOptions {
     Time shortestGap = 0;
     bool explains = false;
     std::optional<std::uint64_t> launch; ///< The id of the one kernel to tell of.
+    std::optional<std::uint32_t> graph;  ///< The id of the one graph to tell of.
     HostView host;
 };
 

@@ -58,6 +58,11 @@ std::string gpusOf(const Trace& trace)
     return fmt::to_string(fmt::join(names, " and "));
 }
 
+std::string driverOf(const Trace& trace)
+{
+    return trace.catalog().run.driver;
+}
+
 std::string cuptisOf(const Trace& trace)
 {
     std::set<std::string> releases;
@@ -107,7 +112,8 @@ Table stepChangesTable(const StepComparison& comparison, StepGrouping by)
 std::vector<std::string> differencesOfMachines(const Trace& before, const Trace& after)
 {
     std::vector<std::string> sentences;
-    for (const auto& [what, describe] : {std::pair("GPUs", &gpusOf), {"releases of CUPTI", &cuptisOf}}) {
+    for (const auto& [what, describe] :
+         {std::pair("GPUs", &gpusOf), {"drivers", &driverOf}, {"releases of CUPTI", &cuptisOf}}) {
         if (const std::array both{describe(before), describe(after)};
             both[0] != both[1] && !both[0].empty() && !both[1].empty())
             sentences.push_back(
