@@ -105,7 +105,7 @@ def main(action=None, folder=None, warpline=None, *names):
     names = names or list(ANSWERS)
     if action != "check":
         folder.mkdir(parents=True, exist_ok=True)
-        programs = {name.split("-")[0] for name in names}
+        programs = {name.split("-")[0] for name in names} | ({"two_chains"} if action == "build" else set())
         with ThreadPoolExecutor() as pool:
             list(pool.map(lambda name: build(name, folder, ["-arch=native"] if action == "record" else []), programs))
     if action == "build":
