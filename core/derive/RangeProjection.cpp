@@ -27,7 +27,7 @@ public:
             const std::vector<Event>* open = thread ? thread->at(call->start) : nullptr;
             for (const Event& range : open ? std::span(*open) : std::span<const Event>()) {
                 if (lastsThrough(range, *call))
-                    m_launchers.push_back({range.signature, range.start});
+                    m_launchers.emplace_back() = {range.signature, range.start};
             }
         }
         m_projection.add(work, m_launchers);

@@ -38,18 +38,19 @@ public:
         Card& card = m_cards[m_context.gpuIndexOf(work)];
         const bool isFirstLaunch = signature.kind == EventKind::Kernel && isNewTo(card, work, signature);
         card.hasRepeated = card.hasRepeated || (signature.kind == EventKind::Kernel && !isFirstLaunch);
-        const auto callIfAny = [&] { return call ? std::optional(*call) : std::nullopt; };
         if (card.previous && work.start > card.previous->end)
             addGap(card, {{card.previous->end, work.start},
                           work,
-                          callIfAny(),
+                          call ? std::optional(*call) : std::nullopt,
                           *card.previous,
                           card.previousCall,
                           m_launchedAt[work.track],
                           isFirstLaunch && !m_mayBeginLate});
         if (!card.previous || work.end > card.previous->end) {
             card.previous = work;
-            card.previousCall = callIfAny();
+            card.previousCall.reset();
+            if (call)
+                card.previousCall = *call;
         }
         card.hasComputed =
             card.hasComputed || signature.kind == EventKind::Kernel || signature.kind == EventKind::GraphLaunch;

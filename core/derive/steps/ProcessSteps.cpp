@@ -8,22 +8,30 @@ ProcessSteps::ProcessSteps(const PassContext& context, StepWriter& out, std::uin
 {
 }
 
-void ProcessSteps::add(Piece piece, Time end, bool isKernel)
+Piece& ProcessSteps::add(TimeRange range, bool isKernel)
 {
+    flushIfFull();
+    Piece& piece = m_pieces.emplace_back();
+    piece.start = range.start;
     piece.busyUntil = m_busyUntil;
-    piece.busyBefore = m_busy - std::max(m_busyUntil - piece.start, Time{0});
+    piece.busyBefore = m_busy - std::max(m_busyUntil - range.start, Time{0});
     piece.kernelsBefore = m_kernels;
-    m_pieces.push_back(piece);
-    m_busy += std::max(end - std::max(piece.start, m_busyUntil), Time{0});
-    m_busyUntil = std::max(m_busyUntil, end);
+    m_busy += std::max(range.end - std::max(range.start, m_busyUntil), Time{0});
+    m_busyUntil = std::max(m_busyUntil, range.end);
     m_kernels += isKernel ? 1U : 0U;
-    // The last piece only tells where a step that ends before it does.
+    return piece;
+}
+
+/// The last piece only tells where a step that ends before it does.
+void ProcessSteps::flushIfFull()
+{
     if (m_pieces.size() > m_window)
         flush(false);
 }
 
 void ProcessSteps::finish()
 {
+    flushIfFull();
     if (m_pieces.empty())
         return;
     m_pieces.push_back({timeLimit, timeLimit, m_busyUntil, m_busy, m_kernels});

@@ -13,8 +13,8 @@ public:
     ProcessSteps(const PassContext& context, StepWriter& out, std::uint32_t process, std::vector<TrackId> rangeTracks,
                  std::size_t window);
 
-    /// In order of start. It fills in what `piece` says of those before it.
-    void add(Piece piece, Time end, bool isKernel);
+    /// In order of start. The piece has its start and what it says of those before it; the caller fills in the rest.
+    Piece& add(TimeRange range, bool isKernel);
     void finish();
 
 private:
@@ -30,6 +30,7 @@ private:
     Cut cutBefore(std::size_t index, Time wanted = -timeLimit) const;
     void flush(bool isLast);
     void cutAtMarks(bool isLast);
+    void flushIfFull();
     void write(const std::vector<CutLoop>& loops);
     void beginLoop(StringId mark, std::uint64_t variety);
     void addSteps(const std::vector<Cut>& cuts);

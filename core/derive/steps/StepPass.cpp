@@ -38,22 +38,21 @@ public:
         const Signature& signature = m_context.signatures.of(work);
         OfProcess& process = m_processes[m_context.trace.trackOf(work).process];
         const bool isKernel = signature.kind == EventKind::Kernel;
+        Piece& piece = process.steps->add(work.range(), isKernel);
+        piece.stream = work.track;
         // What was launched before the recording began is the end of a step that the trace lacks.
         if (!call && work.correlation != 0 && work.correlation < process.firstCorrelation) {
-            process.steps->add({.start = work.start, .launched = -timeLimit, .stream = work.track}, work.end, isKernel);
+            piece.launched = -timeLimit;
             return;
         }
         const bool isOfGraph = signature.graph != 0 || signature.kind == EventKind::GraphLaunch ||
                                (call && m_context.signatures.roleOf(*call) == CallRole::GraphLaunch);
-        process.steps->add({.start = work.start,
-                            .launched = call ? std::min(call->start, work.start) : work.start,
-                            .name = nameOf(work),
-                            .stream = work.track,
-                            .thread = call ? call->track : Piece::noThread,
-                            .isBeat = isOfGraph && work.correlation != 0 ? process.beginsGraph(work) : isKernel,
-                            .isUpload = signature.kind == EventKind::Copy && work.amount >= leastInput &&
-                                        static_cast<CopyDirection>(signature.subtype) == CopyDirection::HostToDevice},
-                           work.end, isKernel);
+        piece.launched = call ? std::min(call->start, work.start) : work.start;
+        piece.name = nameOf(work);
+        piece.thread = call ? call->track : Piece::noThread;
+        piece.isBeat = isOfGraph && work.correlation != 0 ? process.beginsGraph(work) : isKernel;
+        piece.isUpload = signature.kind == EventKind::Copy && work.amount >= leastInput &&
+                         static_cast<CopyDirection>(signature.subtype) == CopyDirection::HostToDevice;
     }
 
     void finish() override
