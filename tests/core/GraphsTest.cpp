@@ -79,7 +79,7 @@ TEST(Graphs, TheBodyOfAWhileNodeIsPartOfItsLaunch)
     GraphScript script;
     script.launchLoops();
     const TracePointer trace = script.finish();
-    EXPECT_THAT(graphsOf(*trace), ElementsAre(FieldsAre(0, 4, 10, 10 * 690 * microsecond, true, _)));
+    EXPECT_THAT(graphsOf(*trace), ElementsAre(FieldsAre(0, 4, 10, 6900 * microsecond, true, _)));
     EXPECT_THAT(shapeOf(*trace),
                 ElementsAre("*begin 0-40", "*Conditional node 40-640 <begin", "*relax 50-600 <Conditional node in 1",
                             "*test 201-640 <relax in 1", "*finish 650-690 <test"));

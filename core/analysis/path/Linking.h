@@ -51,6 +51,7 @@ private:
     using TasksOfNodes = std::map<std::uint64_t, TaskId>;
     std::optional<TasksOfNodes> recordedNodesFrom(TaskId first) const;
     std::vector<TaskId> addRecordedNodes(const TasksOfNodes& nodes, TaskId queued, const StreamQueues::Awaited& before);
+    void addFirstNode(TaskId node, TaskId queued, const StreamQueues::Awaited& before);
     bool fillsGpu(TaskId work);
     void addSharedUnits();
     void linkIfEarlier(TaskId from, TaskId to, Dependency kind);

@@ -2,6 +2,31 @@
 #include "core/analysis/path/Linking.h"
 
 namespace warpline {
+namespace {
+
+/// An edge leads through the nodes that did no work.
+StreamQueues::Awaited workAwaitedBy(std::uint64_t node, const std::map<std::uint64_t, TaskId>& ran,
+                                    const GraphStructure& structure)
+{
+    StreamQueues::Awaited found;
+    std::set<std::pair<std::uint64_t, Dependency>> seen;
+    for (std::vector open{std::pair(node, Dependency::GraphEdge)}; !open.empty();) {
+        const auto [each, kind] = open.back();
+        open.pop_back();
+        if (const auto work = ran.find(each); work != ran.end() && each != node) {
+            found.emplace_back(work->second, kind);
+        } else if (const auto idle = structure.find(each); idle != structure.end()) {
+            const Dependency further = canHoldUp(idle->second.type) ? Dependency::UntimedNode : kind;
+            for (const std::uint64_t awaited : idle->second.awaited) {
+                if (seen.emplace(awaited, further).second)
+                    open.emplace_back(awaited, further);
+            }
+        }
+    }
+    return found;
+}
+
+} // namespace
 
 /// Nothing unless the edges of all were recorded. They do not tell how a body is joined to its node.
 std::optional<WorkLinks::TasksOfNodes> WorkLinks::recordedNodesFrom(TaskId first) const
@@ -16,7 +41,7 @@ std::optional<WorkLinks::TasksOfNodes> WorkLinks::recordedNodesFrom(TaskId first
     return nodes;
 }
 
-/// Returns those that no other follows. An edge leads through the nodes that did no work.
+/// Returns those that no other follows.
 std::vector<TaskId> WorkLinks::addRecordedNodes(const TasksOfNodes& nodes, TaskId queued,
                                                 const StreamQueues::Awaited& before)
 {
@@ -24,27 +49,13 @@ std::vector<TaskId> WorkLinks::addRecordedNodes(const TasksOfNodes& nodes, TaskI
     for (const auto& [node, task] : nodes)
         ends.insert(task);
     for (const auto& [node, task] : nodes) {
-        const std::size_t known = m_edges.size();
-        std::set<std::pair<std::uint64_t, Dependency>> seen;
-        for (std::vector open{std::pair(node, Dependency::GraphEdge)}; !open.empty();) {
-            const auto [each, kind] = open.back();
-            open.pop_back();
-            if (const auto ran = nodes.find(each); ran != nodes.end() && each != node) {
-                m_edges.push_back({ran->second, task, kind});
-                ends.erase(ran->second);
-            } else if (const auto idle = m_structure.find(each); idle != m_structure.end()) {
-                const Dependency further = canHoldUp(idle->second.type) ? Dependency::UntimedNode : kind;
-                for (const std::uint64_t awaited : idle->second.awaited) {
-                    if (seen.emplace(awaited, further).second)
-                        open.emplace_back(awaited, further);
-                }
-            }
+        const StreamQueues::Awaited awaited = workAwaitedBy(node, nodes, m_structure);
+        for (const auto& [work, kind] : awaited) {
+            m_edges.push_back({work, task, kind});
+            ends.erase(work);
         }
-        if (m_edges.size() > known)
-            continue;
-        m_edges.push_back({queued, task, Dependency::Launch});
-        for (const auto& [work, kind] : before)
-            linkIfEarlier(work, task, kind);
+        if (awaited.empty())
+            addFirstNode(task, queued, before);
     }
     return {ends.begin(), ends.end()};
 }
@@ -58,13 +69,17 @@ std::vector<TaskId> WorkLinks::addNodes(TaskId first, TaskId queued, const Strea
         order.add(node, m_work[node].range(), awaited);
         for (const TaskId earlier : awaited)
             m_edges.push_back({earlier, node, Dependency::GraphEdge});
-        if (!awaited.empty())
-            continue;
-        m_edges.push_back({queued, node, Dependency::Launch});
-        for (const auto& [work, kind] : before)
-            linkIfEarlier(work, node, kind);
+        if (awaited.empty())
+            addFirstNode(node, queued, before);
     }
     return order.ends();
+}
+
+void WorkLinks::addFirstNode(TaskId node, TaskId queued, const StreamQueues::Awaited& before)
+{
+    m_edges.push_back({queued, node, Dependency::Launch});
+    for (const auto& [work, kind] : before)
+        linkIfEarlier(work, node, kind);
 }
 
 } // namespace warpline
