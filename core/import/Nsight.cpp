@@ -3,6 +3,7 @@
 #include "core/import/Import.h"
 #include "core/import/NsightHost.h"
 #include "core/model/CuptiValues.h"
+#include "core/model/GraphEdges.h"
 
 #include <array>
 
@@ -161,7 +162,7 @@ private:
     void addWork(const DatabaseRow& row, Signature signature)
     {
         const std::uint64_t node = row.amount("graphNodeId");
-        signature.graph = row.has("graphId") ? row.word("graphId") : static_cast<std::uint32_t>(node >> 32);
+        signature.graph = row.has("graphId") ? row.word("graphId") : graphOfNode(node);
         m_import.add(onDevice(row, TrackKind::Stream), signature, row.has("end") ? rangeOf(row) : TimeRange(),
                      {.correlation = row.word("correlationId"), .amount = row.amount("bytes"), .detail = node});
     }

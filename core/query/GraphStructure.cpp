@@ -9,7 +9,7 @@ GraphStructure graphStructureOf(const Trace& trace, std::uint32_t process, const
 {
     GraphStructure structure;
     EventCursor cursor(trace.whole(), tracksOfKinds(trace, {TrackKind::GraphEdges}, process));
-    while (const Event* edge = graphs.empty() ? nullptr : cursor.next()) {
+    while (const Event* edge = cursor.next()) {
         if (!graphs.contains(graphOfNode(edge->graphNode())))
             continue;
         RecordedNode& node = structure[edge->graphNode()];

@@ -84,7 +84,7 @@ private:
         TimeRange all = m_nodes[m_first].span;
         for (std::size_t index = m_first; index < m_end; ++index) {
             const DrawnNode& node = m_nodes[index];
-            all = {std::min(all.start, node.span.start), std::max(all.end, node.span.end)};
+            all = all.united(node.span);
             const auto row = static_cast<qsizetype>(rowOf(index));
             names.resize(std::max(names.size(), row + 1));
             if (m_hasRowEach)
@@ -204,7 +204,7 @@ Chart graphChart(const OpenedTrace& opened, const LaunchedGraph& graph, std::opt
     auto nodes = std::make_shared<std::vector<DrawnNode>>();
     for (const GraphNode& node : graph.nodes) {
         const std::string name = nameOfNode(*opened.trace, node);
-        const double runs = static_cast<double>(node.runs) / static_cast<double>(graph.launches);
+        const double runs = graph.runsInLaunch(node);
         nodes->push_back({node, plainText(opened.names.of(name).substr(0, longestName)), labelOfNode(node, runs),
                           node.example ? opened.colorOf(opened.trace->signature(node.example->signature), name) : 0,
                           runs});

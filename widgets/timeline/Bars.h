@@ -88,8 +88,8 @@ private:
     std::array<double, 128> m_letterWidths{};        ///< 0 until it is needed.
     std::unordered_map<std::uint64_t, Look> m_looks; ///< By signature, and by track where that decides the colour.
     std::array<std::pair<std::uint64_t, Look*>, 1024> m_recentLooks{}; ///< A look is asked for at every column.
-    bool m_drawsGraphs =
-        false; ///< Such a bar has the signature of its first node, which need not be the same each time.
+    /// Such a bar has the signature of its first node, which need not be the same each time.
+    bool m_drawsGraphs = false;
     std::vector<Span> m_spans;
     std::vector<PixelColumn> m_columns;
     std::vector<std::pair<int, const Look*>> m_barStarts; ///< In the lane that is being drawn.

@@ -1,5 +1,6 @@
 #include "core/analysis/graphs/Graphs.h"
 #include "core/analysis/graphs/InferredOrder.h"
+#include "core/analysis/path/TaskGraph.h"
 
 #include <ranges>
 
@@ -146,12 +147,11 @@ void joinBodies(GraphNodes& nodes)
 /// there.
 std::uint32_t holderOfNode(GraphNodes& nodes, const GraphNode& node)
 {
-    constexpr Time longestLatencyInGraph = 20 * microsecond;
     const std::uint32_t last =
         std::ranges::max(node.awaited, {}, [&](std::uint32_t each) { return std::pair(nodes[each].span.end, each); });
     const auto untimed =
         std::ranges::find_if(node.awaited, [&](std::uint32_t each) { return canHoldUp(nodes[each].type); });
-    if (untimed == node.awaited.end() || node.span.start - nodes[last].span.end <= longestLatencyInGraph)
+    if (untimed == node.awaited.end() || node.span.start - nodes[last].span.end <= longestLatency)
         return last;
     nodes[*untimed].span.end = node.span.start;
     return *untimed;

@@ -35,6 +35,10 @@ struct LaunchedGraph {
     std::vector<GraphNode> nodes;
 
     Time meanTime() const { return time / static_cast<Time>(launches); }
+    double runsInLaunch(const GraphNode& node) const
+    {
+        return static_cast<double>(node.runs) / static_cast<double>(launches);
+    }
 };
 
 /// Whether some were recorded node by node.

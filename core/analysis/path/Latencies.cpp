@@ -5,8 +5,6 @@
 namespace warpline {
 namespace {
 
-constexpr Time longestUsualLatency = 20 * microsecond;
-
 void groupByTask(TaskGraph& graph, const std::vector<PlainEdge>& edges)
 {
     graph.firstEdges.assign(graph.tasks.size() + 1, 0);
@@ -88,7 +86,7 @@ void findUsualLatencies(TaskGraph& graph)
         std::ranges::nth_element(all, middle);
         const bool isWithinStream = kind > static_cast<std::size_t>(Dependency::Launch) &&
                                     kind < static_cast<std::size_t>(Dependency::DefaultStream);
-        graph.usualLatencies.at(kind) = all.size() >= fewest ? std::clamp(*middle, Time{0}, longestUsualLatency)
+        graph.usualLatencies.at(kind) = all.size() >= fewest ? std::clamp(*middle, Time{0}, longestLatency)
                                                              : (isWithinStream ? 1 : 3) * microsecond;
     }
 }
@@ -110,7 +108,7 @@ void addEdges(TaskGraph& graph, const std::vector<PlainEdge>& edges)
                        }));
         // Work that began long after all that it waited for was held up by what left no record.
         if (const auto untimed = std::ranges::find(first, end, Dependency::UntimedNode, &TaskEdge::kind);
-            untimed != end && first->latency > longestUsualLatency)
+            untimed != end && first->latency > longestLatency)
             std::iter_swap(first, untimed);
         // A callback that is queued in an idle stream shows as the latency of the next launch.
         for (TaskEdge& edge : std::span(first + 1, end))

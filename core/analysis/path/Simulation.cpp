@@ -103,15 +103,16 @@ std::vector<TimeRange> Simulation::stepsAt(std::span<const TimeRange> times) con
 }
 
 /// The steps that are about as long as the typical one tell by how much it changes.
-Time Simulation::typicalStepAt(std::span<const TimeRange> times) const
+Time Simulation::typicalStepAt(std::span<const TimeRange> times, std::span<const TimeRange> recordedSteps,
+                               std::span<const TimeRange> replayedSteps) const
 {
     // The first has no step before it to overlap.
     const auto isUsual = [&, typical = typicalStep()](std::size_t index) {
         return (index > 0 || m_steps.size() < 3) &&
                (index == typical || m_steps[index].duration() / 3 <= m_typical.duration() / 2);
     };
-    const double before = sumOfLengths(stepsAt(m_recorded), isUsual);
-    const double after = sumOfLengths(stepsAt(times), isUsual);
+    const double before = sumOfLengths(recordedSteps, isUsual);
+    const double after = sumOfLengths(replayedSteps, isUsual);
     // A marked step can end long after its work, and that part stays.
     const double rest = std::max(sumOfLengths(m_steps, isUsual) - before, 0.0);
     const auto typical = static_cast<double>(m_typical.duration());
@@ -156,10 +157,12 @@ Prediction Simulation::predict(std::span<const Change> changes) const
     if (m_steps.empty())
         return result;
     const auto all = [](std::size_t /*index*/) { return true; };
-    const double saving = (sumOfLengths(stepsAt(m_recorded), all) - sumOfLengths(stepsAt(result.times), all)) /
-                          static_cast<double>(m_steps.size());
+    const std::vector<TimeRange> recordedSteps = stepsAt(m_recorded);
+    const std::vector<TimeRange> replayedSteps = stepsAt(result.times);
+    const double saving =
+        (sumOfLengths(recordedSteps, all) - sumOfLengths(replayedSteps, all)) / static_cast<double>(m_steps.size());
     result.step = m_typical.duration();
-    result.predictedStep = typicalStepAt(result.times);
+    result.predictedStep = typicalStepAt(result.times, recordedSteps, replayedSteps);
     result.stepSaving = wholeTime(saving);
     if (m_graph.isCut)
         result.predictedRun = wholeTime(run - (saving * static_cast<double>(m_allSteps)));

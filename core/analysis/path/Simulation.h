@@ -46,7 +46,8 @@ public:
     std::pair<TaskId, TaskId> workIn(TimeRange step) const;
 
 private:
-    Time typicalStepAt(std::span<const TimeRange> times) const;
+    Time typicalStepAt(std::span<const TimeRange> times, std::span<const TimeRange> recordedSteps,
+                       std::span<const TimeRange> replayedSteps) const;
     double lengthAt(std::span<const TimeRange> times) const;
     double measureError() const;
 

@@ -39,6 +39,9 @@ enum class Dependency : std::uint8_t {
 };
 constexpr std::size_t dependencyCount = static_cast<std::size_t>(Dependency::Unknown) + 1;
 
+/// Work that could start is seldom kept for longer, unless something is in its way.
+constexpr Time longestLatency = 20 * microsecond;
+
 struct Task {
     TimeRange range;         ///< As it was recorded.
     std::uint32_t event = 0; ///< The index of its work or call.

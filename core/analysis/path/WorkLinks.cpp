@@ -9,8 +9,6 @@ namespace {
 
 /// The clocks of the CPU and the GPU differ by about so much.
 constexpr Time clockError = 20 * microsecond;
-/// Work that could start is seldom kept for longer, unless something is in its way.
-constexpr Time longestLatency = 20 * microsecond;
 
 } // namespace
 

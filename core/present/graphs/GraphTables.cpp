@@ -97,13 +97,12 @@ Table graphNodesTable(const Trace& trace, std::span<const LaunchedGraph> graphs)
     for (const LaunchedGraph& graph : graphs) {
         for (std::uint64_t index = 0; const GraphNode& node : graph.nodes) {
             const auto ifTimed = [&](Cell cell) { return node.example ? std::move(cell) : Cell(); };
-            const double runs = static_cast<double>(node.runs) / static_cast<double>(graph.launches);
             hasBodies = hasBodies || node.owner;
             rows.push_back({std::uint64_t{trace.catalog().processes[graph.process].pid}, std::uint64_t{graph.id},
                             index++, node.id == 0 ? Cell() : Cell(node.id),
-                            std::string(wordsOfNodeType(node.type).first), ifTimed(std::round(runs * 100) / 100),
-                            node.span.start, ifTimed(node.meanTime()), node.isOnPath,
-                            fmt::to_string(fmt::join(node.awaited, " ")),
+                            std::string(wordsOfNodeType(node.type).first),
+                            ifTimed(std::round(graph.runsInLaunch(node) * 100) / 100), node.span.start,
+                            ifTimed(node.meanTime()), node.isOnPath, fmt::to_string(fmt::join(node.awaited, " ")),
                             node.owner ? Cell(std::uint64_t{*node.owner}) : Cell(), nameOfNode(trace, node)});
         }
     }
