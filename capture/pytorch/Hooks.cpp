@@ -82,11 +82,22 @@ c10::IntArrayRef storedSizesOf(const at::Tensor& tensor)
     return isOfPython(tensor) ? tensor.unsafeGetTensorImpl()->sizes_default() : tensor.sizes();
 }
 
-void addShape(ListText& shapes, const at::Tensor& tensor)
+c10::IntArrayRef shapeOf(const at::Tensor& tensor)
 {
     const bool hasSizes =
         tensor.defined() && !tensor.is_nested() && !tensor.unsafeGetTensorImpl()->has_symbolic_sizes_strides();
-    const c10::IntArrayRef sizes = hasSizes ? storedSizesOf(tensor) : c10::IntArrayRef();
+    return hasSizes ? storedSizesOf(tensor) : c10::IntArrayRef();
+}
+
+c10::ArrayRef<c10::IValue> tensorsIn(const c10::IValue& input)
+{
+    return input.isTensorList() && input.toListRef().size() <= longestList ? input.toListRef()
+                                                                           : c10::ArrayRef<c10::IValue>();
+}
+
+void addShape(ListText& shapes, const at::Tensor& tensor)
+{
+    const c10::IntArrayRef sizes = shapeOf(tensor);
     shapes.addList(",", sizes.size(), [&](std::size_t index) { shapes.addNumber(sizes[index]); });
 }
 
@@ -96,9 +107,8 @@ void addShapes(ListText& shapes, const c10::IValue& input)
         addShape(shapes, input.toTensor());
         return;
     }
-    const c10::ArrayRef<c10::IValue> list = input.isTensorList() ? input.toListRef() : c10::ArrayRef<c10::IValue>();
-    shapes.addList(",", list.size() > longestList ? 0 : list.size(),
-                   [&](std::size_t index) { addShape(shapes, list[index].toTensor()); });
+    const c10::ArrayRef<c10::IValue> list = tensorsIn(input);
+    shapes.addList(",", list.size(), [&](std::size_t index) { addShape(shapes, list[index].toTensor()); });
 }
 
 bool isScalarList(const c10::IValue& input)
@@ -120,6 +130,25 @@ std::string_view typeOf(const c10::IValue& input)
     if (input.isTensorList())
         return "TensorList";
     return isScalarList(input) ? "ScalarList" : "";
+}
+
+std::uint64_t hashOf(c10::ArrayRef<const c10::IValue> inputs)
+{
+    std::uint64_t hash = inputs.size();
+    const auto mixShape = [&](const at::Tensor& tensor) {
+        const c10::IntArrayRef sizes = shapeOf(tensor);
+        hash = mixedHash(hash, sizes.size() + 1);
+        for (const std::int64_t size : sizes)
+            hash = mixedHash(hash, static_cast<std::uint64_t>(size));
+    };
+    for (const c10::IValue& input : inputs) {
+        hash = mixedHash(hash, reinterpret_cast<std::uintptr_t>(typeOf(input).data())); // They are all static.
+        if (input.isTensor())
+            mixShape(input.toTensor());
+        for (const c10::IValue& each : tensorsIn(input))
+            mixShape(each.toTensor());
+    }
+    return hash;
 }
 
 void addValue(ListText& values, const c10::IValue& input)
@@ -199,6 +228,29 @@ std::uint64_t sequenceOf(const at::RecordFunction& function, bool isBackward)
                : (thread << bitsOfNumber) + static_cast<std::uint64_t>(function.seqNr()) + 1;
 }
 
+void enterDescribed(Operator call, c10::ArrayRef<const c10::IValue> inputs, bool needsValues)
+{
+    ListText shapes;
+    ListText types;
+    ListText values;
+    if (!inputs.empty()) {
+        shapes.addList(",", inputs.size(), [&](std::size_t index) { addShapes(shapes, inputs[index]); });
+        types.addList(",", inputs.size(), [&](std::size_t index) { types.addQuoted(typeOf(inputs[index])); });
+    }
+    if (needsValues) {
+        values.addList(",", inputs.size(), [&](std::size_t index) {
+            values.add("\"");
+            addValue(values, inputs[index]);
+            values.add("\"");
+        });
+    }
+    call.isDescribed = true;
+    call.shapes = shapes.text();
+    call.types = types.text();
+    call.values = values.text();
+    listener->enter(&call);
+}
+
 std::unique_ptr<at::ObserverContext> enter(const at::RecordFunction& function)
 {
     if (!listener->isListening())
@@ -207,30 +259,11 @@ std::unique_ptr<at::ObserverContext> enter(const at::RecordFunction& function)
         return std::make_unique<Range>(function.name());
     const c10::ArrayRef<const c10::IValue> inputs = function.inputs();
     watchAllocator(inputs);
-    const char* name = function.name();
-    ListText shapes;
-    ListText types;
-    ListText values;
-    if (!inputs.empty()) {
-        shapes.addList(",", inputs.size(), [&](std::size_t index) { addShapes(shapes, inputs[index]); });
-        types.addList(",", inputs.size(), [&](std::size_t index) { types.addQuoted(typeOf(inputs[index])); });
-    }
-    if (listener->needsValues(name)) {
-        values.addList(",", inputs.size(), [&](std::size_t index) {
-            values.add("\"");
-            addValue(values, inputs[index]);
-            values.add("\"");
-        });
-    }
     const bool isBackward = function.scope() == at::RecordScope::BACKWARD_FUNCTION;
-    const Operator call{&function,
-                        name,
-                        isBackward ? Scope::BackwardNode : Scope::Operator,
-                        sequenceOf(function, isBackward),
-                        shapes.text(),
-                        types.text(),
-                        values.text()};
-    listener->enter(&call);
+    const Operator call{&function, function.name(), isBackward ? Scope::BackwardNode : Scope::Operator,
+                        sequenceOf(function, isBackward), hashOf(inputs)};
+    if (const bool needsValues = listener->needsValues(call.name); needsValues || !listener->enter(&call))
+        enterDescribed(call, inputs, needsValues);
     return nullptr;
 }
 
@@ -266,6 +299,7 @@ int main()
                                        for (const Text& text : {call->shapes, call->types, call->values})
                                            seen.append(text.first, text.size);
                                        seen += call->name + std::to_string(call->sequence & 0xFFFF);
+                                       return true;
                                    },
                                    [](const void* /*identity*/) { seen += ";"; }};
     const at::Tensor tensor = at::empty({3, 5}, at::kFloat);

@@ -8,6 +8,12 @@
 
 namespace warpline::hooks {
 
+constexpr std::uint64_t mixedHash(std::uint64_t hash, std::uint64_t word)
+{
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15;
+    return hash ^ (hash >> 32);
+}
+
 struct Text {
     const char* first;
     std::size_t size;
@@ -20,7 +26,8 @@ struct Operator {
     const char* name;
     Scope scope;
     std::uint64_t sequence; ///< As Event::autogradSequence().
-    // JSON, as PyTorch's profiler writes it. Empty without inputs.
+    std::uint64_t inputs;   ///< A hash of all that `shapes` and `types` would say.
+    bool isDescribed;       ///< By the rest, which is JSON as PyTorch's profiler writes it, and empty without inputs.
     Text shapes;
     Text types;
     Text values;
@@ -33,7 +40,8 @@ enum class Memory : std::uint32_t { Allocate = 1, Free = 2, Reserve = 3, Release
 struct Listener {
     bool (*isListening)();
     bool (*needsValues)(const char* name);
-    void (*enter)(const Operator* call);
+    /// False asks for the same call again, described. Most have been seen before, and are spared the making of text.
+    bool (*enter)(const Operator* call);
     void (*leave)(const void* identity);
     /// A range may end on another thread. The result is for endRange(), which frees it, and may be null.
     void* (*beginRange)(const char* name);

@@ -76,13 +76,7 @@ class Operators(unittest.TestCase):
     def check_against_pytorch(self, run):
         self.check_coverage(run)
         theirs = run.pytorchs_figures()
-        calls = collections.Counter()
-        for row in run.operators("shapes"):
-            if row["name"].startswith("aten::"):
-                calls[f"{row['name']} {row['shapes'] or '[]'}"] += row["calls"]
-        with self.subTest("calls and shapes"):
-            wanted = {(key, count) for key, count in theirs["calls"].items() if key.startswith("aten::")}
-            self.assertEqual(set(calls.items()), wanted)
+        self.check_calls(run, theirs)
         for name in set(PRODUCTS) & set(theirs["flops"]):
             with self.subTest(name):
                 self.check_flops(run, theirs, [name])
@@ -90,6 +84,15 @@ class Operators(unittest.TestCase):
             with self.subTest(row["name"]):
                 print(" ", row["name"], f"{row['gpu_ns'] / theirs['gpu_ns'][row['name']]:.3f} times torch.profiler's")
                 self.assertAlmostEqual(row["gpu_ns"] / theirs["gpu_ns"][row["name"]], 1, delta=0.03)
+
+    def check_calls(self, run, theirs):
+        calls = collections.Counter()
+        for row in run.operators("shapes"):
+            if row["name"].startswith("aten::"):
+                calls[f"{row['name']} {row['shapes'] or '[]'}"] += row["calls"]
+        with self.subTest("calls and shapes"):
+            wanted = {(key, count) for key, count in theirs["calls"].items() if key.startswith("aten::")}
+            self.assertEqual(set(calls.items()), wanted)
 
     def test_a_transformer_has_its_modules_passes_and_lines(self):
         run = Recording("transformer")
@@ -110,7 +113,12 @@ class Operators(unittest.TestCase):
     def test_the_nodes_of_a_graph_keep_their_operators_at_each_replay(self):
         run = Recording("compiled")
         self.check_coverage(run)
-        self.check_flops(run, run.pytorchs_figures())
+        theirs = run.pytorchs_figures()
+        self.check_flops(run, theirs)
+        if not STAND_IN:
+            self.check_calls(run, theirs)
+            # torch.profiler gives a graph's kernels to the operator that replays it, so only the sums compare.
+            self.assertAlmostEqual(run.operators("total")[0]["gpu_ns"] / sum(theirs["gpu_ns"].values()), 1, delta=0.03)
         generated = [row for row in run.operators("name") if row["name"].startswith(("triton_", "fused_by_hand"))]
         self.assertTrue(any(row["gpu_ns"] > 0 and row["calls"] == 0 for row in generated))
 

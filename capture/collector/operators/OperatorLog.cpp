@@ -49,6 +49,33 @@ void OperatorLog::Lane::add(LoggedOperator logged)
         ++m_dropped;
 }
 
+OperatorLog::Lane::Form OperatorLog::Lane::findForm(std::uint64_t key)
+{
+    auto& recent = m_recentForms.at(key % m_recentForms.size());
+    if (recent.first != key || !recent.second) {
+        const auto known = m_forms.find(key);
+        recent = {key, known == m_forms.end() ? nullptr : known->second.get()};
+    }
+    return {Form(), recent.second};
+}
+
+void OperatorLog::Lane::forgetIfFull()
+{
+    constexpr std::size_t mostRemembered = 1U << 15;
+    if (m_forms.size() < mostRemembered)
+        return;
+    const auto forgotten = std::make_shared<const Forms>(std::exchange(m_forms, {}));
+    m_recentForms.fill({}); // An empty array to assign would be made on the program's stack.
+    stacks.clear();
+    frames.clear();
+    for (Open& each : open) {
+        if (each.call.form.use_count() == 0)
+            each.call.form = Form(forgotten, each.call.form.get());
+    }
+    const std::scoped_lock lock(m_mutex);
+    m_forgotten.push_back(forgotten);
+}
+
 OperatorLog::OperatorLog()
 {
     if (::pthread_key_create(&m_key, [](void* lane) { static_cast<Lane*>(lane)->m_isTaken = false; }) != 0)
@@ -78,6 +105,7 @@ void OperatorLog::writeDown(JournalWriter& journal, const RecordClock& clock)
     for (Lane* each : lanes) {
         std::unique_lock lock(each->m_mutex);
         m_writing.swap(each->m_ended);
+        const auto forgotten = std::exchange(each->m_forgotten, {});
         const std::uint64_t dropped = std::exchange(each->m_dropped, 0);
         lock.unlock();
         for (const LoggedOperator& logged : m_writing)

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <list>
 
 namespace warpline {
@@ -44,21 +45,32 @@ public:
             LoggedOperator call;
         };
 
+        using Form = std::shared_ptr<const OperatorForm>;
+
         void add(LoggedOperator logged);
+        /// By a hash of all that it holds; null if there is none. It counts no references, since the thread that writes
+        /// would take the count's cache line away each time, so it may only be put in `open` and be added.
+        Form findForm(std::uint64_t key);
+        void keepForm(std::uint64_t key, Form form) { m_forms[key] = std::move(form); }
+        /// Shapes that change at every step make ever new forms.
+        void forgetIfFull();
 
         std::uint32_t thread = 0;
         std::vector<Open> open;
-        std::unordered_map<std::uint64_t, std::shared_ptr<const OperatorForm>>
-            forms; ///< By a hash of all that they hold.
         std::unordered_map<std::uint64_t, OperatorStacks::Frames> stacks;
         OperatorStacks::KnownFrames frames;
 
     private:
         friend OperatorLog;
 
+        using Forms = std::unordered_map<std::uint64_t, Form>;
+
+        Forms m_forms;
+        std::array<std::pair<std::uint64_t, const OperatorForm*>, 16384> m_recentForms{}; ///< By the key's low bits.
         std::atomic<bool> m_isTaken = true;
         std::mutex m_mutex;
         std::vector<LoggedOperator> m_ended;
+        std::vector<std::shared_ptr<const Forms>> m_forgotten; ///< Kept until those have been written.
         std::uint64_t m_dropped = 0;
     };
 

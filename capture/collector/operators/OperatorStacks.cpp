@@ -1,10 +1,13 @@
 #include "capture/collector/operators/OperatorStacks.h"
 
+#include "capture/pytorch/Hooks.h"
 #include "capture/stacks/PythonCode.h"
 #include "core/model/Operators.h"
 
 namespace warpline {
 namespace {
+
+using hooks::mixedHash;
 
 constexpr int mostOperatorFrames = 160;
 

@@ -41,10 +41,4 @@ private:
     std::atomic<Address> m_moduleCall = 0; ///< The code of Module.__call__, once it has been seen.
 };
 
-constexpr std::uint64_t mixedHash(std::uint64_t hash, std::uint64_t word)
-{
-    hash = (hash ^ word) * 0x9E3779B97F4A7C15;
-    return hash ^ (hash >> 32);
-}
-
 } // namespace warpline

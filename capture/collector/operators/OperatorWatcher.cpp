@@ -48,7 +48,12 @@ const hooks::Listener& OperatorWatcher::listener()
         .isListening =
             [] { return !operatorWatcher->m_isOver && operatorWatcher->m_gate.isOpen() && !isForkedChild(); },
         .needsValues = [](const char* name) { return needsValues(name); },
-        .enter = [](const hooks::Operator* call) { unlessHarmful([&] { operatorWatcher->enter(*call, false); }); },
+        .enter =
+            [](const hooks::Operator* call) {
+                bool isDone = true;
+                unlessHarmful([&] { isDone = operatorWatcher->enter(*call, false); });
+                return isDone;
+            },
         .leave = [](const void* identity) { unlessHarmful([&] { operatorWatcher->leave(identity); }); },
         .beginRange =
             [](const char* name) {
@@ -107,20 +112,13 @@ std::uint64_t OperatorWatcher::now() const
 std::shared_ptr<const OperatorForm> OperatorWatcher::formOf(OperatorLog::Lane& lane, const hooks::Operator& call,
                                                             bool hasStack, bool isLaunch)
 {
-    // Shapes that change at every step make ever new ones.
-    constexpr std::size_t mostRemembered = 1U << 15;
     const std::uint64_t stack = hasStack ? m_stacks.hash() : 0;
-    std::uint64_t key = mixedHash(stack, static_cast<std::uint64_t>(call.scope));
-    for (const std::string_view text :
-         {std::string_view(call.name), viewOf(call.shapes), viewOf(call.types), viewOf(call.values)})
-        key = mixedHash(key, text.empty() ? 0 : std::hash<std::string_view>()(text));
-    if (const auto known = lane.forms.find(key); known != lane.forms.end())
-        return known->second;
-    if (lane.forms.size() >= mostRemembered) {
-        lane.forms.clear();
-        lane.stacks.clear();
-        lane.frames.clear();
-    }
+    std::uint64_t key = hooks::mixedHash(hooks::mixedHash(stack, call.inputs), static_cast<std::uint64_t>(call.scope));
+    for (const std::string_view text : {std::string_view(call.name), viewOf(call.values)})
+        key = hooks::mixedHash(key, text.empty() ? 0 : std::hash<std::string_view>()(text));
+    if (OperatorLog::Lane::Form known = lane.findForm(key); known || !call.isDescribed)
+        return known;
+    lane.forgetIfFull();
     OperatorForm form{.signature = {.kind = EventKind::Operator}, .name = call.name, .isSymbol = isLaunch};
     form.signature.set(Flag::Backward, call.scope == hooks::Scope::BackwardNode);
     for (const auto& [name, text] :
@@ -139,24 +137,28 @@ std::shared_ptr<const OperatorForm> OperatorWatcher::formOf(OperatorLog::Lane& l
             return std::make_shared<const OperatorForm>(std::move(form));
         lane.stacks[stack] = form.stack;
     }
-    return lane.forms[key] = std::make_shared<const OperatorForm>(std::move(form));
+    lane.keepForm(key, std::make_shared<const OperatorForm>(std::move(form)));
+    return lane.findForm(key);
 }
 
-void OperatorWatcher::enter(const hooks::Operator& call, bool isLaunch)
+bool OperatorWatcher::enter(const hooks::Operator& call, bool isLaunch)
 {
     constexpr std::size_t deepest = 1024;
     OperatorLog::Lane& lane = m_log.lane();
     const std::uint64_t position = m_stacks.position();
     const bool isFromPython = position != 0 && (lane.open.empty() || lane.open.back().position != position);
     if (isLaunch && !isFromPython)
-        return;
+        return true;
     // Only those that ended on another thread pile up.
     if (lane.open.size() == deepest)
         lane.open.clear();
     std::shared_ptr<const OperatorForm> form = formOf(lane, call, isFromPython, isLaunch);
+    if (!form)
+        return false;
     lane.open.push_back({call.identity,
                          position,
                          {.form = std::move(form), .start = now(), .detail = call.sequence, .thread = lane.thread}});
+    return true;
 }
 
 void OperatorWatcher::leave(const void* identity)
@@ -179,7 +181,9 @@ void OperatorWatcher::addMemory(hooks::Memory action, std::uint32_t device, std:
     if (m_isOver)
         return;
     OperatorLog::Lane& lane = m_log.lane();
-    lane.add({m_memoryForms.at(static_cast<std::size_t>(action)), now(), 0, bytes, address, lane.thread, device});
+    const OperatorLog::Lane::Form uncounted(OperatorLog::Lane::Form(),
+                                            m_memoryForms.at(static_cast<std::size_t>(action)).get());
+    lane.add({uncounted, now(), 0, bytes, address, lane.thread, device});
 }
 
 void OperatorWatcher::onEnter(const CallFacts& facts, const CUpti_CallbackData& call)
@@ -191,7 +195,7 @@ void OperatorWatcher::onEnter(const CallFacts& facts, const CUpti_CallbackData& 
     if (!m_hasPyTorch)
         lookForPyTorch();
     else
-        enter({.identity = &facts, .name = hasName ? call.symbolName : facts.name.c_str()}, true);
+        enter({.identity = &facts, .name = hasName ? call.symbolName : facts.name.c_str(), .isDescribed = true}, true);
 }
 
 void OperatorWatcher::onLeave(const CallFacts& facts)
@@ -223,6 +227,16 @@ void OperatorWatcher::onGraphNode(CUpti_CallbackId id, const CUpti_GraphData& gr
         LoggedOperator clone = known->second;
         clone.detail = node;
         lane.add(m_nodes[node] = clone);
+    }
+}
+
+void OperatorWatcher::onNewNodeId(std::uint64_t before, std::uint64_t after)
+{
+    OperatorLog::Lane& lane = m_log.lane();
+    const std::scoped_lock lock(m_mutex);
+    if (const auto known = m_nodes.extract(before)) {
+        known.mapped().detail = after;
+        lane.add(known.mapped());
     }
 }
 

@@ -26,6 +26,7 @@ public:
     void onEnter(const CallFacts& facts, const CUpti_CallbackData& call);
     void onLeave(const CallFacts& facts);
     void onGraphNode(CUpti_CallbackId id, const CUpti_GraphData& graph);
+    void onNewNodeId(std::uint64_t before, std::uint64_t after);
 
     /// On the thread that writes.
     void writeDown(JournalWriter& journal);
@@ -35,7 +36,9 @@ private:
 
     std::uint64_t now() const;
     void lookForPyTorch();
-    void enter(const hooks::Operator& call, bool isLaunch);
+    /// As hooks::Listener::enter().
+    bool enter(const hooks::Operator& call, bool isLaunch);
+    /// Null if it is new and not described.
     std::shared_ptr<const OperatorForm> formOf(OperatorLog::Lane& lane, const hooks::Operator& call, bool hasStack,
                                                bool isLaunch);
     void leave(const void* identity);
