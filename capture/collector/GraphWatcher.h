@@ -15,22 +15,27 @@ namespace warpline {
 
 class JournalWriter;
 
-/// Follows the program's graphs through CUPTI's callbacks, and tells the edges of each that is instantiated. It never
-/// calls the driver, which callbacks must not do. A graph that is captured only to update another costs no events.
+/// Tells the nodes and edges of each graph that is instantiated, from CUPTI's callbacks. It never calls the driver,
+/// which callbacks must not do. A graph that is captured only to update another costs no events.
+///
+/// The driver first builds a clone, node by node and edge by edge, whose handle becomes the executable graph's. Between
+/// the two GRAPHEXEC callbacks it then rewrites that: it adds nodes of its own, and moves those of bodies and child
+/// graphs into it, under new ids. So the edges are taken at the first of the two, and the ids at the second.
 class GraphWatcher {
 public:
-    static constexpr std::array<CUpti_CallbackId, 8> callbacks{
-        CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
-        CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
-        CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING,
-        CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED,
-        CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_DESTROY_STARTING,
-        CUPTI_CBID_RESOURCE_GRAPH_DESTROY_STARTING,
-        CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATE_STARTING,
-        CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED};
+    static constexpr std::array<CUpti_CallbackId, 8> callbacks{CUPTI_CBID_RESOURCE_GRAPHNODE_CREATE_STARTING,
+                                                               CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
+                                                               CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
+                                                               CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING,
+                                                               CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED,
+                                                               CUPTI_CBID_RESOURCE_GRAPH_DESTROY_STARTING,
+                                                               CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATE_STARTING,
+                                                               CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED};
 
-    /// `idOf` gives the id that a node has in CUPTI's records, or 0.
-    explicit GraphWatcher(std::function<std::uint64_t(CUgraphNode)> idOf) : m_idOf(std::move(idOf)) {}
+    using IdOf = std::function<std::uint64_t(CUgraphNode)>; ///< The id that a node has in CUPTI's records, or 0.
+    using OnNewId = std::function<void(std::uint64_t before, std::uint64_t after)>;
+
+    GraphWatcher(IdOf idOf, OnNewId onNewId) : m_idOf(std::move(idOf)), m_onNewId(std::move(onNewId)) {}
 
     /// On the program's threads.
     void onCallback(CUpti_CallbackId id, const CUpti_GraphData& data, std::uint32_t thread, Time now);
@@ -38,31 +43,38 @@ public:
     void writeDown(JournalWriter& journal);
 
 private:
-    /// A clone has the serial number of its original, and so its edges too.
     struct Node {
-        CUgraph graph = nullptr;
         NodeType type = NodeType::Unknown;
-        std::uint64_t serial = 0;
-        std::vector<std::uint64_t> awaited; ///< By serial number.
+        std::uint64_t id = 0;
+        CUgraphNode owner = nullptr; ///< Whose body it is in.
+        std::vector<CUgraphNode> awaited;
+        bool isGone = false;
     };
-    using Clones = std::vector<std::pair<std::uint64_t, Node>>; ///< With their ids.
-    struct Instantiation {
-        Time time = 0;
-        Clones nodes;
+    using Nodes = std::unordered_map<CUgraphNode, Node>;
+
+    struct Begun {
+        CUgraph graph = nullptr;
+        CUgraphNode node = nullptr;
+        NodeType type = NodeType::Unknown; ///< No later callback has it.
     };
 
-    Node& nodeOf(CUgraphNode handle);
-    void enter(Node& node, const CUpti_GraphData& data);
-    void forget(CUgraph graph);
-    static void write(JournalWriter& journal, const Instantiation& instantiation);
+    /// What one thread is building.
+    struct Building {
+        Begun last;
+        std::vector<Begun> owners; ///< The nodes whose bodies are being made.
+        Nodes executable;
+    };
 
-    std::function<std::uint64_t(CUgraphNode)> m_idOf;
+    void follow(CUpti_CallbackId id, const CUpti_GraphData& data, Building& building, std::uint64_t cloneId);
+    void renumberBodies(Nodes& nodes) const;
+    static void write(JournalWriter& journal, const Nodes& nodes, Time time);
+
+    IdOf m_idOf;
+    OnNewId m_onNewId;
     std::mutex m_mutex;
-    std::uint64_t m_serials = 0;
-    std::unordered_map<CUgraphNode, Node> m_nodes;
-    std::unordered_map<CUgraph, std::vector<CUgraphNode>> m_graphs;
-    std::unordered_map<std::uint32_t, Clones> m_underWay; ///< By thread.
-    std::vector<Instantiation> m_finished;
+    std::unordered_map<CUgraph, Nodes> m_graphs;             ///< The clones, each with the nodes of its bodies.
+    std::unordered_map<std::uint32_t, Building> m_buildings; ///< By thread.
+    std::vector<std::pair<Nodes, Time>> m_finished;
 };
 
 } // namespace warpline

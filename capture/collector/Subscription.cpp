@@ -48,10 +48,15 @@ Subscription::Subscription(const CaptureSettings& settings, JournalWriter& journ
           settings.switches),
       m_watcher(m_cupti, m_calls),
       m_gate(m_cupti, settings),
-      m_graphs([this](CUgraphNode node) {
-          std::uint64_t id = 0;
-          return m_cupti.getGraphNodeId(node, &id) == CUPTI_SUCCESS ? id : 0;
-      }),
+      m_graphs(
+          [this](CUgraphNode node) {
+              std::uint64_t id = 0;
+              return m_cupti.getGraphNodeId(node, &id) == CUPTI_SUCCESS ? id : 0;
+          },
+          [this](std::uint64_t before, std::uint64_t after) {
+              if (m_operators)
+                  m_operators->onNewNodeId(before, after);
+          }),
       m_operators(settings.switches.operators ? std::make_unique<OperatorWatcher>(m_cupti, m_gate, settings) : nullptr),
       m_trigger(settings.nvtxRange),
       m_samplers(

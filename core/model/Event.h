@@ -113,6 +113,7 @@ enum class Flag : std::uint32_t {
     SlowLaunch = 1U << 16,         ///< A long gap that lies mostly within one launch call.
     BeforeOwnCopy = 1U << 17,      ///< A gap that the transfer of its own blocking copy ends.
     Backward = 1U << 18,           ///< An operator that is a node of autograd's backward pass.
+    ToOwner = 1U << 19,            ///< A graph's edge from a node in a body to the node whose body that is.
 };
 
 struct Dim3 {

@@ -1,7 +1,8 @@
 #pragma once
 
-// The structure of an executable graph is stored as events at the moment of its instantiation: one for each edge, and
-// one for each node that waits for none. The subtype is the NodeType of the node that waits.
+// The structure of an executable graph is stored as events at the moment of its instantiation: one for each edge, one
+// with Flag::ToOwner for each node in a body, and one for each other node that waits for none. The subtype is the
+// NodeType of the node that waits.
 
 #include <cstdint>
 
@@ -38,7 +39,7 @@ constexpr bool hasBody(NodeType type)
     return type == NodeType::Conditional || type == NodeType::ChildGraph;
 }
 
-/// A node's id has that of its graph in its upper half. The body of a node is a graph of its own.
+/// A node's id has that of its graph in its upper half. The nodes of a body have that of the executable graph.
 constexpr std::uint32_t graphOfNode(std::uint64_t node)
 {
     return static_cast<std::uint32_t>(node >> 32);

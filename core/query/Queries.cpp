@@ -1,5 +1,6 @@
 #include "core/query/Queries.h"
 
+#include "core/model/GraphEdges.h"
 #include "core/store/EventCursor.h"
 
 namespace warpline {
@@ -66,6 +67,7 @@ std::optional<Event> graphLaunchOf(const Trace& trace, const Event& node)
     for (const TraceLane& lane : bars ? std::span(trace.tracks()[*bars].lanes) : std::span<const TraceLane>()) {
         for (const Event& bar : neighbours(trace, lane, node.end)) {
             const bool fits = bar.start <= node.start && bar.end >= node.end &&
+                              graphOfNode(bar.graphNode()) == graphOfNode(node.graphNode()) &&
                               (node.correlation == 0 || node.correlation == bar.correlation);
             if (fits && (!found || comesBefore(*found, bar)))
                 found = bar;
@@ -159,8 +161,8 @@ std::optional<Event> originalOf(const Trace& trace, const Event& bar)
         for (const Block& block : lane.blocksIn({bar.start, bar.start})) {
             const Trace::Events events = trace.events(lane, block);
             for (const Event& event : std::ranges::equal_range(*events, bar.start, {}, &Event::start)) {
-                if (event.signature == bar.signature && event.correlation == bar.correlation &&
-                    event.detail == bar.detail)
+                if (event.signature == bar.signature &&
+                    (event.correlation == bar.correlation || event.correlation == 0) && event.detail == bar.detail)
                     return event;
             }
         }

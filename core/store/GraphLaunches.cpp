@@ -2,51 +2,54 @@
 
 #include "core/model/GraphEdges.h"
 
-#include <ranges>
-
 namespace warpline {
 namespace {
 
 /// Nothing says that a launch has had its last node. It is taken to be over when so many later ones have begun.
 constexpr std::size_t mostOpenLaunches = 4096;
-constexpr std::ptrdiff_t mostSideBySide = 8;
+/// For a graph that has nothing but bodies.
 constexpr Time longestPauseInLaunch = 100 * microsecond;
 
 } // namespace
 
 const Event& GraphLaunches::add(const Event& node)
 {
-    if (Event* launch = launchAround(node)) {
-        launch->end = std::max(launch->end, node.end);
-        ++launch->amount;
-        return *launch;
+    Graph& graph =
+        m_graphs.try_emplace(graphOfNode(node.graphNode()), Graph{.beginsInBody = node.correlation == 0}).first->second;
+    Event* launch = launchAround(node, graph);
+    if (!launch) {
+        if (m_open.size() == mostOpenLaunches)
+            emitOldest();
+        launch = graph.last = &m_open.emplace_back(Event{node.start, node.end, node.track, node.signature});
+        launch->detail = node.graphNode();
     }
-    if (m_open.size() == mostOpenLaunches)
-        emitOldest();
-    Event& launch = m_open.emplace_back(node);
-    launch.amount = 1;
-    if (node.correlation != 0)
-        m_byCorrelation.emplace(node.correlation, &launch);
-    return launch;
+    if (launch->correlation == 0 && node.correlation != 0) {
+        launch->correlation = node.correlation;
+        m_byCorrelation.emplace(node.correlation, launch);
+    }
+    if (launch->correlation == 0)
+        graph.leading.insert(node.graphNode());
+    launch->end = std::max(launch->end, node.end);
+    ++launch->amount;
+    return *launch;
 }
 
-/// The nodes in the body of a conditional node have no correlation. They go to the last launch that is still running,
-/// and rather to one of their own graph.
-Event* GraphLaunches::launchAround(const Event& node)
+Event* GraphLaunches::launchAround(const Event& node, Graph& graph)
 {
+    const bool isLastKnown = graph.last && graph.last->correlation != 0;
     if (node.correlation != 0) {
-        const auto open = m_byCorrelation.find(node.correlation);
-        return open == m_byCorrelation.end() ? nullptr : open->second;
+        if (const auto open = m_byCorrelation.find(node.correlation); open != m_byCorrelation.end())
+            return open->second;
+        if (graph.last && !isLastKnown && node.start - graph.last->end <= longestPauseInLaunch)
+            return graph.last;
+        graph.beginsInBody = false; // It only seemed to, if the recording began within a launch.
+        return nullptr;
     }
-    Event* found = nullptr;
-    for (Event& launch : m_open | std::views::reverse | std::views::take(mostSideBySide)) {
-        if (node.start - launch.end > longestPauseInLaunch)
-            continue;
-        if (graphOfNode(launch.graphNode()) == graphOfNode(node.graphNode()))
-            return &launch;
-        found = found ? found : &launch;
-    }
-    return found;
+    if (!graph.last || !graph.beginsInBody)
+        return graph.last;
+    const bool goesOn =
+        isLastKnown ? !graph.leading.contains(node.graphNode()) : node.start - graph.last->end <= longestPauseInLaunch;
+    return goesOn ? graph.last : nullptr;
 }
 
 void GraphLaunches::finish()
@@ -59,6 +62,8 @@ void GraphLaunches::emitOldest()
 {
     m_sink(m_open.front());
     m_byCorrelation.erase(m_open.front().correlation);
+    if (Graph& graph = m_graphs[graphOfNode(m_open.front().graphNode())]; graph.last == &m_open.front())
+        graph.last = nullptr;
     m_open.pop_front();
 }
 

@@ -5,13 +5,16 @@
 
 #include <deque>
 #include <functional>
-#include <optional>
+#include <set>
 #include <unordered_map>
 
 namespace warpline {
 
 /// A bar for each launch of a graph, from its first node to its last, with the number of nodes as its amount. It has
-/// the start, track, signature and correlation of its first node, which is how originalOf() finds that.
+/// the start, track and signature of its first node, which is how originalOf() finds that.
+///
+/// The nodes in the body of a conditional node have no correlation. The launches of one graph never overlap, so such a
+/// node belongs to the last, unless the graph begins with one.
 class GraphLaunches {
 public:
     explicit GraphLaunches(BarSink sink) : m_sink(std::move(sink)) {}
@@ -21,12 +24,19 @@ public:
     void finish();
 
 private:
-    Event* launchAround(const Event& node);
+    struct Graph {
+        Event* last = nullptr; ///< Null once that has been emitted.
+        bool beginsInBody = false;
+        std::set<std::uint64_t> leading; ///< If so, the nodes that have run before any with a correlation.
+    };
+
+    Event* launchAround(const Event& node, Graph& graph);
     void emitOldest();
 
     BarSink m_sink;
     std::deque<Event> m_open; ///< In order of start. Elements never move.
     std::unordered_map<std::uint64_t, Event*> m_byCorrelation;
+    std::unordered_map<std::uint32_t, Graph> m_graphs;
 };
 
 } // namespace warpline

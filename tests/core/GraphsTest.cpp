@@ -2,6 +2,7 @@
 
 #include "core/analysis/path/PathTimes.h"
 #include "core/derive/Passes.h"
+#include "core/import/OpenTrace.h"
 #include "core/present/graphs/GraphTables.h"
 #include "core/present/path/WhatIf.h"
 #include "core/present/reports/Report.h"
@@ -12,6 +13,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
+
+#include <regex>
 
 namespace warpline::test {
 namespace {
@@ -95,14 +98,60 @@ TEST(Graphs, EachOfTwoConditionalNodesInARowGetsItsOwnBody)
     script.declare(GraphScript::node(1, 0), NodeType::Kernel);
     for (const std::uint32_t index : {1U, 2U}) {
         script.declare(GraphScript::node(1, index), NodeType::Conditional, {index - 1});
-        script.declare(GraphScript::node(1 + index, 0), NodeType::Kernel);
+        script.putInBody(GraphScript::node(1, 2 + index), index);
     }
     script.run("begin", GraphScript::node(1, 0), 10, 20, script.host("cudaGraphLaunch", 0, 5).correlation);
-    script.run("first", GraphScript::node(2, 0), 30, 40, 0);
-    script.run("second", GraphScript::node(3, 0), 50, 60, 0);
+    script.run("first", GraphScript::node(1, 3), 30, 40, 0);
+    script.run("second", GraphScript::node(1, 4), 50, 60, 0);
     EXPECT_THAT(shapeOf(*script.finish()),
                 ElementsAre("*begin 0-10", "*Conditional node 10-30 <begin", "*first 20-30 <Conditional node in 1",
                             "*Conditional node 30-50 <first", "*second 40-50 <Conditional node in 3"));
+}
+
+TEST(Graphs, ABodyStaysInItsLaunchAfterALongPauseAndAtTheStartOfItsGraph)
+{
+    GraphScript script;
+    for (Time at = 0; at < 3000; at += 1000) {
+        const std::uint64_t first = script.host("cudaGraphLaunch", at, at + 5).correlation;
+        const std::uint64_t other = script.host("cudaGraphLaunch", at + 5, at + 9).correlation;
+        script.run("begin", GraphScript::node(1, 0), at + 10, at + 20, first);
+        script.run("late", GraphScript::node(1, 2), at + 500, at + 510, 0);
+        for (Time round = at + 20; round < at + 960; round += 100)
+            script.run("leading", GraphScript::node(2, 2), round, round + 50, 0, 8);
+        script.run("finish", GraphScript::node(2, 1), at + 980, at + 990, other, 8);
+    }
+    const TracePointer trace = script.finish();
+    const std::vector<Event> calls = eventsNamed(*trace, "cudaGraphLaunch");
+    EXPECT_THAT(launchOf(*trace, eventsNamed(*trace, "late").at(1)), FieldsAre(calls.at(2), SizeIs(2)));
+    EXPECT_THAT(launchOf(*trace, eventsNamed(*trace, "leading").at(10)), FieldsAre(calls.at(3), SizeIs(11)));
+}
+
+TEST(Graphs, TheWaitForAHostNodeIsADependencyAndABodysSetUpIsTheGpusOwn)
+{
+    GraphScript script;
+    script.launchBranches(true);
+    script.launchLoops();
+    const TracePointer trace = script.finish();
+    std::ostringstream out;
+    reportNamed("gaps").write(out, *trace, {{Format::Csv}});
+    EXPECT_THAT(out.str(), AllOf(ContainsRegex("250000,dependency,cudaGraphLaunch"), ContainsRegex("turnaround.*relax"),
+                                 Not(HasSubstr("unknown"))));
+}
+
+TEST(Graphs, RealRecordingsHaveTheirHostNodesBodiesAndChildGraphs)
+{
+    const auto shapeIn = [](const std::string& name, std::size_t index = 0) {
+        std::vector<std::string> lines = shapeOf(*openTrace(WARPLINE_FIXTURES "/graphs/" + name), index);
+        for (std::string& line : lines)
+            line = std::regex_replace(line, std::regex(R"( \d+-\d+|\(.*?\))"), "");
+        return lines;
+    };
+    EXPECT_THAT(shapeIn("branches.wlt"),
+                ElementsAre("*split", "left <split", "*right <split", "*Host node <right", "*join <left <Host node"));
+    EXPECT_THAT(shapeIn("loop_node.wlt"),
+                ElementsAre("*beforeLoop", "*Conditional node <beforeLoop", "*inLoop <Conditional node in 1"));
+    EXPECT_THAT(shapeIn("child.wlt", 1),
+                ElementsAre("*a", "*Child graph <a", "*b <Child graph in 1", "*c <b in 1", "*d <c"));
 }
 
 TEST(Graphs, EdgesThatFormACircleAreCut)
@@ -136,7 +185,7 @@ TEST(Graphs, AreReportedForAPartOfTheRunWithEdgesFromBeforeIt)
                           "100,2,2,6,1780000,890000,936000,598000,recorded\n");
     EXPECT_THAT(report(4),
                 AllOf(StartsWith("pid,graph,node,node_id,type,runs,start_ns,mean_ns,on_path,after,inside,name"),
-                      HasSubstr("100,4,2,21474836480,kernel,3,50000,150000,true,1,1,relax")));
+                      HasSubstr("100,4,2,17179869187,kernel,3,50000,150000,true,1,1,relax")));
     EXPECT_THAT(errorFrom([&] { report(3); }), HasSubstr("no graph 3 was launched"));
     EXPECT_EQ(trace->whole().range().start, 1000 * microsecond);
 }

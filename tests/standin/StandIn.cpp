@@ -148,9 +148,11 @@ void emit(const auto& record, std::uint64_t finishesAt = 0)
 void announceNode(CUpti_CallbackId id, std::uint64_t graph, std::uint64_t index)
 {
     // NOLINTBEGIN(performance-no-int-to-ptr)
-    CUpti_GraphData data{.node = reinterpret_cast<CUgraphNode>((graph << 32) | index),
+    CUpti_GraphData data{.graph = reinterpret_cast<CUgraph>(graph),
+                         .node = reinterpret_cast<CUgraphNode>((graph << 32) | index),
                          .originalNode = reinterpret_cast<CUgraphNode>(((graph - 1) << 32) | index),
-                         .dependency = reinterpret_cast<CUgraphNode>((graph << 32) | (index - 1))};
+                         .dependency = reinterpret_cast<CUgraphNode>((graph << 32) | (index - 1)),
+                         .graphExec = reinterpret_cast<CUgraphExec>(graph)};
     // NOLINTEND(performance-no-int-to-ptr)
     const CUpti_ResourceData resource{.resourceDescriptor = &data};
     callBack(CUPTI_CB_DOMAIN_RESOURCE, id, &resource);
@@ -235,12 +237,15 @@ void standInCapture(bool begins)
     state().isCapturing = begins;
     if (begins)
         return;
-    announceNode(CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATE_STARTING, 2, 0);
     for (std::size_t index = 0; index < state().graph.size(); ++index) {
+        announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATE_STARTING, 2, index);
         announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, 2, index);
         announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, 2, index);
         announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING, 1, index);
     }
+    for (std::size_t index = 1; index < state().graph.size(); ++index)
+        announceNode(CUPTI_CBID_RESOURCE_GRAPHNODE_DEPENDENCY_CREATED, 2, index);
+    announceNode(CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATE_STARTING, 2, 0);
     announceNode(CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED, 2, 0);
 }
 

@@ -21,6 +21,14 @@ public:
                 {.amount = node(graphOfNode(id), index), .detail = id});
     }
 
+    void putInBody(std::uint64_t id, std::uint32_t owner)
+    {
+        Signature edge{.kind = EventKind::GraphEdge, .subtype = static_cast<std::uint32_t>(NodeType::Kernel)};
+        edge.set(Flag::ToOwner);
+        add({.kind = TrackKind::GraphEdges}, edge, "Graph edge", {},
+            {.amount = node(graphOfNode(id), owner), .detail = id});
+    }
+
     Event run(std::string_view name, std::uint64_t id, Time start, Time end, std::uint64_t correlation,
               std::uint32_t inStream = defaultStream)
     {
@@ -48,20 +56,21 @@ public:
         }
     }
 
-    /// Ten launches of graph 4, whose WHILE node runs graph 5 three times between "begin" and "finish".
+    /// Ten launches of graph 4, whose WHILE node runs its body three times between "begin" and "finish".
     void launchLoops()
     {
         declare(node(4, 0), NodeType::Kernel);
         declare(node(4, 1), NodeType::Conditional, {0});
         declare(node(4, 2), NodeType::Kernel, {1});
-        declare(node(5, 0), NodeType::Kernel);
-        declare(node(5, 1), NodeType::Kernel, {0});
+        declare(node(4, 4), NodeType::Kernel, {3});
+        putInBody(node(4, 3), 1);
+        putInBody(node(4, 4), 1);
         for (Time at = 20'000; at < 30'000; at += 1000) {
             const std::uint64_t call = host("cudaGraphLaunch", at, at + 5).correlation;
             run("begin", node(4, 0), at + 10, at + 50, call);
             for (Time round = at + 60; round < at + 660; round += 200) {
-                run("relax", node(5, 0), round, round + 150, 0);
-                run("test", node(5, 1), round + 151, round + 190, 0);
+                run("relax", node(4, 3), round, round + 150, 0);
+                run("test", node(4, 4), round + 151, round + 190, 0);
             }
             run("finish", node(4, 2), at + 660, at + 700, call);
             host("cudaDeviceSynchronize", at + 5, at + 705);

@@ -38,7 +38,10 @@ void addRecordedEdges(GraphNodes& nodes, const GraphStructure& structure)
         }
     }
     for (GraphNode& node : nodes) {
-        for (const std::uint64_t awaited : structure.at(node.id).awaited) {
+        const RecordedNode& recorded = structure.at(node.id);
+        if (const auto owner = indices.find(recorded.owner); owner != indices.end())
+            node.owner = owner->second;
+        for (const std::uint64_t awaited : recorded.awaited) {
             if (const auto index = indices.find(awaited); index != indices.end())
                 node.awaited.push_back(index->second);
         }
@@ -85,64 +88,6 @@ void putInOrder(GraphNodes& nodes)
     nodes = std::move(ordered);
 }
 
-/// Nothing records whose body a graph is. It is taken to be that of the node that became ready last before it ran, and
-/// rather of one that has none yet.
-std::optional<std::uint32_t> ownerOfBody(const GraphNodes& nodes, const std::map<std::uint32_t, bool>& isTaken,
-                                         const GraphNode& first)
-{
-    std::optional<std::uint32_t> owner;
-    const auto rankOf = [&](std::uint32_t index) { return std::pair(nodes[index].span.start, !isTaken.at(index)); };
-    for (const auto& [index, taken] : isTaken) {
-        if (graphOfNode(nodes[index].id) < graphOfNode(first.id) && nodes[index].span.start <= first.span.start &&
-            (!owner || rankOf(index) > rankOf(*owner)))
-            owner = index;
-    }
-    return owner;
-}
-
-/// Its first nodes wait for the owner, and what follows the owner waits for its last ones.
-void joinBody(GraphNodes& nodes, const std::vector<std::uint32_t>& body, std::uint32_t owner,
-              const std::vector<std::uint32_t>& followers)
-{
-    std::set<std::uint32_t> last(body.begin(), body.end());
-    for (const std::uint32_t index : body) {
-        for (const std::uint32_t awaited : nodes[index].awaited)
-            last.erase(awaited);
-        if (nodes[index].awaited.empty())
-            nodes[index].awaited.push_back(owner);
-        nodes[index].owner = owner;
-    }
-    for (const std::uint32_t follower : followers) {
-        std::erase(nodes[follower].awaited, owner);
-        std::ranges::copy(last, std::back_inserter(nodes[follower].awaited));
-    }
-}
-
-void joinBodies(GraphNodes& nodes)
-{
-    std::map<std::uint32_t, std::vector<std::uint32_t>> graphs;
-    std::map<std::uint32_t, std::vector<std::uint32_t>> followers;
-    std::map<std::uint32_t, bool> isTaken;
-    std::map<std::uint32_t, std::uint32_t> firstRuns; // The first timed node of each graph.
-    for (std::uint32_t index = 0; index < nodes.size(); ++index) {
-        graphs[graphOfNode(nodes[index].id)].push_back(index);
-        if (nodes[index].example)
-            firstRuns.try_emplace(graphOfNode(nodes[index].id), index);
-        if (hasBody(nodes[index].type))
-            isTaken[index] = false;
-        for (const std::uint32_t awaited : nodes[index].awaited) {
-            if (hasBody(nodes[awaited].type))
-                followers[awaited].push_back(index);
-        }
-    }
-    for (const auto& [graph, first] : firstRuns) {
-        if (const std::optional<std::uint32_t> owner = ownerOfBody(nodes, isTaken, nodes[first])) {
-            joinBody(nodes, graphs[graph], *owner, followers[*owner]);
-            isTaken[*owner] = true;
-        }
-    }
-}
-
 /// The one that ended last. If the node began long after that, rather one whose time is not known, which then ends
 /// there.
 std::uint32_t holderOfNode(GraphNodes& nodes, const GraphNode& node)
@@ -180,8 +125,6 @@ void addShape(LaunchedGraph& graph, const GraphStructure& structure)
         std::ranges::all_of(nodes, [&](const GraphNode& node) { return structure.contains(node.id); });
     if (graph.hasRecordedEdges) {
         addRecordedEdges(nodes, structure);
-        putInOrder(nodes);
-        joinBodies(nodes);
         putInOrder(nodes);
     } else {
         inferEdges(nodes);

@@ -28,14 +28,13 @@ StreamQueues::Awaited workAwaitedBy(std::uint64_t node, const std::map<std::uint
 
 } // namespace
 
-/// Nothing unless the edges of all were recorded. They do not tell how a body is joined to its node.
+/// Nothing unless the edges of all were recorded. Nor if a node ran twice, as in a loop.
 std::optional<WorkLinks::TasksOfNodes> WorkLinks::recordedNodesFrom(TaskId first) const
 {
     TasksOfNodes nodes;
     for (TaskId task = first; task != ProcessActivity::none; task = m_activity.nextWork[task]) {
         const std::uint64_t node = m_work[task].graphNode();
-        if (!m_structure.contains(node) || m_work[task].correlation == 0 ||
-            graphOfNode(node) != graphOfNode(m_work[first].graphNode()) || !nodes.emplace(node, task).second)
+        if (!m_structure.contains(node) || !nodes.emplace(node, task).second)
             return std::nullopt;
     }
     return nodes;

@@ -3,6 +3,7 @@
 #include "core/query/Queries.h"
 #include "core/query/Signatures.h"
 #include "core/store/EventCursor.h"
+#include "core/store/GraphLaunches.h"
 
 #include <set>
 
@@ -88,17 +89,34 @@ private:
         return found != m_byCorrelation.end() && found->first == correlation ? found->second : ProcessActivity::none;
     }
 
+    bool isInBody(const Event& work) { return work.correlation == 0 && m_signatures.of(work).graph != 0; }
+
+    void joinBodies()
+    {
+        std::multimap<const Event*, std::size_t> bodies;
+        GraphLaunches launches([&](const Event& launch) {
+            const auto [first, end] = bodies.equal_range(&launch);
+            for (auto each = first; each != end; ++each)
+                m_all.callOf[each->second] = callWith(launch.correlation);
+            bodies.erase(first, end);
+        });
+        for (std::size_t index = 0; const Event& work : m_all.work) {
+            const Event* launch = m_signatures.of(work).graph != 0 ? &launches.add(work) : nullptr;
+            if (isInBody(work))
+                bodies.emplace(launch, index);
+            ++index;
+        }
+        launches.finish();
+    }
+
     void joinWork()
     {
         m_all.callOf.resize(m_all.work.size());
         m_all.nextWork.resize(m_all.work.size(), ProcessActivity::none);
-        // The nodes inside a conditional node have no correlation. They belong to the graph that is running.
-        std::uint32_t lastGraph = ProcessActivity::none;
-        for (std::size_t index = 0; const Event& work : m_all.work) {
-            std::uint32_t& call = m_all.callOf[index++] = callWith(work.correlation);
-            if (m_signatures.of(work).graph != 0)
-                lastGraph = call = work.correlation == 0 ? lastGraph : call;
-        }
+        for (std::size_t index = 0; const Event& work : m_all.work)
+            m_all.callOf[index++] = callWith(work.correlation);
+        if (std::ranges::any_of(m_all.work, [&](const Event& work) { return isInBody(work); }))
+            joinBodies();
         for (auto index = static_cast<std::uint32_t>(m_all.work.size()); index-- > 0;) {
             if (const std::uint32_t call = m_all.callOf[index]; call != ProcessActivity::none)
                 m_all.nextWork[index] = std::exchange(m_all.calls[call].firstWork, index);

@@ -211,9 +211,14 @@ GapStory explainGap(GapContext& around, const GapSetting& gap)
     story.timeIn(Activity::Launched) = gap.range.duration();
     if (gap.call)
         story.culprit = awaitedBy(around, gap);
+    // The body of a conditional node has no call, and takes the GPU longer to begin and to leave.
+    const auto isInBody = [&](const Event& work) {
+        return work.correlation == 0 && around.signatures.of(work).graph != 0;
+    };
+    const Time longest = isInBody(gap.next) || isInBody(gap.previous) ? 2 * longestTurnaround : longestTurnaround;
     if (story.culprit)
         story.cause = GapCause::Dependency;
-    else if (gap.call && gap.range.duration() < longestTurnaround)
+    else if ((gap.call || isInBody(gap.next)) && gap.range.duration() < longest)
         story.cause = GapCause::Turnaround;
     story.isLate = gap.call && !story.culprit && gap.range.duration() > longestLaunchGap;
     return story;

@@ -94,6 +94,9 @@ std::optional<Event> awaitedBy(GapContext& around, const GapSetting& gap)
     // If its own stream was the last to work, and it follows at once, no wait has held it up.
     if (gap.previous.track == gap.next.track && gap.range.duration() < longestTurnaround)
         return std::nullopt;
+    if (gap.range.duration() >= longestTurnaround && around.signatures.roleOf(*gap.call) == CallRole::GraphLaunch &&
+        around.hasUntimedNodeBetween(gap.previous, gap.next))
+        return gap.call;
     constexpr int mostWaits = 8;
     TimeRange rest = queued;
     for (int tried = 0; tried < mostWaits; ++tried) {

@@ -1,5 +1,7 @@
 #include "core/derive/gaps/GapContext.h"
 
+#include "core/query/GraphStructure.h"
+
 namespace warpline {
 
 void GapContext::listTracks()
@@ -53,6 +55,28 @@ bool GapContext::hasHostFunctions()
             m_hasHostFunctions = signatures.roleOf({.signature = id}) == CallRole::HostFunction;
     }
     return *m_hasHostFunctions;
+}
+
+bool GapContext::hasUntimedNodeBetween(const Event& previous, const Event& next)
+{
+    const bool isAfterNode = signatures.of(previous).graph != 0;
+    const bool isBeforeNode = signatures.of(next).graph != 0;
+    const std::uint32_t process = trace.trackOf(next).process;
+    if (!isAfterNode && !isBeforeNode)
+        return false;
+    const auto [entry, isNew] = m_besideUntimed.try_emplace(process);
+    auto& [before, after] = entry->second;
+    const GraphStructure structure = isNew ? graphStructureOf(trace, process) : GraphStructure();
+    for (const auto& [id, node] : structure) {
+        for (const std::uint64_t awaited : node.awaited) {
+            if (canHoldUp(node.type))
+                before.insert(awaited);
+            if (const auto other = structure.find(awaited); other != structure.end() && canHoldUp(other->second.type))
+                after.insert(id);
+        }
+    }
+    return (isBeforeNode && after.contains(next.graphNode())) ||
+           (isAfterNode && trace.trackOf(previous).process == process && before.contains(previous.graphNode()));
 }
 
 } // namespace warpline

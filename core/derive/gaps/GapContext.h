@@ -4,6 +4,7 @@
 #include "core/query/Signatures.h"
 
 #include <map>
+#include <set>
 
 namespace warpline {
 
@@ -30,6 +31,8 @@ public:
     EventWindow& unrecorded(const Event& event) { return window(Sort::Unrecorded, event); }
 
     bool hasHostFunctions();
+    /// Whether a host node or an external wait of a graph follows the one or precedes the other.
+    bool hasUntimedNodeBetween(const Event& previous, const Event& next);
 
     const Trace& trace;
     Signatures signatures;
@@ -47,6 +50,8 @@ private:
     std::map<Place, EventWindow> m_windows;
     std::vector<std::array<EventWindow*, 7>> m_recent; ///< By track and sort.
     std::optional<bool> m_hasHostFunctions;
+    /// By process, the nodes before untimed ones and those after them.
+    std::map<std::uint32_t, std::array<std::set<std::uint64_t>, 2>> m_besideUntimed;
 };
 
 } // namespace warpline

@@ -239,6 +239,6 @@ std::unique_ptr<Pass> makeGapPass(const PassContext& context)
 } // namespace
 
 const PassKind gapPass{
-    .id = gapPassId, .version = 3, .make = makeGapPass, .check = [](const Trace& trace) { gapSpotsOf(trace); }};
+    .id = gapPassId, .version = 4, .make = makeGapPass, .check = [](const Trace& trace) { gapSpotsOf(trace); }};
 
 } // namespace warpline

@@ -71,6 +71,8 @@ std::string sequel(const Trace& trace, const ExplainedGap& gap)
 std::string awaitedWords(const Trace& trace, const Event& awaited)
 {
     const EventKind kind = trace.signature(awaited.signature).kind;
+    if (isCall(kind) && roleOfCall(trace.nameOf(awaited)) == CallRole::GraphLaunch)
+        return "a host node or an external wait in the graph of " + named(trace, awaited);
     if (isCall(kind))
         return "the host callback of " + named(trace, awaited);
     if (!isWork(kind))
