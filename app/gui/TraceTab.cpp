@@ -265,7 +265,7 @@ void TraceTab::showStatus(const QString& title, const QString& detail, const QSt
 
 bool TraceTab::hasOperators() const
 {
-    return reportNamed("operators").tab.isShown(*m_state.opened()->trace);
+    return m_panel->isShown(m_tabs.at("operators"));
 }
 
 void TraceTab::updateParts()

@@ -38,17 +38,33 @@ void walkWork(const Trace& trace, TimeRange scope, const std::vector<Pass*>& fol
         std::ranges::copy(gpu.streams, std::back_inserter(streams));
         all += workOn(trace, gpu);
     }
-    CallFinder calls(trace);
+    // A pass is quicker at a batch of its own, whose calls have been fetched, than at taking turns with the others.
+    constexpr std::size_t perBatch = 128;
+    std::vector<Event> works;
+    std::vector<Event> launches(perBatch);
+    std::vector<const Event*> calls(perBatch);
+    CallFinder finder(trace);
+    const auto handOver = [&] {
+        for (std::size_t index = 0; index < works.size(); ++index) {
+            const Event* call = finder.callOf(works[index]);
+            calls[index] = call ? &(launches[index] = *call) : nullptr;
+        }
+        for (Pass* pass : followers) {
+            for (std::size_t index = 0; index < works.size(); ++index)
+                pass->addWork(works[index], calls[index]);
+        }
+        works.clear();
+    };
     EventCursor cursor(trace, streams, scope);
     for (std::uint64_t done = 0; const Event* work = cursor.next(); ++done) {
         if (progress && done % perReport == 0)
             progress(static_cast<double>(done) / static_cast<double>(all));
-        if (work->start < scope.start || !isWork(signatures.of(*work).kind))
-            continue;
-        const Event* call = calls.callOf(*work);
-        for (Pass* pass : followers)
-            pass->addWork(*work, call);
+        if (work->start >= scope.start && isWork(signatures.of(*work).kind))
+            works.push_back(*work);
+        if (works.size() == perBatch)
+            handOver();
     }
+    handOver();
 }
 
 Derivation derivationOf(PassKinds kinds, TimeRange scope = TimeRange::all(), StepChoice choice = {})

@@ -26,6 +26,9 @@ Columns packRows(std::span<const Interval> intervals, std::size_t columns, const
     Columns table(columns, intervals.size());
     Time previousEnd = 0;
     for (std::size_t row = 0; row < intervals.size(); ++row) {
+        // A block has left the cache while it filled, and the processor fetches nothing ahead across pages.
+        constexpr std::size_t ahead = 64;
+        __builtin_prefetch(&intervals[std::min(row + ahead, intervals.size() - 1)]);
         const Interval& interval = intervals[row];
         table.at(Pause, row) = bits(interval.start - previousEnd);
         table.at(Duration, row) = bits(interval.end - interval.start);

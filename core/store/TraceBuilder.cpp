@@ -53,7 +53,10 @@ void TraceBuilder::add(const Event& event)
     }
     if (event.track >= m_pending.size())
         m_pending.resize(m_dictionary.tracks().size());
-    m_pending.at(event.track).push_back(event);
+    std::vector<Event>& pending = m_pending.at(event.track);
+    pending.push_back(event);
+    // The tracks take turns, which hides from the processor that each is written in order.
+    __builtin_prefetch(pending.data() + std::min(pending.size() + 4, pending.capacity()), 1);
     m_earliest = std::min(m_earliest, event.start);
     ++m_eventCount;
     if (++m_pendingCount >= m_granularity.eventsPerSegment)

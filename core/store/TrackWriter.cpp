@@ -90,19 +90,19 @@ TrackWriter::~TrackWriter() = default;
 
 void TrackWriter::makeRoom(std::uint32_t depth)
 {
-    if (depth < m_pending.size()) {
+    if (depth < m_laneCount) {
         handOver(depth, false);
-        m_pending[depth].reserve(m_eventsPerBlock);
+        pendingAt(depth).reserve(m_eventsPerBlock);
         return;
     }
-    m_pending.emplace_back();
+    m_deeper.resize(m_laneCount++);
     m_lanes.push_back(std::make_unique<LaneWriter>(m_file, Lane{.track = m_track, .depth = depth},
                                                    m_worker ? std::optional(m_tileThreshold) : std::nullopt));
 }
 
 void TrackWriter::handOver(std::uint32_t depth, bool isLast)
 {
-    auto write = [lane = m_lanes[depth].get(), events = std::exchange(m_pending[depth], {}), isLast] {
+    auto write = [lane = m_lanes[depth].get(), events = std::exchange(pendingAt(depth), {}), isLast] {
         lane->write(events, isLast);
     };
     if (m_worker)
@@ -113,7 +113,7 @@ void TrackWriter::handOver(std::uint32_t depth, bool isLast)
 
 void TrackWriter::close()
 {
-    for (std::uint32_t depth = 0; depth < m_pending.size(); ++depth)
+    for (std::uint32_t depth = 0; depth < m_laneCount; ++depth)
         handOver(depth, true);
 }
 

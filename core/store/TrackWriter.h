@@ -61,9 +61,9 @@ public:
     void add(const Event& event)
     {
         const std::uint32_t depth = m_chooser.depthFor(event);
-        if (depth == m_pending.size() || m_pending[depth].size() == m_eventsPerBlock)
+        if (depth == m_laneCount || pendingAt(depth).size() == m_eventsPerBlock)
             makeRoom(depth);
-        std::vector<Event>& pending = m_pending[depth];
+        std::vector<Event>& pending = pendingAt(depth);
         pending.push_back(event);
         // Thousands of lanes take turns.
         __builtin_prefetch(pending.data() + std::min(pending.size() + 2, pending.capacity()), 1);
@@ -76,13 +76,16 @@ public:
 private:
     class LaneWriter;
 
+    std::vector<Event>& pendingAt(std::uint32_t depth) { return depth == 0 ? m_first : m_deeper[depth - 1]; }
     void makeRoom(std::uint32_t depth);
     void handOver(std::uint32_t depth, bool isLast);
 
-    // What add() needs comes first, to share a cache line.
-    std::vector<std::vector<Event>> m_pending; ///< By depth.
+    // What add() needs for most events comes first, to share a cache line.
+    std::vector<Event> m_first;
+    std::uint32_t m_laneCount = 0;
     std::size_t m_eventsPerBlock;
     LaneChooser m_chooser;
+    std::vector<std::vector<Event>> m_deeper;
     std::uint64_t m_tileThreshold;
     File& m_file;
     Track m_track;

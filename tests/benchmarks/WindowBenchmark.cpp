@@ -164,7 +164,7 @@ private:
         for (const auto& [step, times] : byStep)
             worst = std::max(worst, quantile(times, 0.5));
         fmt::print(
-            R"({{"frames": {}, "frame_median_ms": {:.1f}, "slowest_zoom_median_ms": {:.1f}, "frame_p99_ms": {:.1f}, )",
+            R"({{"frames": {}, "frame_median_ms": {:.2f}, "slowest_zoom_median_ms": {:.1f}, "frame_p99_ms": {:.1f}, )",
             all.size(), quantile(all, 0.5), worst, quantile(all, 0.99));
     }
 

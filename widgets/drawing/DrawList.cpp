@@ -5,9 +5,14 @@
 #include <QPainter>
 
 #include <algorithm>
+#include <cwchar>
+#include <optional>
+#include <utility>
 
 namespace warpline {
 namespace {
+
+static_assert(sizeof(wchar_t) == sizeof(QRgb));
 
 void paintTextsAndLines(QPainter& painter, const DrawList::Layer& layer, const QFont& font, QRect clip)
 {
@@ -17,11 +22,13 @@ void paintTextsAndLines(QPainter& painter, const DrawList::Layer& layer, const Q
     bold.setBold(true);
     painter.save();
     painter.setClipRect(clip);
+    std::optional<bool> isBold;
     const QRect reach = clip.adjusted(0, -font.pixelSize(), 0, 2 * font.pixelSize());
     for (const DrawList::Text& text : layer.texts) {
         if (text.baseline.y() < reach.top() || text.baseline.y() > reach.bottom())
             continue;
-        painter.setFont(text.isBold ? bold : font);
+        if (std::exchange(isBold, text.isBold) != text.isBold)
+            painter.setFont(text.isBold ? bold : font);
         painter.setPen(QColor(text.color));
         painter.drawText(text.baseline, text.text);
     }
@@ -51,6 +58,10 @@ void paintBand(const DrawList& list, QImage image, QRect band)
             if (width == 1) { // As most are.
                 for (int y = top; y <= bottom; ++y)
                     pixels[((y - band.top()) * stride) + left] = color;
+            } else if (width >= 16) { // Compilers do not vectorise the loop below unless they are told to.
+                for (int y = top; y <= bottom; ++y)
+                    std::wmemset(reinterpret_cast<wchar_t*>(pixels + ((y - band.top()) * stride) + left),
+                                 static_cast<wchar_t>(color), static_cast<std::size_t>(width));
             } else {
                 for (int y = top; y <= bottom; ++y)
                     std::fill_n(pixels + ((y - band.top()) * stride) + left, width, color);

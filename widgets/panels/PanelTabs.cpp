@@ -55,6 +55,11 @@ void PanelTabs::setShown(QWidget* page, bool isShown)
     }
 }
 
+bool PanelTabs::isShown(QWidget* page) const
+{
+    return m_bar->isTabVisible(m_pages->indexOf(page));
+}
+
 bool PanelTabs::hasShownTabs() const
 {
     for (int index = 0; index < m_bar->count(); ++index) {

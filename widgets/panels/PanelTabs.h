@@ -18,6 +18,7 @@ public:
     /// Between the tab bar and the pages.
     void addStrip(QWidget* strip);
     void setShown(QWidget* page, bool isShown);
+    bool isShown(QWidget* page) const;
     bool hasShownTabs() const;
     void setCurrent(QWidget* page);
     QWidget* current() const;
