@@ -1,8 +1,8 @@
 """What host samples and sensors add to a launch-bound PyTorch step, and to the trace. It needs a GPU.
 
-Run the copy in lib/warpline/tests of a build. Processes differ by a few percent among themselves, so several of each
-kind take turns at short batches. A recorder is stopped while it is not its turn, since reading the sensors could slow
-down the others too.
+Run the copy in lib/warpline/tests of a build. Processes differ by a few percent among themselves, so each is held
+against itself: it takes turns at short batches with everything on, and with its timers at rest and its recorder stopped.
+The recorder also reads the journal, so that counts as a cost too.
 """
 
 import argparse
@@ -18,13 +18,12 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 WARPLINE = HERE.parents[2] / "bin/warpline"
-KINDS = {"neither": ["--no-host-samples", "--no-sensors"], "host samples": ["--no-sensors"], "both": []}
 
 
-def start(trace, options):
+def start(trace):
     program = [sys.executable, HERE / "train_step.py"]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    return subprocess.Popen([WARPLINE, "record", "--no-findings", "-o", trace, *options, "--", *program], **pipes)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    return subprocess.Popen([WARPLINE, "record", "--no-findings", "-o", trace, "--", *program], **pipes)
 
 
 def batch(recorder):
@@ -32,33 +31,42 @@ def batch(recorder):
     return float(recorder.stdout.readline().split()[1])
 
 
+def batch_with(recorder, is_sampled):
+    """The recorders of the processes that wait for their turn stay stopped, since they would read the sensors."""
+    print("block", int(not is_sampled), file=recorder.stdin)
+    if is_sampled:
+        recorder.send_signal(signal.SIGCONT)
+    time.sleep(0.03)  # For the recorder to catch up with the journal.
+    taken = batch(recorder)
+    recorder.send_signal(signal.SIGSTOP)
+    return taken
+
+
 def measure_time(folder, processes, turns):
-    recorders = {start(folder / f"{kind}{n}.wlt", KINDS[kind]): kind for n in range(processes) for kind in KINDS}
-    times = {recorder: [] for recorder in recorders}
+    added = {start(folder / f"{index}.wlt"): [] for index in range(processes)}
     try:
-        for recorder in recorders:
+        for recorder in added:
             batch(recorder)
             recorder.send_signal(signal.SIGSTOP)
-        for _ in range(turns):
-            for recorder in random.sample(list(recorders), len(recorders)):
-                recorder.send_signal(signal.SIGCONT)
-                times[recorder].append(batch(recorder))
-                recorder.send_signal(signal.SIGSTOP)
+        for recorder, pairs in added.items():
+            for _ in range(turns):
+                times = {is_sampled: batch_with(recorder, is_sampled) for is_sampled in random.sample([True, False], 2)}
+                pairs.append(times[True] / times[False] - 1)
     finally:
-        for recorder in recorders:
+        for recorder in added:
             recorder.send_signal(signal.SIGCONT)
             recorder.stdin.close()
-        for recorder in recorders:
+        for recorder in added:
             recorder.wait()
-    medians = {kind: sorted(statistics.median(times[r]) for r in recorders if recorders[r] == kind) for kind in KINDS}
-    for kind, each in medians.items():
-        added = statistics.mean(each) / statistics.mean(medians["neither"]) - 1
-        print(f"{kind:14}{added:+6.1%}; each process's median step in us: {' '.join(f'{x:.0f}' for x in each)}")
+    pairs = [each for own in added.values() for each in own]
+    error = statistics.stdev(pairs) / len(pairs) ** 0.5
+    print(f"Samples and sensors add {statistics.mean(pairs):+.2%}, with a standard error of {error:.2%}.")
+    print("Each process's median:", *(f"{statistics.median(own):+.2%}" for own in added.values()))
 
 
 def measure_size(folder, seconds):
     """Converts the samples' journal on its own after a warm-up, and again later."""
-    recorder = start(folder / "size.wlt", [])
+    recorder = start(folder / "size.wlt")
     batch(recorder)
     for name, length in ("early", 5), ("late", seconds):
         end = time.monotonic() + length
@@ -76,8 +84,8 @@ def measure_size(folder, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--processes", type=int, default=5, help="of each kind; 0 leaves the time out")
-    parser.add_argument("--turns", type=int, default=20, help="of each process")
+    parser.add_argument("--processes", type=int, default=3, help="0 leaves the time out")
+    parser.add_argument("--turns", type=int, default=30, help="pairs of batches of each process")
     parser.add_argument("--seconds", type=int, default=30, help="over which the size is measured; 0 leaves it out")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

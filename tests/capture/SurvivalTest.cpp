@@ -48,7 +48,8 @@ protected:
         expectRecordedWith(m_trace->catalog(), isOnGpu ? chosenCupti() : testFile("standin/libcuda.so.1"));
         const std::vector<Event> kernels = eventsOf(*m_trace, EventKind::Kernel);
         // Without a buffer for each thread, CUPTI can hold work back for longer. The stretch is marked.
-        if (isOnGpu && status == 137 && cudaVersionOfCupti(cudaProcessesOf(*m_trace).at(0).cupti.version) < 12080)
+        const bool isCutOff = status == 137 || m_outcome.out.find("no longer being recorded") != std::string::npos;
+        if (isOnGpu && isCutOff && cudaVersionOfCupti(cudaProcessesOf(*m_trace).at(0).cupti.version) < 12080)
             EXPECT_THAT(eventsNamed(*m_trace, "Work may be missing"), SizeIs(1));
         else
             EXPECT_THAT(std::stoul(m_outcome.out), AllOf(Ge(100U), Le(kept == Kept::All ? kernels.size() : 100)));

@@ -22,12 +22,12 @@ int main()
     for (size_t size = 64; size <= most; size *= 2) {
         std::vector<float> milliseconds(repeats);
         for (float& taken : milliseconds) {
-            // On an idle GPU, the events would time the calls between them too.
-            check(cudaMemcpyAsync(device, pinned, size, cudaMemcpyHostToDevice));
+            // On an idle GPU, the events would time the calls between them too. No other upload is pinned, since
+            // the link's speed varies from copy to copy.
+            check(cudaMemcpyAsync(pinned, device, size, cudaMemcpyDeviceToHost));
             check(cudaEventRecord(start));
             check(cudaMemcpyAsync(device, pinned, size, cudaMemcpyHostToDevice));
             check(cudaEventRecord(end));
-            check(cudaMemcpy(pinned, device, size, cudaMemcpyDeviceToHost));
             check(cudaMemcpy(device, pageable.data(), size, cudaMemcpyHostToDevice));
             check(cudaMemcpy(device + most, device, size, cudaMemcpyDeviceToDevice));
             check(cudaDeviceSynchronize());

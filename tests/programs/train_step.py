@@ -1,11 +1,13 @@
 """A launch-bound training step, which answers as launches.cu does. With an argument, under torch.profiler.
 
-If that is the name of a file, the profiler takes shapes and stacks, and writes its trace there.
+If that is the name of a file, the profiler takes shapes and stacks, and writes its trace there. After the line
+"block 1", both of its threads block SIGURG, so that the timers of host samples rest; "block 0" ends that.
 """
 
 import contextlib
 import os
 import pathlib
+import signal
 import sys
 import time
 
@@ -16,6 +18,17 @@ network = nn.TransformerEncoder(nn.TransformerEncoderLayer(256, 4, 1024, batch_f
 adam = torch.optim.Adam(network.parameters())
 inputs = torch.randn(8, 64, 256)
 
+
+def block_timers(blocks: bool) -> None:
+    def change(_: object = None) -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK if blocks else signal.SIG_UNBLOCK, [signal.SIGURG])
+
+    change()
+    doubled = torch.ones(1, device="cuda", requires_grad=True) * 2
+    doubled.register_hook(change)  # It runs in the thread of the backward pass.
+    doubled.backward()
+
+
 is_detailed = sys.argv[-1].endswith(".json")
 profiler = contextlib.nullcontext()
 if len(sys.argv) > 1:
@@ -24,6 +37,9 @@ if len(sys.argv) > 1:
 with profiler:
     for line in sys.stdin:
         steps = int(line.split()[1])
+        if line.startswith("block"):
+            block_timers(steps == 1)
+            continue
         began = time.perf_counter()
         for _ in range(steps):
             adam.zero_grad()
