@@ -2,8 +2,6 @@
 
 #include "core/analysis/path/Simulation.h"
 
-#include <map>
-
 namespace warpline {
 
 PathMarks::PathMarks(const Trace& trace, const Progress& progress)
@@ -19,7 +17,7 @@ PathMarks::PathMarks(const Trace& trace, const Progress& progress)
         }
         return entry->second;
     };
-    std::map<std::uint64_t, std::pair<std::uint32_t, std::uint32_t>> known; // The view, and its own track.
+    std::map<std::uint64_t, std::vector<std::uint32_t>> known; // Its views, and its own track.
     for (const PathPiece& piece : simulation.path()) {
         if (piece.latencyOf)
             continue;
@@ -27,18 +25,29 @@ PathMarks::PathMarks(const Trace& trace, const Progress& progress)
         const auto [entry, isNew] = known.try_emplace(placeKey(event));
         if (isNew) {
             const Track& own = trace.trackOf(event);
-            const std::vector<Track> views = viewsOf(own, trace.signature(event.signature));
-            entry->second = {placeOf(views.empty() ? own : views.front()), placeOf(own)};
+            for (const Track& view : viewsOf(own, trace.signature(event.signature)))
+                entry->second.push_back(placeOf(view));
+            entry->second.push_back(placeOf(own));
+            if (piece.task < graph.workCount)
+                streams[event.track] = placeOf(own);
         }
-        const auto [view, own] = entry->second;
-        ranges[view].push_back(piece.range);
-        if (own != view)
-            ranges[own].push_back(piece.range);
+        for (const std::uint32_t place : entry->second)
+            ranges[place].push_back(piece.range);
+        const std::uint32_t view = entry->second.front();
         if (!chain.empty() && chain.back().track == view && chain.back().range.end == piece.range.start)
             chain.back().range.end = piece.range.end;
         else
             chain.push_back({piece.range, view});
     }
+}
+
+bool PathMarks::hasWorkIn(TrackId stream, TimeRange range) const
+{
+    const auto place = streams.find(stream);
+    if (place == streams.end())
+        return false;
+    const auto next = std::ranges::upper_bound(ranges[place->second], range.start, {}, &TimeRange::end);
+    return next != ranges[place->second].end() && next->start < range.end;
 }
 
 } // namespace warpline

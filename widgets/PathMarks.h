@@ -3,6 +3,8 @@
 #include "core/base/Progress.h"
 #include "core/model/Track.h"
 
+#include <map>
+
 namespace warpline {
 
 class Trace;
@@ -16,11 +18,15 @@ struct PathMarks {
 
     PathMarks(const Trace& trace, const Progress& progress);
 
+    /// Whether work of that stream is on the path within `range`.
+    bool hasWorkIn(TrackId stream, TimeRange range) const;
+
     std::vector<Track> tracks;
-    /// For each of those, in order. Work is marked in its stream and in the first of its views, and a thread's code in
+    /// For each of those, in order. Work is marked in its stream and in its views, and a thread's code in
     /// the row of its calls.
     std::vector<std::vector<TimeRange>> ranges;
-    std::vector<Piece> chain; ///< Each piece once, in order.
+    std::vector<Piece> chain;                 ///< Each piece once, in order.
+    std::map<TrackId, std::uint32_t> streams; ///< Their places in `tracks`.
 };
 
 } // namespace warpline

@@ -71,7 +71,8 @@ CLI::App& addWhatIf(CLI::App& app, WhatIfRequest& request)
             [&question](const std::vector<std::string>& all) {
                 std::ranges::transform(all, std::back_inserter(question.faster), fasterFrom);
             },
-            "The kernels, copies, operators or modules that match, or else the host functions, are so many times as "
+            "The kernels, copies, operators or modules that match, or else the calls, host functions or ranges, are so "
+            "many times as "
             "fast; inf removes them")
         ->option_text("REGEX=FACTOR")
         ->allow_extra_args(false);

@@ -38,6 +38,7 @@ bool isOfCuda(const StackFrame& frame)
                          {"libcuda.", "libcudart", "libcupti", "libcublas", "libcudnn", "libcufft", "libcurand",
                           "libcusolver", "libcusparse", "libcutensor", "libnccl", "libnpp", "libnvjpeg",
                           "libwarpline-"}) ||
+           containsAny(frame.library, {"/warpline/operators/"}) ||
            beginsWithAny(frame.function,
                          {"libcudart_static", "__cuda", "cudart::", "__device_stub_", "__wrapper__device_stub_"}) ||
            containsAny(frame.file, {"/cuda_runtime.h", "/thrust/", "/cub/", "/include/cuda/", "/cccl/", ".stub.c"});

@@ -36,8 +36,7 @@ bool isOwnPython(std::string_view file)
 bool isOwnNative(const StackFrame& frame)
 {
     const std::string_view name = fileNameOf(frame.library);
-    if (isOfCuda(frame) || isOfSystem(frame) ||
-        containsAny(frame.library, {"-packages/", "/lib-dynload/", "/warpline/operators/"}) ||
+    if (isOfCuda(frame) || isOfSystem(frame) || containsAny(frame.library, {"-packages/", "/lib-dynload/"}) ||
         beginsWithAny(frame.library, {"/usr/lib", "/lib", "/usr/bin/", "/bin/"}))
         return false;
     if (!frame.file.empty())

@@ -252,7 +252,7 @@ private:
         }
         if (m_signature.graph != 0)
             add("Graph",
-                fmt::format("{}, node {}", m_signature.graph, static_cast<std::uint32_t>(m_event.graphNode())));
+                fmt::format("{}, CUPTI's node {}", m_signature.graph, static_cast<std::uint32_t>(m_event.graphNode())));
     }
 
     void addAnnotation()

@@ -54,8 +54,8 @@ TEST_F(Changing, WhatIfGivesOneObjectAndNamesWhatIsWrong)
     const auto answer = nlohmann::json::parse(
         runWarpline({"whatif", "--faster", "^sol=2", path, "--faster=mix=2=inf", "--format=json"}).out);
     EXPECT_EQ(answer.at("step_ns"), 1'000'000);
-    EXPECT_EQ(answer.at("predicted_step_ns"), 402'000);
-    EXPECT_EQ(answer.at("run_ns").get<Time>() - answer.at("predicted_run_ns").get<Time>(), 50 * 598'000);
+    EXPECT_EQ(answer.at("predicted_step_ns"), 401'000);
+    EXPECT_EQ(answer.at("run_ns").get<Time>() - answer.at("predicted_run_ns").get<Time>(), 50 * 599'000);
     EXPECT_EQ(answer.at("assumptions").at(1), "The GPU work (50 pieces) that matches 'mix=2' is gone.");
     for (const auto& [wrong, words] : {std::pair("solve", "as in gemm=2"),
                                        {"solve=0", "takes a number"},
@@ -90,6 +90,25 @@ TEST_F(Changing, OnlyAStepThatHasGrownByMoreThanTheBarAndItsNoiseFails)
     EXPECT_EQ(guard({{"solve", 400}, {"mix", 198}}, 10).status, 0);
     for (int pair = 0; pair < 5; ++pair)
         EXPECT_EQ(guard({{"solve", 800}, {"mix", 198}}, 4000).status, 0);
+}
+
+TEST_F(Changing, SomeLongStepsAndALastOneThatIsCutOffHideNoChange)
+{
+    for (const Time solve : {800, 860}) {
+        Script script;
+        Time now = 10'000;
+        for (Time step = 0; step < 17; ++step, now += step % 3 == 0 ? 600 : 0) {
+            script.launch("solve", step * 10, now, now + solve);
+            if (step < 16)
+                script.launch("mix", (step * 10) + 5, now + solve, now + solve + 200);
+            now += solve + 200;
+        }
+        script.save(m_folder / std::to_string(solve));
+    }
+    const Outcome outcome =
+        runWarpline({"diff", m_folder / "800", m_folder / "860", "--by=kernel", "--fail-above=3", "--format=json"});
+    EXPECT_EQ(outcome.status, 3) << outcome.err;
+    EXPECT_EQ(nlohmann::json::parse(outcome.out).back().at("before_calls"), 1);
 }
 
 TEST_F(Changing, StepsCannotBeComparedWithoutALoop)

@@ -20,7 +20,9 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ANSWERS = tomllib.loads((HERE / "answers.toml").read_text())
 PLANTED = ANSWERS.pop("planted")
+LAYERS = ANSWERS.pop("layers")
 ALWAYS_TRUE = {"profiler", "throttling"}  # These are not about the program.
+WITH_OPERATORS = {"odd_vocabulary", "own_activation", "masked_tokens"}
 ROUNDS = 3
 
 
@@ -52,7 +54,7 @@ def command_of(name, folder):
 
 def record(name, folder, warpline):
     """Keeps the program's own times for a step, as it was recorded, beside the trace."""
-    options = ["--no-findings", "-f", "-o", folder / f"{name}.wlt"]
+    options = ["--no-findings", "-f", "-o", folder / f"{name}.wlt", *["--operators"] * (name in WITH_OPERATORS)]
     times = times_of(warpline, "record", *options, "--", *command_of(name, folder))
     (folder / f"{name}.json").write_text(json.dumps(times) + "\n")
 
@@ -85,7 +87,7 @@ def judge(name, folder, warpline):
     findings = [each for each in report("findings") if each["phase"] == "steady" and each["kind"] not in ALWAYS_TRUE]
     kinds = [each["kind"] for each in findings]
     wrong = sorted(set(kinds) - set(ANSWERS[name]))
-    step = report("summary")["step_ns"] or 0
+    step = (report("summary")["step_ns"] or 0) * LAYERS.get(name, 1)
     error, off_mean = step / times.get("median_ns", times["step_ns"]) - 1, step / times["step_ns"] - 1
     predicted = f"{findings[0]['step_pct'] or 0:.0f}%" if findings else ""
     achieved = f"{1 - times['mended_ns'] / times['plain_ns']:.0%}" if "plain_ns" in times else ""

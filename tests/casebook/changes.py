@@ -17,7 +17,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from casebook import ROUNDS, build, command_of, output, step_of
+from casebook import LAYERS, ROUNDS, build, command_of, output, step_of
 
 # What `--mended` does, in the words of `whatif`. Anything else names the kernels that it makes faster.
 CHANGES = {
@@ -28,8 +28,11 @@ CHANGES = {
     "string_wave": "--graphs",
     "decoding": "--graphs",
     "shallow_water": "--no-waits",
-    "jacobi": "--no-waits",
+    "jacobi": "--no-waits --faster=DtoH=inf",
     "frames": "--pinned",
+    "own_activation": "elementwise",
+    "odd_vocabulary": "gemm|nvjet",
+    "masked_tokens": "--no-waits",
     "stalls-running": "--faster=resample=inf",
     "stalls-sleeping": "--faster=pollForInput=inf",
     "python_stalls-running": "--faster=augment=inf",
@@ -58,11 +61,11 @@ def predict(name, folder, warpline):
 
     def predicted(*options):
         answer = output(warpline, "whatif", before, "--no-profiler", *options, "--format", "json")
-        return json.loads(answer)["predicted_step_ns"]
+        return json.loads(answer)["predicted_step_ns"] * LAYERS.get(name, 1)
 
     rounds = [(step_of(*command), step_of(*command, "--mended")) for _ in range(ROUNDS)]
     plain, mended = map(statistics.median, zip(*rounds, strict=True))
-    errors = [predicted() / plain - 1, predicted(change) / mended - 1]
+    errors = [predicted() / plain - 1, predicted(*change.split()) / mended - 1]
     shown = change.replace("|", r"\|")
     print(f"| {name} | {plain / 1e3:.1f} | {errors[0]:+.1%} | {shown} | {mended / 1e3:.1f} | {errors[1]:+.1%} |")
     return all(abs(error) <= 0.1 for error in errors)

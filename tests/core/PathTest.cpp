@@ -295,6 +295,38 @@ TEST(CriticalPath, WaitsHostCodeAndLaunchesCanBeTakenAway)
     EXPECT_THAT(stepAfter(*trace, {.noProfiler = true}), AllOf(Gt(3710), Lt(3716)));
 }
 
+TEST(CriticalPath, CallsRangesAndFunctionsOfLibrariesCanBeMadeFaster)
+{
+    Script script;
+    for (Time at = 0; at < 200'000; at += 10'000) {
+        script.add({.kind = TrackKind::Nvtx, .thread = Script::pid}, {.kind = EventKind::Range}, "load",
+                   Script::micros(at, at + 3000));
+        script.sample(ThreadState::Io, {"step", "loader.py/fetch"}, at + 3000, at + 7000);
+        script.host("cudaMalloc", at + 8000, at + 9000);
+        script.launch("solve", at + 9000, at + 9010, at + 9990);
+        script.host("cudaDeviceSynchronize", at + 9004, at + 10'000);
+    }
+    const TracePointer trace = script.finish();
+    // The time without samples is nobody's.
+    for (const auto& [name, step] : {std::pair("load", 8500), {"fetch", 8000}, {"cudaMalloc", 9500}})
+        EXPECT_EQ(stepAfter(*trace, {{{name, isCalled(name), 2}}}), step) << name;
+    const Simulation simulation(*trace);
+    EXPECT_THAT(pathTimesOf(simulation, simulation.path()),
+                Contains(AllOf(Field(&PathTime::name, "step"), Field(&PathTime::state, ThreadState::Io))));
+}
+
+TEST(CriticalPath, ASampleOfTheCodeBesideAFunctionDoesNotShortenIt)
+{
+    Script script;
+    for (Time at = 0; at < 200'000; at += 10'000) {
+        script.sample(ThreadState::Running, {"augment"}, at + 500, at + 8500);
+        script.sample(ThreadState::Running, {"readBack"}, at + 8500, at + 10'500);
+        script.launch("solve", at + 9000, at + 9010, at + 9990);
+        script.host("cudaDeviceSynchronize", at + 9004, at + 10'000);
+    }
+    EXPECT_EQ(stepAfter(*script.finish(), {{{"augment", isCalled("augment"), INFINITY}}}), 1000);
+}
+
 TEST(CriticalPath, AFindingTakesItsSavingInAStepFromAReplay)
 {
     ModelMachine machine;
@@ -400,8 +432,8 @@ TEST(CriticalPath, WorkThatCouldHaveOverlappedIsToldWhyItDidNot)
     machine.launch("consumer", 100, 10);
     const TracePointer trace = machine.finish();
     EXPECT_THAT(missedOverlapsOf(Simulation(*trace)),
-                ElementsAre(FieldsAre(Dependency::DefaultStream, _, _, 1, 996 * microsecond, _),
-                            FieldsAre(Dependency::Event, _, _, 1, 492 * microsecond, _)));
+                ElementsAre(FieldsAre(Dependency::DefaultStream, _, _, 1, 996 * microsecond, _, 996 * microsecond),
+                            FieldsAre(Dependency::Event, _, _, 1, 492 * microsecond, _, 0)));
 
     Script crowded;
     crowded.launch("wide", 0, 7, 1000, 9);
@@ -456,7 +488,7 @@ TEST(CriticalPath, TheCasebooksStepsFollowFromTheirDependencies)
         EXPECT_NEAR(simulation.errorOfReplay(), 0, 3) << file.path();
         ++recordings;
     }
-    EXPECT_EQ(recordings, 38);
+    EXPECT_EQ(recordings, 41);
 }
 
 } // namespace

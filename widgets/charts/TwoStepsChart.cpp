@@ -47,8 +47,9 @@ public:
             const auto end = static_cast<double>(m_steps.at(side).length);
             const auto [first, last] = m_spans.at(side);
             axes.addLine({{end, first - 0.5}, {end, last + 0.5}}, canvas.theme.text, 1);
-            axes.addText({end, (first + last) / 2}, " " + plainText(formatDuration(end)),
-                         Qt::AlignLeft | Qt::AlignVCenter, canvas.theme.text);
+            if (m_steps.at(side).showsLength)
+                axes.addText({end, (first + last) / 2}, " " + plainText(formatDuration(end)),
+                             Qt::AlignLeft | Qt::AlignVCenter, canvas.theme.text);
         }
     }
 
@@ -62,6 +63,9 @@ private:
             busy[bar.stream] = saturatedSum(busy[bar.stream], bar.range.duration());
         std::vector<std::pair<std::uint32_t, Time>> streams(busy.begin(), busy.end());
         std::ranges::stable_sort(streams, std::greater(), [](const auto& each) { return each.second; });
+        // In the same order on both sides.
+        std::sort(streams.begin(), streams.begin() + static_cast<std::ptrdiff_t>(
+                                                         streams.size() > mostRows ? mostRows - 1 : streams.size()));
         if (side == 1)
             m_rows.append(QString());
         const auto first = static_cast<double>(m_rows.size());

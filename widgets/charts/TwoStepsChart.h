@@ -23,6 +23,7 @@ struct StepPicture {
     QString title;
     Time length = 0;
     std::vector<Bar> bars;
+    bool showsLength = true;
 };
 
 /// One above the other, with the longest of the `matches` joined. A point's number is the index of a bar of the lower.

@@ -121,8 +121,11 @@ void CompareTab::askForBaseline()
 void CompareTab::compareWith(const Candidate& baseline)
 {
     m_baseline = std::make_shared<Baseline>(baseline);
-    m_chooser->setText("Before: " + QFileInfo(baseline.name).fileName().replace("&", "&&") + "  ");
-    m_chooser->setMinimumWidth(std::min(m_chooser->sizeHint().width(), 30 * fontMetrics().averageCharWidth()));
+    const QString name = fontMetrics().elidedText(QFileInfo(baseline.name).fileName(), Qt::ElideMiddle,
+                                                  20 * fontMetrics().averageCharWidth());
+    m_chooser->setText("Before: " + QString(name).replace("&", "&&") + "  ");
+    m_chooser->setToolTip(baseline.name.toHtmlEscaped().prepend("<qt>"));
+    m_chooser->setMinimumWidth(m_chooser->sizeHint().width());
     refresh();
 }
 

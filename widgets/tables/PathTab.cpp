@@ -37,6 +37,7 @@ Listing listingOfAnswer(const OpenedTrace& opened, const Simulation& simulation,
         const std::span<const TimeRange> times = side == 0 ? recorded : answer.times;
         const Time origin = hasSteps ? simulation.stepsAt(times)[typical].start : times.front().start;
         StepPicture& step = steps.at(side);
+        step.showsLength = false; // The title's are from many steps, and differ a little from this one's.
         for (TaskId work = first; work < end; ++work) {
             step.length = std::max(step.length, times[work].end - origin);
             if (work - first < mostBars)

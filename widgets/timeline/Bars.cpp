@@ -8,6 +8,7 @@
 #include "core/query/Scope.h"
 #include "widgets/OpenedTrace.h"
 #include "widgets/Palette.h"
+#include "widgets/PathMarks.h"
 #include "widgets/Text.h"
 #include "widgets/timeline/Scene.h"
 
@@ -17,6 +18,7 @@ namespace warpline {
 namespace {
 
 constexpr std::uint64_t graphLookBit = std::uint64_t{1} << 63;
+constexpr std::uint64_t pathLookBit = std::uint64_t{1} << 62;
 constexpr double narrowestBar = 3;
 /// Steps of busyness, so that neighbouring columns often agree and become one rectangle.
 constexpr int busySteps = 8;
@@ -208,26 +210,28 @@ void BarPainter::drawSamples(Lanes lanes, int top, const Track& track)
 BarPainter::Look& BarPainter::lookOf(const Span& span)
 {
     const std::uint64_t track = m_scene.appearance.coloring == Coloring::ByKernel ? 0 : span.track;
-    const std::uint64_t key = (m_drawsGraphs ? graphLookBit : 0) | (track << 32) | span.signature;
+    const bool isOnPath = m_scene.path && m_scene.path->hasWorkIn(span.track, span.range());
+    const std::uint64_t key =
+        (m_drawsGraphs ? graphLookBit : 0) | (isOnPath ? pathLookBit : 0) | (track << 32) | span.signature;
     auto& [recentKey, recent] = m_recentLooks[(span.signature + (track * 61)) % m_recentLooks.size()];
     if (!recent || recentKey != key) {
         const auto [entry, isNew] = m_looks.try_emplace(key);
         if (isNew)
-            entry->second = newLook(span);
+            entry->second = newLook(span, isOnPath);
         recentKey = key;
         recent = &entry->second;
     }
     return *recent;
 }
 
-BarPainter::Look BarPainter::newLook(const Span& span) const
+BarPainter::Look BarPainter::newLook(const Span& span, bool isOnPath) const
 {
     const Trace& trace = *m_scene.opened->trace;
     const Signature& signature = trace.signature(span.signature);
     const Track& track = trace.catalog().tracks[span.track];
     const Appearance& appearance = m_scene.appearance;
     const QRgb background = appearance.theme().background;
-    Look look{.isFaded = m_scene.found ? !m_scene.found->contains(span.signature) : m_scene.path != nullptr,
+    Look look{.isFaded = m_scene.found ? !m_scene.found->contains(span.signature) : m_scene.path && !isOnPath,
               .isOfGraph = m_drawsGraphs && signature.graph != 0,
               .name = trace.text(signature.name)};
     if (isWork(signature.kind) && appearance.coloring != Coloring::ByKernel)
@@ -371,7 +375,7 @@ std::vector<Swatch> BarPainter::swatches() const
     std::vector<Swatch> all;
     for (const auto& [key, look] : m_looks) {
         const Signature& signature = trace.signature(static_cast<SignatureId>(key));
-        const Track& track = trace.catalog().tracks[(key & ~graphLookBit) >> 32];
+        const Track& track = trace.catalog().tracks[(key & ~(graphLookBit | pathLookBit)) >> 32];
         if (signature.kind == EventKind::Gap && !look.isFaded)
             all.push_back({look.color, "Idle: " + std::string(wordsOf(causeOf(signature)).title), look.pixels});
         if (signature.kind == EventKind::HostSample && !look.isFaded)

@@ -74,7 +74,7 @@ private:
     std::vector<Span>& spansOf(Lanes lanes);
     QRect laneAt(int top) const;
     Look& lookOf(const Span& span);
-    Look newLook(const Span& span) const;
+    Look newLook(const Span& span, bool isOnPath) const;
     void drawBar(const Span& span, Time clearUntil, int top, TrackKind kind);
     QString fitted(const QString& label, int width);
     void gather(const Span& span);

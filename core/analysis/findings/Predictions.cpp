@@ -14,9 +14,10 @@ struct Remedies {
     Change operator()(const fault::BlockingCall& facts) const
     {
         const Signature& gap = trace.signature(facts.gaps.longest.signature);
+        // A quick asynchronous copy has no call site of its own, and the gap has that of the synchronise after it.
         return change::noWaits([name = trace.text(gap.resultName),
                                 site = callSiteOf(trace.frames(gap.stack))](const Trace& whole, const Signature& call) {
-            return whole.text(call.name) == name && callSiteOf(whole.frames(call.stack)) == site;
+            return callSiteOf(whole.frames(call.stack)) == site && (!site.empty() || whole.text(call.name) == name);
         });
     }
     Change operator()(const fault::LaunchBound& /*facts*/) const { return change::graphs(); }

@@ -1,8 +1,11 @@
 #include "core/analysis/path/Changes.h"
 
+#include "core/analysis/path/Stretches.h"
+#include "core/analysis/run/Program.h"
 #include "core/analysis/steps/RunPhases.h"
 #include "core/model/Names.h"
 #include "core/query/OperatorTracker.h"
+#include "core/query/Queries.h"
 #include "core/query/Signatures.h"
 
 #include <ranges>
@@ -96,27 +99,32 @@ public:
                                                                                                : std::nullopt;
     }
 
-    /// The part of some host code whose samples pass. Time without a stack is shared like the rest.
+    /// The part of some host code whose samples pass. Samples without a stack are shared like the rest.
     double shareOf(TaskId task, Remembered& passes)
     {
         Time sampled = 0;
         Time passed = 0;
+        Time covered = 0;
         for (const HostShare& share : graph.sharesOf(task)) {
+            covered += share.range.duration();
             if (signatures.of({.signature = share.sample}).stack.id == 0)
                 continue;
             sampled += share.range.duration();
             passed += passes(share.sample) ? share.range.duration() : 0;
         }
-        return passed == 0 ? 0 : static_cast<double>(passed) / static_cast<double>(sampled);
+        return passed == 0 ? 0
+                           : static_cast<double>(passed) / static_cast<double>(sampled) * static_cast<double>(covered) /
+                                 static_cast<double>(graph.tasks[task].range.duration());
     }
 
-    /// The time within functions of those names, in one state or in any.
-    void shortenFunctions(const NameTest& names, std::optional<ThreadState> state, double remains)
+    /// The time within functions of those names, in one state or in any. `framesOf` gives those that count.
+    void shortenFunctions(const NameTest& names, std::optional<ThreadState> state, double remains,
+                          std::vector<StackId> (HostStacks::*framesOf)(StackId) = &HostStacks::ownFrames)
     {
         HostStacks stacks(trace);
         Remembered isWithin = remembering([&](const Trace& /*trace*/, const Signature& sample) {
             return (!state || stateOf(sample) == state) &&
-                   std::ranges::any_of(stacks.ownFrames(sample.stack.id),
+                   std::ranges::any_of((stacks.*framesOf)(sample.stack.id),
                                        [&](StackId frame) { return names(stacks.frameOf(frame).function); });
         });
         for (const TaskId task : host()) {
@@ -165,6 +173,40 @@ std::vector<bool> workOfOperators(const Editor& editor, const NameTest& names)
             isMeant[work] = isOperator(call->event.signature);
     }
     return isMeant;
+}
+
+/// The union of the NVTX ranges and operators of those names.
+std::map<std::uint64_t, std::vector<TimeRange>> rangesByThread(const Editor& editor, const NameTest& names)
+{
+    const Trace& trace = editor.trace;
+    Remembered isNamed([&](SignatureId id) { return names(trace.text(trace.signature(id).name)); });
+    std::map<std::uint64_t, std::vector<TimeRange>> all;
+    EventCursor cursor(trace, tracksOfKinds(trace, {TrackKind::Nvtx, TrackKind::Operators}, editor.graph.process),
+                       editor.graph.range);
+    while (const Event* range = cursor.next()) {
+        if (isNamed(range->signature))
+            addToUnion(all[trace.trackOf(*range).thread], range->range());
+    }
+    return all;
+}
+
+/// With its latency, and with its call unless that launches a graph.
+void removeWork(Editor& editor, TaskId work)
+{
+    editor.set(work, 0);
+    editor.editEdges(work, [](Dependency kind, Time latency) {
+        return kind == Dependency::Callback || kind == Dependency::UntimedNode ? latency : std::min(latency, Time{0});
+    });
+    const std::optional<TaskId> call = editor.launchOf(work);
+    if (!call || editor.graph.tasks[*call].role == CallRole::GraphLaunch)
+        return;
+    const std::uint64_t pieces = editor.count;
+    editor.set(*call, 0);
+    if (const std::optional<TaskId> rest = editor.returnOf(*call)) {
+        editor.set(*rest, 0);
+        editor.removeEdges(*rest, Dependency::Wait);
+    }
+    editor.count = pieces;
 }
 
 bool canBeInGraph(const Editor& editor, TaskId call)
@@ -315,7 +357,11 @@ Change change::fasterWork(NameTest names, double factor)
         });
         const std::vector<bool> isOfOperator = workOfOperators(editor, names);
         for (const TaskId work : editor.work()) {
-            if (isOfOperator[work] || isNamed(editor.graph.eventOf(work).signature))
+            if (!isOfOperator[work] && !isNamed(editor.graph.eventOf(work).signature))
+                continue;
+            if (remains == 0)
+                removeWork(editor, work);
+            else
                 editor.set(work, scaled(editor.duration(work), remains));
         }
     });
@@ -325,6 +371,37 @@ Change change::fasterFunctions(NameTest names, double factor)
 {
     return changeOf([names = std::move(names), factor](Editor& editor) {
         editor.shortenFunctions(names, std::nullopt, 1 / factor);
+        if (editor.count == 0)
+            editor.shortenFunctions(names, std::nullopt, 1 / factor, &HostStacks::allFrames);
+    });
+}
+
+Change change::fasterCalls(NameTest names, double factor)
+{
+    return changeOf([names = std::move(names), remains = 1 / factor](Editor& editor) {
+        Remembered isNamed =
+            editor.remembering([&](const Trace& trace, const Signature& each) { return names(trace.text(each.name)); });
+        for (const TaskId task : editor.host()) {
+            if (!editor.isCall(task) || !isNamed(editor.graph.eventOf(task).signature))
+                continue;
+            editor.set(task, scaled(editor.duration(task), remains));
+            if (remains == 0)
+                editor.removeEdges(task, Dependency::Wait);
+        }
+    });
+}
+
+Change change::fasterRanges(NameTest names, double factor)
+{
+    return changeOf([names = std::move(names), remains = 1 / factor](Editor& editor) {
+        auto ranges = rangesByThread(editor, names);
+        for (const TaskId task : editor.host()) {
+            const TimeRange code = editor.graph.tasks[task].range;
+            const std::vector<TimeRange>& own = ranges[editor.trace.trackOf(editor.graph.eventOf(task)).thread];
+            if (const Time within = editor.isCall(task) ? 0 : timeWithin(own, code); within > 0)
+                editor.set(task, scaled(editor.duration(task), 1 - ((1 - remains) * static_cast<double>(within) /
+                                                                    static_cast<double>(code.duration()))));
+        }
     });
 }
 
@@ -403,14 +480,39 @@ Change change::noHostFunction(StackId site, std::optional<ThreadState> state)
     });
 }
 
+ProfilersCost profilersCostIn(const Trace& trace, const TaskGraph& graph)
+{
+    constexpr double ofCall = 0.37;
+    constexpr double ofFramework = 0.4;
+    constexpr double ofOperator = 0.18;
+    const auto countOf = [&](EventKind kind) {
+        double count = 0;
+        for (const Total& total : trace.whole().totals(kind))
+            count +=
+                trace.catalog().tracks[total.track].process == graph.process ? static_cast<double>(total.count) : 0;
+        return count;
+    };
+    const double calls = std::max(countOf(EventKind::RuntimeCall) + countOf(EventKind::DriverCall), 1.0);
+    const double before =
+        programOf(trace).isPython() ? ofFramework + (ofOperator * countOf(EventKind::Operator) / calls) : 0;
+    return {scaled(graph.usualLaunch, ofCall), scaled(graph.usualLaunch, before)};
+}
+
 Change change::noProfiler()
 {
     return changeOf([](Editor& editor) {
         const TaskGraph& graph = editor.graph;
-        const Time ofCall = scaled(graph.usualLaunch, profilersShareOfLaunch);
+        const auto [ofCall, beforeCall] = profilersCostIn(editor.trace, graph);
+        constexpr Time longestDebt = 8; // In calls.
+        Time owed = 0;
         for (const TaskId task : editor.host()) {
             if (graph.tasks[task].kind != TaskKind::Call)
                 continue;
+            // Host code comes in pieces of any length, so what one cannot give is taken from the next.
+            owed = std::min(owed + beforeCall, beforeCall * longestDebt);
+            const Time paid = std::min(owed, editor.duration(task - 1) / 2);
+            owed -= paid;
+            editor.set(task - 1, editor.duration(task - 1) - paid);
             const Time ofQueuing = std::min(ofCall, editor.duration(task));
             editor.set(task, editor.duration(task) - ofQueuing);
             if (const std::optional<TaskId> rest = editor.returnOf(task))

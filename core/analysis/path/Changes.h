@@ -20,8 +20,12 @@ namespace change {
 
 /// The work of those names, whole or bare, or of such operators or modules. `factor` may be infinite.
 Change fasterWork(NameTest names, double factor);
-/// The functions of the threads that call CUDA.
+/// The functions of the threads that call CUDA: the user's own, or else those of libraries.
 Change fasterFunctions(NameTest names, double factor);
+/// CUDA's calls. They still wait for what they did, unless they are gone.
+Change fasterCalls(NameTest names, double factor);
+/// The host code within NVTX ranges and operators.
+Change fasterRanges(NameTest names, double factor);
 /// Work keeps that share of its time.
 Change shorterWork(std::function<bool(const Trace& trace, SignatureId signature)> isMeant, double share);
 
@@ -51,7 +55,13 @@ Change meanLatencies();
 // What the changes take as given. docs/path.md has their sources.
 constexpr Time graphLaunchCost = 5 * microsecond;
 constexpr Time longestCodeInGraph = millisecond;
-constexpr double profilersShareOfLaunch = 0.37;
 constexpr Time profilersCostForKernel = 600;
+
+/// For each call. A framework makes many more that are not recorded, which CUPTI slows too, and may have operators.
+struct ProfilersCost {
+    Time inCall = 0;
+    Time beforeCall = 0;
+};
+ProfilersCost profilersCostIn(const Trace& trace, const TaskGraph& graph);
 
 } // namespace warpline

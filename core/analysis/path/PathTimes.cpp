@@ -1,5 +1,6 @@
 #include "core/analysis/path/PathTimes.h"
 
+#include "core/analysis/path/Stretches.h"
 #include "core/query/HostStacks.h"
 #include "core/query/Signatures.h"
 
@@ -8,25 +9,11 @@
 namespace warpline {
 namespace {
 
-/// How much of `range` lies in the steps, which are in order.
-Time partInSteps(std::span<const TimeRange> steps, TimeRange range)
-{
-    Time time = 0;
-    for (auto step = std::ranges::upper_bound(steps, range.start, {}, &TimeRange::end);
-         step != steps.end() && step->start < range.end; ++step)
-        time += step->within(range).duration();
-    return time;
-}
-
 std::vector<TimeRange> joined(std::span<const TimeRange> steps)
 {
     std::vector<TimeRange> stretches;
-    for (const TimeRange step : steps) {
-        if (!stretches.empty() && stretches.back().end == step.start)
-            stretches.back().end = step.end;
-        else
-            stretches.push_back(step);
-    }
+    for (const TimeRange step : steps)
+        addToUnion(stretches, step);
     return stretches;
 }
 
@@ -73,7 +60,7 @@ private:
 
     Row& rowOf(const PathTime& blank)
     {
-        auto key = std::tuple(blank.part, blank.kind, blank.name);
+        auto key = std::tuple(blank.part, blank.kind, blank.name, blank.state);
         return m_rows.try_emplace(std::move(key), blank, -1).first->second;
     }
 
@@ -107,14 +94,18 @@ private:
     void addHostCode(TaskId task, TimeRange range, bool isOnPath)
     {
         for (const HostShare& share : m_graph.sharesOf(task)) {
-            const StackId site = m_stacks.siteOf(m_signatures.of({.signature = share.sample}).stack.id);
+            const Signature& sample = m_signatures.of({.signature = share.sample});
+            const StackId site = m_stacks.siteOf(sample.stack.id);
             if (site == 0 || !share.range.touches(range))
                 continue;
             const TimeRange part = share.range.within(range);
             addTo(m_unnamed, task, {std::exchange(range.start, part.end), part.start}, isOnPath);
-            Row*& row = m_bySite[site];
+            Row*& row = m_bySignature[share.sample];
             if (!row)
-                row = &rowOf({.part = PathPart::HostFunction, .name = m_stacks.frameOf(site).function, .site = site});
+                row = &rowOf({.part = PathPart::HostFunction,
+                              .name = m_stacks.frameOf(site).function,
+                              .site = site,
+                              .state = stateOf(sample)});
             addTo(*row, task, part, isOnPath);
         }
         addTo(m_unnamed, task, range, isOnPath);
@@ -128,7 +119,7 @@ private:
         auto& [sum, longest] = row;
         Time& all = isOnPath ? sum.onPath : sum.total;
         Time& steady = isOnPath ? sum.steadyOnPath : sum.steadyTotal;
-        const Time inSteps = partInSteps(m_steady, range);
+        const Time inSteps = timeWithin(m_steady, range);
         all = saturatedSum(all, range.duration());
         steady = saturatedSum(steady, inSteps);
         if (const Time weight = isOnPath ? 1 + (m_steady.empty() ? range.duration() : inSteps) : 0; weight > longest) {
@@ -142,10 +133,9 @@ private:
     std::vector<TimeRange> m_steady;
     Signatures m_signatures;
     HostStacks m_stacks;
-    std::map<std::tuple<PathPart, EventKind, std::string>, Row> m_rows;
+    std::map<std::tuple<PathPart, EventKind, std::string, ThreadState>, Row> m_rows;
     Row& m_unnamed = rowOf({PathPart::HostCode});
     std::unordered_map<SignatureId, Row*> m_bySignature;
-    std::unordered_map<StackId, Row*> m_bySite;
 };
 
 } // namespace
@@ -176,6 +166,7 @@ std::vector<MissedOverlap> missedOverlapsOf(const Simulation& simulation)
     const TaskGraph& graph = simulation.graph();
     const std::vector<TimeRange> steady = joined(simulation.steps());
     std::map<std::tuple<Dependency, std::string_view, std::string_view>, std::pair<MissedOverlap, Time>> found;
+    const std::vector<Time> slacks = slacksOf(graph);
     for (TaskId work = 0; work < graph.workCount; ++work) {
         const Time held = heldBackFor(graph, work);
         const Event& event = graph.eventOf(work);
@@ -188,7 +179,8 @@ std::vector<MissedOverlap> missedOverlapsOf(const Simulation& simulation)
                held > longest ? graph.eventOf(edge.from) : sum.holder,
                sum.count + 1,
                saturatedSum(sum.held, held),
-               saturatedSum(sum.steadyHeld, partInSteps(steady, {event.start - held, event.start}))};
+               saturatedSum(sum.steadyHeld, timeWithin(steady, {event.start - held, event.start})),
+               saturatedSum(sum.heldOnPath, slacks[work] <= 0 ? held : 0)};
         longest = std::max(longest, held);
     }
     std::vector<MissedOverlap> all;

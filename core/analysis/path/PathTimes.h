@@ -21,7 +21,8 @@ struct PathTime {
     PathPart part = PathPart::Work;
     EventKind kind = EventKind::Unknown; ///< Of work and calls.
     std::string name;                    ///< Of those and of host functions.
-    StackId site = 0;                    ///< Of a host function.
+    StackId site = 0;                    ///< This and the next are of a host function.
+    ThreadState state = ThreadState::Unknown;
     Time total = 0;
     Time onPath = 0;
     Time steadyTotal = 0; ///< This and the next are sums over the steady steps.
@@ -40,6 +41,7 @@ struct MissedOverlap {
     std::uint64_t count = 0;
     Time held = 0;
     Time steadyHeld = 0;
+    Time heldOnPath = 0; ///< Only that delays the run.
 };
 
 /// For each reason and pair of names; the longest held first.

@@ -1,5 +1,6 @@
 #include "core/analysis/path/Linking.h"
 #include "core/model/HostSample.h"
+#include "core/query/HostStacks.h"
 
 namespace warpline {
 namespace {
@@ -129,8 +130,29 @@ private:
         const TaskId task = addTask(TaskKind::HostCode, range);
         if (giver)
             m_edges.push_back({*giver, task, thread ? Dependency::HandOver : Dependency::Wait});
-        for (const Event& sample : samplesIn(call, range))
-            m_graph.shares.push_back({task, sample.signature, sample.range().within(range)});
+        addShares(task, samplesIn(call, range));
+    }
+
+    /// A sample stands for the time around its look, which may have been at a call or at other code beside this.
+    void addShares(TaskId task, std::span<const Event> all)
+    {
+        std::span<const Event> samples = all;
+        const TimeRange range = m_graph.tasks[task].range;
+        const auto isOfNeighbour = [&](const Event& sample) {
+            return m_stacks.gistOf(m_signatures.of(sample).stack.id).isInCuda ||
+                   sample.range().within(range).duration() <
+                       std::min(sample.duration(), m_trace.catalog().run.hostInterval) / 2;
+        };
+        while (samples.size() > 1 && samples[0].end == samples[1].start && isOfNeighbour(samples.front()))
+            samples = samples.subspan(1);
+        while (samples.size() > 1 && samples.last(2)[0].end == samples.back().start && isOfNeighbour(samples.back()))
+            samples = samples.first(samples.size() - 1);
+        const TimeRange sampled = all.empty() ? range : TimeRange{all.front().start, all.back().end}.within(range);
+        for (const Event& sample : samples)
+            m_graph.shares.push_back({task,
+                                      sample.signature,
+                                      {&sample == &samples.front() ? sampled.start : sample.start,
+                                       &sample == &samples.back() ? sampled.end : sample.end}});
     }
 
     bool waitsForOwnCopy(const Call& call)
@@ -201,6 +223,7 @@ private:
     const ProcessActivity& m_activity;
     TaskGraph& m_graph;
     Signatures m_signatures;
+    HostStacks m_stacks{m_trace};
     std::vector<Thread> m_threads;
     std::vector<PlainEdge> m_edges;
     WorkLinks m_work;

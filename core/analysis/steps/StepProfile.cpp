@@ -12,14 +12,21 @@
 namespace warpline {
 namespace {
 
-/// Of the median, as far as the quartiles tell.
-double varianceOfTypical(std::vector<Step> steps)
+/// Of the median. The median distance from it tells, which a few long steps do not move.
+double varianceOfTypical(std::span<const Step> steps)
 {
-    constexpr double quartilesApart = 1.349;
-    const auto lengthOf = [](const Step& step) { return static_cast<double>(step.range.duration()); };
-    std::ranges::sort(steps, {}, lengthOf);
-    const double deviation =
-        (lengthOf(steps[steps.size() * 3 / 4]) - lengthOf(steps[steps.size() / 4])) / quartilesApart;
+    constexpr double distancesInDeviation = 1.4826;
+    const auto medianOf = [](std::vector<double>& values) {
+        std::ranges::sort(values);
+        return values[values.size() / 2];
+    };
+    std::vector<double> values(steps.size());
+    std::ranges::transform(steps, values.begin(),
+                           [](const Step& step) { return static_cast<double>(step.range.duration()); });
+    const double median = medianOf(values);
+    for (double& value : values)
+        value = std::abs(value - median);
+    const double deviation = medianOf(values) * distancesInDeviation;
     return deviation * deviation * std::numbers::pi / 2 / static_cast<double>(steps.size());
 }
 
@@ -34,6 +41,9 @@ public:
                 m_steps.push_back(stepOf(trace, bar));
             return m_steps.size() < mostSteps;
         });
+        // The recording may have ended within the last.
+        if (m_steps.size() > 1 && m_steps.back().kernels < m_loop.typical.kernels)
+            m_steps.pop_back();
     }
 
     std::optional<StepProfile> profile(StepGrouping by) &&

@@ -82,6 +82,14 @@ std::optional<Time> stepSavingOf(const Fault& found)
     return found.steps == 0 ? std::nullopt : std::optional(found.likelySaving() / static_cast<Time>(found.steps));
 }
 
+std::string_view whyReplayDiffers(const Fault& fault)
+{
+    const Time bound = fault.saving / static_cast<Time>(std::max<std::uint64_t>(fault.steps, 1));
+    if (fault.predicted.value_or(bound) / 3 > bound / 2)
+        return ", as the CPU then also gets ahead of other gaps";
+    return fault.predicted.value_or(bound) / 2 < bound / 3 ? ", as something else then holds the step up" : "";
+}
+
 } // namespace
 
 Findings findingsOf(const Trace& trace, const Progress& progress)
@@ -101,10 +109,11 @@ Findings findingsOf(const Trace& trace, const Progress& progress)
                 fmt::format(" That is {} in {} steps, and {} of {}.", formatDuration(each.saving),
                             formatCount(each.steps), shareOf(each.saving, findings.run), findings.runName);
         if (each.predicted)
-            advice.arithmetic += fmt::format(
-                " A replay of the steps with that remedy saves {} of each{}.", formatDuration(*each.predicted),
-                each.withOtherWaits ? ", and " + formatDuration(*each.withOtherWaits) + " without the other waits too"
-                                    : "");
+            advice.arithmetic += fmt::format(" A replay of the steps with that remedy saves {} of each{}{}.",
+                                             formatDuration(*each.predicted), whyReplayDiffers(each),
+                                             each.withOtherWaits ? ", and " + formatDuration(*each.withOtherWaits) +
+                                                                       " without the other waits too"
+                                                                 : "");
         findings.all.push_back({each, std::move(advice)});
     }
     if (faults.together) {

@@ -112,7 +112,7 @@ Table graphNodesTable(const Trace& trace, std::span<const LaunchedGraph> graphs)
                       {"node", "Node", Unit::Count},
                       {"node_id"},
                       {"type"},
-                      {"runs", "Runs", Unit::Number},
+                      {"runs", "Runs a launch", Unit::Number},
                       {"start_ns", "Start", Unit::Duration},
                       {"mean_ns", "Mean", Unit::Duration},
                       {"on_path", "On the path"},

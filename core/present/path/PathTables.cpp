@@ -81,16 +81,22 @@ PathTable pathTable(const Simulation& simulation, std::vector<PathTime> times, b
     std::vector<Event> examples;
     for (const PathTime& each : times) {
         const auto& [kind, name] = wordsOfPart(each);
-        rows.push_back({name, kind, inOneStep(simulation, each.steadyOnPath),
-                        cellOf(percentOf(each.steadyOnPath, steady)), inOneStep(simulation, each.steadyTotal),
-                        each.onPath, cellOf(percentOf(each.onPath, length)), each.total});
+        const StateWords& state = wordsOf(each.state);
+        rows.push_back(
+            {name, kind,
+             each.state == ThreadState::Unknown ? Cell() : std::string(isForPeople ? state.title : state.key),
+             inOneStep(simulation, each.steadyOnPath), cellOf(percentOf(each.steadyOnPath, steady)),
+             inOneStep(simulation, each.steadyTotal), each.onPath, cellOf(percentOf(each.onPath, length)), each.total});
         examples.push_back(each.example);
     }
+    const bool hasStates =
+        std::ranges::any_of(times, [](const PathTime& each) { return each.state != ThreadState::Unknown; });
     const auto ifSteps = [&](std::string_view title, std::string_view otherwise = "") {
         return hasSteps ? title : otherwise;
     };
     return {Table::of({{"name", "Name", Unit::Name},
                        {"kind", "Kind"},
+                       {"state", hasStates ? "State" : ""},
                        {"step_path_ns", ifSteps("On a step's path"), Unit::Duration},
                        {"step_path_pct", ifSteps("Of the step"), Unit::Percent},
                        {"step_total_ns", ifSteps("In a step"), Unit::Duration},
@@ -109,7 +115,7 @@ PathTable overlapTable(const Simulation& simulation)
     for (const MissedOverlap& each : missedOverlapsOf(simulation)) {
         const DependencyWords words = wordsOfDependency(each.reason);
         rows.push_back({trace.nameOf(each.work), std::string(words.key),
-                        std::string(bareName(trace.nameOf(each.holder))), each.count, each.held,
+                        std::string(bareName(trace.nameOf(each.holder))), each.count, each.held, each.heldOnPath,
                         inOneStep(simulation, each.steadyHeld), each.work.start, std::string(words.meaning)});
         examples.push_back(each.work);
     }
@@ -118,10 +124,13 @@ PathTable overlapTable(const Simulation& simulation)
                        {"behind", "Behind"},
                        {"count", "Times", Unit::Count},
                        {"held_ns", "Held back", Unit::Duration},
+                       {"path_held_ns", "Of that on the path", Unit::Duration},
                        {"step_held_ns", simulation.steps().empty() ? "" : "In a step", Unit::Duration},
                        {"start_ns"},
                        {"meaning", "Why"}},
-                      std::move(rows), "No work was recorded that had to wait for another stream's."),
+                      std::move(rows),
+                      "No work had to wait for another stream's. Within one stream nothing overlaps; the findings say "
+                      "whether more streams would help."),
             std::move(examples)};
 }
 
@@ -148,6 +157,16 @@ std::string sentenceOnPath(const Simulation& simulation, std::span<const PathTim
         fmt::format("Of the chain that sets the length of {}, {} is GPU work, {} the CPU, and {} latency.",
                     hasSteps ? "the average steady step" : "the run", share(work, all), share(host, all),
                     share(all - work - host, all));
+    // The CPU can be on the path while it only just stays ahead of a busy GPU.
+    if (const Time saving =
+            hasSteps && host > all / 10
+                ? simulation.predict(std::array{change::noHostCode(), change::noCalls({CallRole::Launch})}).stepSaving *
+                      std::ssize(simulation.steps())
+                : host;
+        saving < host / 2)
+        sentence += fmt::format(" The GPU works during most of the CPU's part: without host code and launch calls, a "
+                                "step would be only {} shorter.",
+                                share(saving, all));
     if (const Time steps = timeOfSteps(simulation); all < steps / 10 * 9)
         sentence +=
             fmt::format(" It leaves out the {} of the step that follow the last work.", share(steps - all, steps));

@@ -27,25 +27,45 @@ Supposition suppose(Change change, std::string ifAny, std::string ifNone)
             }};
 }
 
+Supposition supposeNoProfiler(ProfilersCost cost)
+{
+    const std::string before =
+        cost.beforeCall > 0 ? fmt::format(", the code before it {} shorter", formatDuration(cost.beforeCall)) : "";
+    return suppose(change::noProfiler(),
+                   fmt::format("Without the profiler, each CUDA call is {} shorter{}, and work follows work {} sooner.",
+                               formatDuration(cost.inCall), before, formatDuration(profilersCostForKernel)),
+                   "The trace has no calls, whose recording is most of what the profiler costs.");
+}
+
 Supposition supposeFaster(const WhatIf::Faster& faster)
 {
-    const auto isWork = std::make_shared<bool>();
-    const auto apply = [&faster, isWork](const Trace& trace, const TaskGraph& graph, Timings& timings) {
-        const std::uint64_t work = change::fasterWork(faster.names, faster.factor)(trace, graph, timings);
-        *isWork = work > 0;
-        return work > 0 ? work : change::fasterFunctions(faster.names, faster.factor)(trace, graph, timings);
+    static constexpr std::array<std::pair<Change (*)(NameTest, double), std::string_view>, 4> subjects{
+        {{change::fasterWork, "GPU work"},
+         {change::fasterCalls, "CUDA call"},
+         {change::fasterFunctions, "host function"},
+         {change::fasterRanges, "host code of the range or operator"}}};
+    const auto subject = std::make_shared<std::string>();
+    const auto apply = [&faster, subject](const Trace& trace, const TaskGraph& graph, Timings& timings) {
+        for (const auto& [changeOfKind, words] : subjects) {
+            if (const std::uint64_t changed = changeOfKind(faster.names, faster.factor)(trace, graph, timings)) {
+                *subject = changeOfKind == change::fasterWork
+                               ? fmt::format("{} ({})", words, formatCount(changed, "piece", "pieces"))
+                               : std::string(words);
+                return changed;
+            }
+        }
+        return std::uint64_t{0};
     };
-    return {apply, [&faster, isWork](std::uint64_t changed) {
+    return {apply, [&faster, subject](std::uint64_t changed) {
                 if (changed == 0)
-                    throw Error(fmt::format("no kernel, copy, operator or module matches '{}', nor a function of the "
-                                            "threads that call CUDA. `warpline report path` lists their names; to "
-                                            "speed up another thread or a worker, name the function that waits for it",
-                                            faster.pattern));
-                return fmt::format(
-                    "The {} that matches '{}' {}.",
-                    *isWork ? "GPU work (" + formatCount(changed, "piece", "pieces") + ")" : "host function",
-                    faster.pattern,
-                    std::isinf(faster.factor) ? "is gone" : fmt::format("is {:g} times as fast", faster.factor));
+                    throw Error(
+                        fmt::format("nothing matches '{}': no kernel, copy, call, operator, module or range, and no "
+                                    "function of a thread that calls CUDA. To speed up another thread or a worker, "
+                                    "name the function that waits for it",
+                                    faster.pattern));
+                return fmt::format("The {} that matches '{}' {}.", *subject, faster.pattern,
+                                   std::isinf(faster.factor) ? "is gone"
+                                                             : fmt::format("is {:g} times as fast", faster.factor));
             }};
 }
 
@@ -54,12 +74,7 @@ std::vector<Supposition> suppositionsOf(const WhatIf& question, const Simulation
     const TaskGraph& graph = simulation.graph();
     std::vector<Supposition> all;
     if (question.noProfiler)
-        all.push_back(
-            suppose(change::noProfiler(),
-                    fmt::format("Without the profiler, each CUDA call is {} shorter, and work follows work {} sooner.",
-                                formatDuration(static_cast<double>(graph.usualLaunch) * profilersShareOfLaunch),
-                                formatDuration(profilersCostForKernel)),
-                    "The trace has no calls, whose recording is most of what the profiler costs."));
+        all.push_back(supposeNoProfiler(profilersCostIn(simulation.trace(), graph)));
     if (const Gpu* gpu = simulation.trace().gpuOf(graph.events.front().track); question.pinned && gpu) {
         const double rate = hostLinkOf(simulation.trace(), *gpu).peak * HostLink::usualShare;
         all.push_back(suppose(change::pinned(rate),

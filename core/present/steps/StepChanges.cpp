@@ -140,9 +140,10 @@ std::string sentenceOn(const StepComparison& comparison)
     const auto& [kind, name] = wordsOfChange(*most);
     const std::string subject = most->kind == EventKind::Kernel && !isReplaced(*most) ? nameInSentence(name) : name;
     return fmt::format(
-        "{} The largest part is {}{}, with {} {}.", sentence, subject,
+        "{} The largest part is {}{}, with {} {}{}.", sentence, subject,
         most->part == StepChange::Part::Named ? "" : (most->part == StepChange::Part::Idle ? " idle time" : " time"),
-        formatDuration(std::abs(most->change())), change > 0 ? "more" : "less");
+        formatDuration(std::abs(most->change())), change > 0 ? "more" : "less",
+        std::abs(most->change()) > 1.1 * std::abs(change) ? ", though not all of that shows in the step" : "");
 }
 
 } // namespace warpline

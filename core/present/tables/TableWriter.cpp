@@ -165,8 +165,10 @@ void writeText(std::ostream& out, const Table& table, const OutputOptions& optio
 
 std::string displayText(const Cell& cell, const Column& column)
 {
-    if (column.isChange && numberIn<double>(cell) > 0)
-        return "+" + displayText(cell, {.unit = column.unit});
+    if (column.isChange && numberIn<double>(cell) > 0) {
+        const std::string text = displayText(cell, {.unit = column.unit});
+        return text.starts_with('<') ? text : "+" + text;
+    }
     if (std::holds_alternative<std::monostate>(cell))
         return "-";
     if (const auto* text = std::get_if<std::string>(&cell))
