@@ -1,8 +1,8 @@
 """What host samples and sensors add to a launch-bound PyTorch step, and to the trace. It needs a GPU.
 
 Run the copy in lib/warpline/tests of a build. Processes differ by a few percent among themselves, so each is held
-against itself: it takes turns at short batches with everything on, and with its timers at rest and its recorder stopped.
-The recorder also reads the journal, so that counts as a cost too.
+against itself: it takes turns at short batches with everything on, and with its timers at rest and its recorder
+stopped. The recorder also reads the journal, so that counts as a cost too.
 """
 
 import argparse
