@@ -72,8 +72,7 @@ CLI::App& addWhatIf(CLI::App& app, WhatIfRequest& request)
                 std::ranges::transform(all, std::back_inserter(question.faster), fasterFrom);
             },
             "The kernels, copies, operators or modules that match, or else the calls, host functions or ranges, are so "
-            "many times as "
-            "fast; inf removes them")
+            "many times as fast; inf removes them")
         ->option_text("REGEX=FACTOR")
         ->allow_extra_args(false);
     command.add_flag("--graphs", question.graphs, "Launches are replayed as a graph");

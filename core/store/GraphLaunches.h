@@ -10,6 +10,12 @@
 
 namespace warpline {
 
+/// Whether it ran in the body of a conditional node.
+constexpr bool isInBody(const Event& work, const Signature& signature)
+{
+    return work.correlation == 0 && signature.graph != 0;
+}
+
 /// A bar for each launch of a graph, from its first node to its last, with the number of nodes as its amount. It has
 /// the start, track and signature of its first node, which is how originalOf() finds that.
 ///

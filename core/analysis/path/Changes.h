@@ -16,6 +16,13 @@ using NameTest = std::function<bool(const std::string&)>;
 /// The answer must depend on the signature alone.
 using SignatureTest = std::function<bool(const Trace& trace, const Signature& signature)>;
 
+/// For each call. A framework makes many more that are not recorded, which CUPTI slows too, and may have operators.
+struct ProfilersCost {
+    Time inCall = 0;
+    Time beforeCall = 0;
+};
+ProfilersCost profilersCostIn(const Trace& trace, const TaskGraph& graph);
+
 namespace change {
 
 /// The work of those names, whole or bare, or of such operators or modules. `factor` may be infinite.
@@ -44,7 +51,7 @@ Change pinned(double rate);
 Change noHostCode();
 /// The function of that frame, with all that it calls; or only their time in one state.
 Change noHostFunction(StackId site, std::optional<ThreadState> state);
-Change noProfiler();
+Change noProfiler(ProfilersCost cost);
 
 /// Each latency before work is the mean for its kind and that work. That shows how much of a run the dependencies
 /// explain.
@@ -56,12 +63,5 @@ Change meanLatencies();
 constexpr Time graphLaunchCost = 5 * microsecond;
 constexpr Time longestCodeInGraph = millisecond;
 constexpr Time profilersCostForKernel = 600;
-
-/// For each call. A framework makes many more that are not recorded, which CUPTI slows too, and may have operators.
-struct ProfilersCost {
-    Time inCall = 0;
-    Time beforeCall = 0;
-};
-ProfilersCost profilersCostIn(const Trace& trace, const TaskGraph& graph);
 
 } // namespace warpline

@@ -89,8 +89,6 @@ private:
         return found != m_byCorrelation.end() && found->first == correlation ? found->second : ProcessActivity::none;
     }
 
-    bool isInBody(const Event& work) { return work.correlation == 0 && m_signatures.of(work).graph != 0; }
-
     void joinBodies()
     {
         std::multimap<const Event*, std::size_t> bodies;
@@ -102,7 +100,7 @@ private:
         });
         for (std::size_t index = 0; const Event& work : m_all.work) {
             const Event* launch = m_signatures.of(work).graph != 0 ? &launches.add(work) : nullptr;
-            if (isInBody(work))
+            if (isInBody(work, m_signatures.of(work)))
                 bodies.emplace(launch, index);
             ++index;
         }
@@ -115,7 +113,7 @@ private:
         m_all.nextWork.resize(m_all.work.size(), ProcessActivity::none);
         for (std::size_t index = 0; const Event& work : m_all.work)
             m_all.callOf[index++] = callWith(work.correlation);
-        if (std::ranges::any_of(m_all.work, [&](const Event& work) { return isInBody(work); }))
+        if (std::ranges::any_of(m_all.work, [&](const Event& work) { return isInBody(work, m_signatures.of(work)); }))
             joinBodies();
         for (auto index = static_cast<std::uint32_t>(m_all.work.size()); index-- > 0;) {
             if (const std::uint32_t call = m_all.callOf[index]; call != ProcessActivity::none)

@@ -3,6 +3,7 @@
 #include "core/analysis/operators/OperatorTimes.h"
 #include "core/analysis/steps/RunPhases.h"
 #include "core/analysis/steps/StepContents.h"
+#include "core/derive/steps/Piece.h"
 #include "core/query/Queries.h"
 #include "core/query/Signatures.h"
 
@@ -16,10 +17,6 @@ namespace {
 double varianceOfTypical(std::span<const Step> steps)
 {
     constexpr double distancesInDeviation = 1.4826;
-    const auto medianOf = [](std::vector<double>& values) {
-        std::ranges::sort(values);
-        return values[values.size() / 2];
-    };
     std::vector<double> values(steps.size());
     std::ranges::transform(steps, values.begin(),
                            [](const Step& step) { return static_cast<double>(step.range.duration()); });

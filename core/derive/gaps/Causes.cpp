@@ -1,6 +1,7 @@
 #include "core/derive/gaps/Causes.h"
 
 #include "core/derive/Pass.h"
+#include "core/store/GraphLaunches.h"
 
 namespace warpline {
 namespace {
@@ -212,13 +213,12 @@ GapStory explainGap(GapContext& around, const GapSetting& gap)
     if (gap.call)
         story.culprit = awaitedBy(around, gap);
     // The body of a conditional node has no call, and takes the GPU longer to begin and to leave.
-    const auto isInBody = [&](const Event& work) {
-        return work.correlation == 0 && around.signatures.of(work).graph != 0;
-    };
-    const Time longest = isInBody(gap.next) || isInBody(gap.previous) ? 2 * longestTurnaround : longestTurnaround;
+    const bool endsInBody = isInBody(gap.next, around.signatures.of(gap.next));
+    const bool isBesideBody = endsInBody || isInBody(gap.previous, around.signatures.of(gap.previous));
+    const Time longest = isBesideBody ? 2 * longestTurnaround : longestTurnaround;
     if (story.culprit)
         story.cause = GapCause::Dependency;
-    else if ((gap.call || isInBody(gap.next)) && gap.range.duration() < longest)
+    else if ((gap.call || endsInBody) && gap.range.duration() < longest)
         story.cause = GapCause::Turnaround;
     story.isLate = gap.call && !story.culprit && gap.range.duration() > longestLaunchGap;
     return story;

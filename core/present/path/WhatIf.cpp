@@ -31,7 +31,7 @@ Supposition supposeNoProfiler(ProfilersCost cost)
 {
     const std::string before =
         cost.beforeCall > 0 ? fmt::format(", the code before it {} shorter", formatDuration(cost.beforeCall)) : "";
-    return suppose(change::noProfiler(),
+    return suppose(change::noProfiler(cost),
                    fmt::format("Without the profiler, each CUDA call is {} shorter{}, and work follows work {} sooner.",
                                formatDuration(cost.inCall), before, formatDuration(profilersCostForKernel)),
                    "The trace has no calls, whose recording is most of what the profiler costs.");
