@@ -6,12 +6,14 @@
     compare_ncu.py instructions WARPLINE PROGRAM...  the counts of each instruction, of each kernel's first launch
     compare_ncu.py time WARPLINE PROGRAM...          both tools' time for the first two launches of each kernel
 
-A program is built with -lineinfo, as programs/limits.cu and those of casebook/kernels are.
+A program is built with -lineinfo, as programs/limits.cu and those of casebook/kernels are. It is quoted together
+with its arguments.
 """
 
 import csv
 import json
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -57,14 +59,15 @@ def analyze(warpline, program, launches, options, *report):
     """Returns the report's rows."""
     with tempfile.TemporaryDirectory() as folder:
         trace = f"{folder}/run.wlt"
-        output(warpline, "analyze", "--count", str(launches), *options, "-o", trace, "--", program)
+        output(warpline, "analyze", "--count", str(launches), *options, "-o", trace, "--", *shlex.split(program))
         return json.loads(output(warpline, "report", report[0], trace, *report[1:], "--format", "json"))
 
 
 def ncu(program, launches, *options):
     """Returns the lines of its CSV."""
     chosen = ["--clock-control", "none", "--kernel-id", ":::" + "|".join(str(n + 1) for n in range(launches))]
-    return [line for line in output("ncu", *chosen, "--csv", *options, program).splitlines() if line.startswith('"')]
+    lines = output("ncu", *chosen, "--csv", *options, *shlex.split(program)).splitlines()
+    return [line for line in lines if line.startswith('"')]
 
 
 def counters(warpline, programs, caches="all"):

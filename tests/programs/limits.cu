@@ -1,4 +1,5 @@
-// Kernels that each have one limit, and are named for it. `limits others` launches kernels in every way that there is.
+// Kernels that each have one limit, and are named for it. `limits graph` runs them as the nodes of a graph, and
+// `limits others` launches kernels in every way that there is.
 
 #include "tests/programs/Checked.h"
 
@@ -102,6 +103,29 @@ void launchInEveryWay(int* calls)
 
 } // namespace
 
+static void launchEach(float* in, float* out, cudaStream_t stream)
+{
+    memoryBound<<<floats / 4 / 256, 256, 0, stream>>>(reinterpret_cast<float4*>(in), reinterpret_cast<float4*>(out));
+    fp64Bound<<<8192, 256, 0, stream>>>(reinterpret_cast<double*>(out), 0.5);
+    latencyBound<<<8192, 32, 40 << 10, stream>>>(reinterpret_cast<unsigned*>(in), reinterpret_cast<unsigned*>(out));
+    underFilled<<<40, 256, 0, stream>>>(out);
+    uncoalesced<<<floats / 32 / 256, 256, 0, stream>>>(in, out);
+    bankConflicted<<<1024, dim3(32, 32), 0, stream>>>(out);
+    imbalanced<<<4096, 128, 0, stream>>>(out);
+}
+
+static void launchAsGraph(float* in, float* out)
+{
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t executable = nullptr;
+    check(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+    launchEach(in, out, cudaStreamPerThread);
+    check(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+    check(cudaGraphInstantiate(&executable, graph));
+    for (int launch = 0; launch < 2; ++launch)
+        check(cudaGraphLaunch(executable, cudaStreamPerThread));
+}
+
 int main(int argc, char** argv)
 {
     float* in = nullptr;
@@ -110,16 +134,12 @@ int main(int argc, char** argv)
     check(cudaMalloc(&out, floats * sizeof(float)));
     check(cudaMemset(in, 0, floats * sizeof(float)));
     check(cudaDeviceSynchronize());
-    if (argc > 1 && std::string(argv[1]) == "others") {
+    const std::string way = argc > 1 ? argv[1] : "";
+    if (way == "others")
         launchInEveryWay(reinterpret_cast<int*>(in));
-        return 0;
-    }
-    memoryBound<<<floats / 4 / 256, 256>>>(reinterpret_cast<float4*>(in), reinterpret_cast<float4*>(out));
-    fp64Bound<<<8192, 256>>>(reinterpret_cast<double*>(out), 0.5);
-    latencyBound<<<8192, 32, 40 << 10>>>(reinterpret_cast<unsigned*>(in), reinterpret_cast<unsigned*>(out));
-    underFilled<<<40, 256>>>(out);
-    uncoalesced<<<floats / 32 / 256, 256>>>(in, out);
-    bankConflicted<<<1024, dim3(32, 32)>>>(out);
-    imbalanced<<<4096, 128>>>(out);
+    else if (way == "graph")
+        launchAsGraph(in, out);
+    else
+        launchEach(in, out, nullptr);
     check(cudaDeviceSynchronize());
 }
