@@ -14,42 +14,13 @@ constexpr std::size_t mostReadyChunks = 160;
 
 } // namespace
 
-LoggedCall& CallLog::Lane::enter(const LoggedCall& call)
+bool CallLog::Lane::takeChunk(std::size_t bytes, bool hasReturned)
 {
-    m_depth = m_depth == deepest ? 0 : m_depth; // Only calls that were left by a long jump pile up.
-    LoggedCall& entered = m_entered[m_depth] = call;
-    entered.depth = static_cast<std::uint8_t>(m_depth++);
-    return entered;
-}
-
-LoggedCall* CallLog::Lane::leave(std::uint16_t id, std::uint32_t correlation)
-{
-    for (std::size_t depth = m_depth; depth-- > 0;) {
-        if (m_entered[depth].id == id && m_entered[depth].correlation == correlation) {
-            m_depth = depth;
-            return &m_entered[depth];
-        }
-    }
-    return nullptr;
-}
-
-void CallLog::Lane::log(LoggedCall call, std::string_view stack)
-{
-    const std::size_t bytes = sizeof call + stack.size();
-    std::size_t used = m_filling ? m_filling->used.load(std::memory_order_relaxed) : 0;
-    if (!m_filling || used + bytes > m_filling->bytes.size()) {
-        Chunk* next = m_log.nextChunk(*this, bytes);
-        if (!next) {
-            m_log.m_dropped += call.end != 0 ? 1 : 0;
-            return;
-        }
-        m_filling = next;
-        used = 0;
-    }
-    call.stackBytes = static_cast<std::uint32_t>(stack.size());
-    std::memcpy(m_filling->bytes.data() + used, &call, sizeof call);
-    stack.copy(m_filling->bytes.data() + used + sizeof call, stack.size());
-    m_filling->used.store(used + bytes, std::memory_order_release);
+    Chunk* next = m_log.nextChunk(*this, bytes);
+    if (!next)
+        m_log.m_dropped += hasReturned ? 1 : 0;
+    m_filling = next ? next : m_filling;
+    return next != nullptr;
 }
 
 CallLog::CallLog(std::size_t mostBytes) : m_mostBytes(mostBytes)
@@ -70,7 +41,7 @@ CallLog::~CallLog()
     ::pthread_key_delete(m_key);
 }
 
-CallLog::Lane& CallLog::lane()
+CallLog::Lane& CallLog::renewLane()
 {
     auto* own = static_cast<Lane*>(::pthread_getspecific(m_key));
     if (!own) {
@@ -78,10 +49,8 @@ CallLog::Lane& CallLog::lane()
         own = &m_lanes.emplace_back(*this, threadId());
         ::pthread_setspecific(m_key, own);
     }
-    if (const std::uint32_t restarts = m_restarts.load(std::memory_order_relaxed); own->m_restarts != restarts) {
-        own->m_depth = 0;
-        own->m_restarts = restarts;
-    }
+    own->m_depth = 0;
+    own->m_restarts = m_restarts.load(std::memory_order_relaxed);
     return *own;
 }
 

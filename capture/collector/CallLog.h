@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <list>
 #include <mutex>
@@ -47,15 +48,49 @@ public:
             return m_depth > 0 && m_entered[m_depth - 1].correlation == correlation;
         }
         /// Notes that the thread is in a call. Nothing is logged yet.
-        LoggedCall& enter(const LoggedCall& call);
+        LoggedCall& enter(const LoggedCall& call)
+        {
+            m_depth = m_depth == deepest ? 0 : m_depth; // Only calls that were left by a long jump pile up.
+            LoggedCall& entered = m_entered[m_depth] = call;
+            entered.depth = static_cast<std::uint8_t>(m_depth++);
+            return entered;
+        }
         /// What enter() noted, or null if it has not seen that call. Valid until the next enter().
-        LoggedCall* leave(std::uint16_t id, std::uint32_t correlation);
-        void log(LoggedCall call, std::string_view stack = {});
+        LoggedCall* leave(std::uint16_t id, std::uint32_t correlation)
+        {
+            for (std::size_t depth = m_depth; depth-- > 0;) {
+                if (m_entered[depth].id == id && m_entered[depth].correlation == correlation) {
+                    m_depth = depth;
+                    return &m_entered[depth];
+                }
+            }
+            return nullptr;
+        }
+        [[gnu::always_inline]] void log(LoggedCall call, std::string_view stack = {})
+        {
+            const std::size_t bytes = sizeof call + stack.size();
+            const bool fits =
+                m_filling && m_filling->used.load(std::memory_order_relaxed) + bytes <= m_filling->bytes.size();
+            if (!fits && !takeChunk(bytes, call.end != 0)) [[unlikely]]
+                return;
+            const std::size_t used = m_filling->used.load(std::memory_order_relaxed);
+            char* const room = m_filling->bytes.data() + used;
+            call.stackBytes = static_cast<std::uint32_t>(stack.size());
+            std::memcpy(room, &call, sizeof call);
+            stack.copy(room + sizeof call, stack.size());
+            m_filling->used.store(used + bytes, std::memory_order_release);
+            // The reader's core had this memory last, and the driver's next lock would wait for a store to it.
+            constexpr std::size_t ahead = 256;
+            __builtin_prefetch(room + std::min(ahead, m_filling->bytes.size() - used), 1);
+        }
 
     private:
         friend CallLog;
 
         static constexpr std::size_t deepest = 8;
+
+        /// If there is none, a call that has returned counts as dropped.
+        bool takeChunk(std::size_t bytes, bool hasReturned);
 
         CallLog& m_log;
         std::uint32_t m_thread;
@@ -80,7 +115,11 @@ public:
     ~CallLog();
 
     /// The calling thread's.
-    Lane& lane();
+    Lane& lane()
+    {
+        auto* own = static_cast<Lane*>(::pthread_getspecific(m_key));
+        return own && own->m_restarts == m_restarts.load(std::memory_order_relaxed) ? *own : renewLane();
+    }
     /// The id of the call that this thread is in, or 0. Safe in a signal handler.
     std::uint16_t currentCall() const;
 
@@ -95,6 +134,7 @@ public:
     std::uint64_t takeDropped() { return m_dropped.exchange(0); }
 
 private:
+    Lane& renewLane();
     Chunk* nextChunk(Lane& lane, std::size_t bytes);
     std::vector<Lane*> lanes();
     void readLane(Lane& lane, const Visit& visit);

@@ -4,6 +4,7 @@
 #include "core/model/Names.h"
 
 #include <algorithm>
+#include <array>
 
 namespace warpline {
 namespace {
@@ -32,6 +33,14 @@ CallFacts::Takes parametersOf(std::string_view stem, CallRole role)
     return stem == "StreamWaitEvent" ? StreamAndEvent : Nothing;
 }
 
+/// Too many cost only some speed, and too few lose copies.
+bool mayReachPeer(std::string_view stem)
+{
+    constexpr std::array parts{"Advise", "EGL",     "Graphics",  "Import", "Ipc",     "MemAllocNode",
+                               "MemMap", "MemPool", "Multicast", "Peer",   "Prefetch"};
+    return std::ranges::any_of(parts, [&](const char* part) { return stem.find(part) != std::string_view::npos; });
+}
+
 CallFacts factsOf(std::string_view callbackName, const CaptureSwitches& switches)
 {
     const CallName call = parseCallName(callbackName);
@@ -49,6 +58,7 @@ CallFacts factsOf(std::string_view callbackName, const CaptureSwitches& switches
                     .waits = isSynchronize(role) || isPoll || stem == "StreamWaitEvent",
                     .returnsResult = !(call.name.starts_with("cuda") &&
                                        isAmong(stem, {"CreateChannelDesc", "GetErrorName", "GetErrorString"})),
+                    .mayReachPeer = mayReachPeer(stem),
                     .name = std::string(call.name)};
     if (!switches.queries && (isPoll || isMereQuery(callbackName)))
         facts.kept = isPoll ? CallFacts::Kept::UnlessNotReady : CallFacts::Kept::Never;

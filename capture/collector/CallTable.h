@@ -30,7 +30,8 @@ struct CallFacts {
     bool isHostFunction = false;
     bool waits = false;
     bool returnsResult = true;
-    std::string name; ///< As programmers write it.
+    bool mayReachPeer = false; ///< After it, a process with one context can have memory on another GPU.
+    std::string name;          ///< As programmers write it.
 };
 
 /// Whether a function only asks the host's side of CUDA something, at no cost that a timeline could show.

@@ -34,16 +34,6 @@ std::uint64_t eventIn(const CUpti_CallbackData& data, CallFacts::Takes takes)
 
 } // namespace
 
-void CallWatcher::enable(CUpti_SubscriberHandle subscriber) const
-{
-    for (const CUpti_CallbackDomain domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API}) {
-        for (CUpti_CallbackId id = 1; id < CallTable::idsPerApi; ++id) {
-            if (m_calls[CallTable::idOf(domain, id)].kept != CallFacts::Kept::Never)
-                m_cupti.enableCallback(1, subscriber, domain, id);
-        }
-    }
-}
-
 void CallWatcher::onEnter(CallId id, const CUpti_CallbackData& data)
 {
     const CallFacts& facts = m_calls[id];
@@ -55,8 +45,10 @@ void CallWatcher::onEnter(CallId id, const CUpti_CallbackData& data)
     if (facts.kept == CallFacts::Kept::UnlessNotReady)
         return;
     // Before the call, the time that a stack takes is mostly hidden by the wait.
-    const std::string stack = facts.stack == CallFacts::Stack::Always ? takeStack(call) : std::string();
-    lane.log(call, stack);
+    if (facts.stack == CallFacts::Stack::Always) [[unlikely]]
+        logWithStack(lane, call);
+    else
+        lane.log(call);
 }
 
 bool CallWatcher::onLeave(CallId id, const CUpti_CallbackData& data)
@@ -71,21 +63,25 @@ bool CallWatcher::onLeave(CallId id, const CUpti_CallbackData& data)
                        : 0;
     if (facts.kept == CallFacts::Kept::UnlessNotReady && call->result == CUDA_ERROR_NOT_READY)
         return false;
-    call->end = std::max(now(), call->start);
     call->context = data.contextUid;
+    call->end = std::max(now(), call->start);
     // Only a call that has succeeded is known to have had valid handles.
-    if (call->result == 0 && facts.takes != CallFacts::Takes::Nothing) {
-        call->event = eventIn(data, facts.takes);
-        if (const std::optional<CUstream> stream = streamIn(data, facts.takes)) {
-            const bool isDefault = !*stream || *stream == CU_STREAM_LEGACY || *stream == CU_STREAM_PER_THREAD;
-            m_cupti.getStreamId(isDefault ? data.context : nullptr, *stream, facts.perThreadStream ? 1 : 0,
-                                &call->stream);
-        }
-    }
-    const bool wasSlow = facts.stack == CallFacts::Stack::IfSlow && call->end - call->start >= slowCopy;
-    const std::string stack = wasSlow ? takeStack(*call) : std::string();
-    lane.log(*call, stack);
+    if (call->result == 0 && facts.takes != CallFacts::Takes::Nothing) [[unlikely]]
+        noteHandles(*call, facts, data);
+    if (facts.stack == CallFacts::Stack::IfSlow && call->end - call->start >= slowCopy) [[unlikely]]
+        logWithStack(lane, *call);
+    else
+        lane.log(*call);
     return true;
+}
+
+void CallWatcher::noteHandles(LoggedCall& call, const CallFacts& facts, const CUpti_CallbackData& data) const
+{
+    call.event = eventIn(data, facts.takes);
+    if (const std::optional<CUstream> stream = streamIn(data, facts.takes)) {
+        const bool isDefault = !*stream || *stream == CU_STREAM_LEGACY || *stream == CU_STREAM_PER_THREAD;
+        m_cupti.getStreamId(isDefault ? data.context : nullptr, *stream, facts.perThreadStream ? 1 : 0, &call.stream);
+    }
 }
 
 bool CallWatcher::isLaunching() const
@@ -100,13 +96,15 @@ std::uint64_t CallWatcher::now() const
     return time;
 }
 
-std::string CallWatcher::takeStack(LoggedCall& call) const
+void CallWatcher::logWithStack(CallLog::Lane& lane, LoggedCall& call) const
 {
-    if (std::string stack = m_python.take(); !stack.empty())
-        return stack;
+    if (const std::string stack = m_python.take(); !stack.empty()) {
+        lane.log(call, stack);
+        return;
+    }
     const std::vector<std::uintptr_t> addresses = takeNativeStack();
     call.hasNativeStack = true;
-    return {reinterpret_cast<const char*>(addresses.data()), addresses.size() * sizeof(std::uintptr_t)};
+    lane.log(call, {reinterpret_cast<const char*>(addresses.data()), addresses.size() * sizeof(std::uintptr_t)});
 }
 
 std::string_view CallWatcher::describe(std::string_view addresses)

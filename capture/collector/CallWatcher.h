@@ -15,9 +15,6 @@ class CallWatcher {
 public:
     CallWatcher(const Cupti& cupti, const CallTable& calls) : m_cupti(cupti), m_calls(calls) {}
 
-    /// Asks for the callbacks of all calls that are kept.
-    void enable(CUpti_SubscriberHandle subscriber) const;
-
     // On the program's threads. A call that is left without having been entered is ignored.
     void onEnter(CallId id, const CUpti_CallbackData& data);
     /// Whether it was one that is recorded.
@@ -37,7 +34,8 @@ public:
 
 private:
     std::uint64_t now() const;
-    std::string takeStack(LoggedCall& call) const;
+    void logWithStack(CallLog::Lane& lane, LoggedCall& call) const;
+    void noteHandles(LoggedCall& call, const CallFacts& facts, const CUpti_CallbackData& data) const;
     CallLog::Visit describing(const CallLog::Visit& visit);
 
     const Cupti& m_cupti;

@@ -17,7 +17,10 @@ std::vector<CUpti_ActivityKind> kindsFor(const CaptureSettings& settings)
 {
     const CaptureSwitches& switches = settings.switches;
     std::vector kinds{CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                      CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+                      CUPTI_ACTIVITY_KIND_MEMSET};
+    // Otherwise the calls tell when there can be copies between GPUs.
+    if (settings.isArmed || !switches.apiCalls)
+        kinds.push_back(CUPTI_ACTIVITY_KIND_MEMCPY2);
     if (switches.wholeGraphs)
         kinds.push_back(CUPTI_ACTIVITY_KIND_GRAPH_TRACE);
     if (switches.nvtx && !settings.isArmed)
@@ -59,7 +62,8 @@ void Gatekeeper::set(Bar bar, bool shuts)
 void Gatekeeper::add(CUpti_ActivityKind kind)
 {
     std::unique_lock lock(m_mutex);
-    m_kinds.emplace_back(kind, false);
+    if (std::ranges::none_of(m_kinds, [&](const auto& each) { return each.first == kind; }))
+        m_kinds.emplace_back(kind, false);
     apply(lock);
 }
 

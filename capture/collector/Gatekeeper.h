@@ -26,6 +26,7 @@ public:
     /// Enables what is to be recorded from the start, of the run or of a part that is triggered.
     void begin();
     void set(Bar bar, bool shuts);
+    /// Unless it has that kind already.
     void add(CUpti_ActivityKind kind);
 
     /// Whether admitCall() must hear of every launch.

@@ -144,11 +144,19 @@ void Subscription::enableCallbacks()
 {
     const auto enable = [&](CUpti_CallbackDomain domain, std::span<const CUpti_CallbackId> ids,
                             std::string_view action) {
-        for (const CUpti_CallbackId id : ids)
+        for (const CUpti_CallbackId id : ids) {
             m_cupti.check(m_cupti.enableCallback(1, m_subscriber, domain, id), action);
+            m_callbacks.emplace_back(domain, id);
+        }
     };
     using Pair = std::array<CUpti_CallbackId, 2>;
-    m_watcher.enable(m_subscriber);
+    for (const CUpti_CallbackDomain domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API}) {
+        for (CUpti_CallbackId id = 1; id < CallTable::idsPerApi; ++id) {
+            if (m_calls[CallTable::idOf(domain, id)].kept != CallFacts::Kept::Never &&
+                m_cupti.enableCallback(1, m_subscriber, domain, id) == CUPTI_SUCCESS)
+                m_callbacks.emplace_back(domain, id);
+        }
+    }
     enable(CUPTI_CB_DOMAIN_RESOURCE, Pair{CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_STREAM_CREATED},
            "report new contexts and streams");
     enable(CUPTI_CB_DOMAIN_RESOURCE, GraphWatcher::callbacks, "report the nodes and edges of graphs");
@@ -195,6 +203,12 @@ void Subscription::enableUnifiedMemory()
     } catch (const Error& error) {
         warn(std::string("Unified memory was not recorded: ") + error.what() + ".");
     }
+}
+
+/// Once they have been enabled, CUPTI takes 0.2 µs longer for each node of every graph that is launched.
+void Subscription::recordPeerCopies()
+{
+    m_gate.add(CUPTI_ACTIVITY_KIND_MEMCPY2);
 }
 
 DecoderHost Subscription::decoderHost()
@@ -281,6 +295,8 @@ void Subscription::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_Cal
 
 void Subscription::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call)
 {
+    const CallId function = CallTable::idOf(domain, id);
+    const CallFacts& facts = m_calls[function];
     if (call.callbackSite == CUPTI_API_ENTER) {
         snapshots::noteCall();
         // Also in a pause, since graphs are mostly built during a warm-up.
@@ -289,19 +305,20 @@ void Subscription::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, cons
             std::string_view(call.functionName).find("GraphConditionalHandleCreate") != std::string_view::npos)
             warn("The program has graphs with conditional nodes. The kernels inside them are missing, and their time "
                  "shows as idle; they need the CUPTI of CUDA 12.6 or later.");
+        if (facts.mayReachPeer)
+            recordPeerCopies();
         if (!m_gate.admitCall(call.correlationId))
             return;
         if (m_operators)
-            m_operators->onEnter(m_calls[CallTable::idOf(domain, id)], call);
-        if (m_collectives.awaitsLaunch() && m_calls[CallTable::idOf(domain, id)].launchesKernel && call.symbolName &&
-            communicates(call.symbolName))
+            m_operators->onEnter(facts, call);
+        if (m_collectives.awaitsLaunch() && facts.launchesKernel && call.symbolName && communicates(call.symbolName))
             m_collectives.onLaunch(call.correlationId);
-        m_watcher.onEnter(CallTable::idOf(domain, id), call);
+        m_watcher.onEnter(function, call);
         return;
     }
-    const bool isRecorded = m_watcher.onLeave(CallTable::idOf(domain, id), call);
+    const bool isRecorded = m_watcher.onLeave(function, call);
     if (m_operators)
-        m_operators->onLeave(m_calls[CallTable::idOf(domain, id)]);
+        m_operators->onLeave(facts);
     if (isRecorded)
         dieOfDeferredSignal();
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API && m_settings.gate != Gate::None &&
@@ -336,6 +353,8 @@ void Subscription::onResource(CUpti_CallbackId id, const CUpti_ResourceData& res
     }
     if (id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
         return;
+    if (m_hasContext.exchange(true))
+        recordPeerCopies();
     if (m_settings.switches.mpi) // Python may have imported it since CUDA started.
         watchMpi(m_collectives);
     if (m_settings.switches.unifiedMemory)
@@ -499,9 +518,9 @@ void Subscription::leave()
 {
     if (!hasCupti())
         return;
-    for (const CUpti_CallbackDomain domain :
-         {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CB_DOMAIN_NVTX})
-        m_cupti.enableDomain(0, m_subscriber, domain);
+    // If an API's callbacks are switched off all at once, each launch stays 0.2 µs slower.
+    for (const auto& [domain, id] : std::exchange(m_callbacks, {}))
+        m_cupti.enableCallback(0, m_subscriber, domain, id);
 }
 
 void Subscription::warn(const std::string& message) const

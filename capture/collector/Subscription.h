@@ -66,6 +66,7 @@ private:
     void configure() const;
     void enableCallbacks();
     void enableUnifiedMemory();
+    void recordPeerCopies();
     DecoderHost decoderHost();
 
     static void CUPTIAPI onBufferRequested(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecords) noexcept;
@@ -89,6 +90,7 @@ private:
     Samplers::WithJournal m_withJournal;
     Cupti m_cupti;
     CUpti_SubscriberHandle m_subscriber = nullptr;
+    std::vector<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> m_callbacks; ///< Those that are enabled.
     CallTable m_calls;
     CallWatcher m_watcher;
     Gatekeeper m_gate;
@@ -102,6 +104,7 @@ private:
     Samplers m_samplers;
     std::once_flag m_unifiedMemoryEnabled;
     std::atomic<bool> m_isSubscribed = false;
+    std::atomic<bool> m_hasContext = false;
     std::atomic<bool> m_isOver = false;
     std::atomic<bool> m_cuptiIsGone = false;
     std::atomic<std::uint32_t> m_ownThread = 0;

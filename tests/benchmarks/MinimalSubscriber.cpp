@@ -93,8 +93,8 @@ std::vector<CUpti_CallbackId> callsOf(CUpti_CallbackDomain domain, bool areQueri
 
 void enableRecords()
 {
-    enableIf("work", {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
-                      CUPTI_ACTIVITY_KIND_MEMSET});
+    enableIf("work", {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET});
+    enableIf("peer-copies", {CUPTI_ACTIVITY_KIND_MEMCPY2});
     enableIf("whole-graphs", {CUPTI_ACTIVITY_KIND_GRAPH_TRACE});
     enableIf("overhead", {CUPTI_ACTIVITY_KIND_OVERHEAD});
     enableIf("allocations", {CUPTI_ACTIVITY_KIND_MEMORY2});
@@ -139,6 +139,13 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjection() // NOLINT(re
     require(WARPLINE_LOADED(cuptiActivityRegisterCallbacks)(lend, takeBack));
     enableRecords();
     enableCallbacks(subscriber);
+    if (chooses("once")) {
+        for (const CUpti_ActivityKind kind :
+             {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET}) {
+            require(WARPLINE_LOADED(cuptiActivityEnable)(kind));
+            require(WARPLINE_LOADED(cuptiActivityDisable)(kind));
+        }
+    }
     if (chooses("flushing")) {
         std::thread([flush = WARPLINE_LOADED(cuptiActivityFlushAll)] {
             while (flush(0) == CUPTI_SUCCESS)

@@ -48,13 +48,15 @@ def prefixes(options, folder):
     if "ladder" in options.also:
         found |= {"+ " + step: minimal(",".join(LADDER[: count + 1])) for count, step in enumerate(LADDER)}
         found.pop("+ " + LADDER[2])
+        found["floor with peer copies"] = minimal(",".join([*LADDER[:3], "peer-copies"]))
         found["work and CUPTI's records of calls"] = minimal("work,call-records")
     if "graphs" in options.also:
         found["warpline --whole-graphs"] = record(*unsampled, "--whole-graphs")
     if "sampling" in options.also:
         found["warpline, sampling"] = record()
     if "armed" in options.also:
-        found |= {"idle subscriber": minimal(""), "armed": record("--armed"), TRIGGERED: record("--armed")}
+        found |= {"idle subscriber": minimal(""), "idle after tracing": minimal("once")}
+        found |= {"armed": record("--armed"), TRIGGERED: record("--armed")}
     if options.nsys:
         found["nsys"] = nsys("-s", "none", "--cpuctxsw=none", "--cuda-graph-trace=node")
         if "sampling" in options.also:

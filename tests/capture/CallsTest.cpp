@@ -78,6 +78,20 @@ TEST(CallTable, OnlyQueriesThatCostNothingAreLeftOut)
         EXPECT_FALSE(isMereQuery(name)) << name;
 }
 
+TEST(CallTable, KnowsTheCallsThatCanGiveAProcessAnotherGpusMemory)
+{
+    const auto mayReachPeer = [](const char* name) {
+        return CallTable([&](CUpti_CallbackDomain, CUpti_CallbackId id) { return id == 1 ? name : nullptr; }, {})[1]
+            .mayReachPeer;
+    };
+    for (const char* name :
+         {"cudaMemcpyPeerAsync_v4000", "cudaIpcOpenMemHandle_v4010", "cuMemMap", "cudaDeviceGetDefaultMemPool_v11020",
+          "cudaMemPrefetchAsync_v8000", "cuImportExternalMemory"})
+        EXPECT_TRUE(mayReachPeer(name)) << name;
+    for (const char* name : {"cudaMalloc_v3020", "cudaMallocAsync_v11020", "cudaMemcpyAsync_v3020", "cuGraphLaunch"})
+        EXPECT_FALSE(mayReachPeer(name)) << name;
+}
+
 TEST(RangeTrigger, FollowsNestedPushesAndRangesThatCrossThreads)
 {
     RangeTrigger trigger("step");

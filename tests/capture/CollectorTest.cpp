@@ -20,6 +20,19 @@ TEST_F(Collecting, EveryLaunchOfManyBuffersArrivesAndOnlyTheTraceRemains)
     EXPECT_THAT(m_folder.names(), ElementsAre("run.wlt"));
 }
 
+TEST_F(Collecting, CopiesBetweenGpusAreAskedForOnceThereCanBeAny)
+{
+    const auto copiesOf = [&](const std::string& steps, const std::vector<std::string>& options = {}) {
+        std::filesystem::remove(m_path);
+        record("$0 1 " + steps, options);
+        return eventsOf(*openTrace(m_path), EventKind::Copy).size();
+    };
+    EXPECT_EQ(copiesOf("peer-copy"), 0U); // A real program cannot make this one.
+    EXPECT_EQ(copiesOf("context peer-copy"), 1U);
+    EXPECT_EQ(copiesOf("open-peer peer-copy open-peer peer-copy"), 2U);
+    EXPECT_EQ(copiesOf("open-peer peer-copy", {"--no-api"}), 1U);
+}
+
 TEST_F(Collecting, TheProgramDoesNotSeeOurSignalHandlers)
 {
     EXPECT_EQ(record("$0 1 ask-handler").out, "00");

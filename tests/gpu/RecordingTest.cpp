@@ -100,6 +100,13 @@ TEST_F(OnGpu, DriverLaunchesAndReturnCodesAreRecorded)
     EXPECT_EQ(trace.text(trace.signature(failed.signature).resultName), "CUDA_ERROR_NOT_FOUND");
 }
 
+TEST_F(OnGpu, CopiesBetweenContextsAreThoseOfARunThatAskedForThemFromItsStart)
+{
+    const Counts always = countByName(recordWhole({testFile("contexts")}, {"--no-api"}), EventKind::Copy);
+    EXPECT_THAT(always, Contains(Pair(_, 3)));
+    EXPECT_EQ(countByName(recordWhole({testFile("contexts")}), EventKind::Copy), always);
+}
+
 TEST_F(OnGpu, EachGraphLaunchLinksToAllItsNodes)
 {
     const Trace& trace = recordWhole({testFile("graph")});

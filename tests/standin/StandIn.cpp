@@ -65,6 +65,7 @@ constexpr std::size_t stride = 256;
 constexpr std::size_t longestQueue = 1024;
 constexpr CUpti_CallbackId runtimeLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000;
 constexpr CUpti_CallbackId graphLaunch = CUPTI_RUNTIME_TRACE_CBID_cudaGraphLaunch_v10000;
+constexpr CUpti_CallbackId openPeer = CUPTI_DRIVER_TRACE_CBID_cuIpcOpenMemHandle_v2;
 constexpr CUpti_CallbackId runtimeQuery = CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020;
 
 void callBack(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data)
@@ -284,6 +285,20 @@ void standInQuery()
     announce(CUPTI_CB_DOMAIN_RUNTIME_API, runtimeQuery, {.correlationId = nextCorrelation()}, [] {});
 }
 
+void standInOpenPeer()
+{
+    announce(CUPTI_CB_DOMAIN_DRIVER_API, openPeer, {.correlationId = nextCorrelation()}, [] {});
+}
+
+void standInPeerCopy()
+{
+    const std::uint64_t time = standInNow();
+    emit(CUpti_ActivityMemcpyPtoP4{.kind = CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                   .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP,
+                                   .start = time,
+                                   .end = time + 1});
+}
+
 void standInFault()
 {
     state().result = CUDA_ERROR_ILLEGAL_ADDRESS;
@@ -368,11 +383,14 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFun
                : CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiEnableCallback(std::uint32_t /*enable*/, CUpti_SubscriberHandle /*handle*/,
-                                CUpti_CallbackDomain domain, CUpti_CallbackId id)
+CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*handle*/, CUpti_CallbackDomain domain,
+                                CUpti_CallbackId id)
 {
     const std::scoped_lock lock(state().mutex);
-    state().watched.emplace(domain, id);
+    if (enable != 0)
+        state().watched.emplace(domain, id);
+    else
+        state().watched.erase({domain, id});
     return CUPTI_SUCCESS;
 }
 
@@ -386,6 +404,8 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t id, 
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API &&
         (id == CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize || id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel))
         *name = id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel ? "cuLaunchKernel" : "cuCtxSynchronize";
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id == openPeer)
+        *name = "cuIpcOpenMemHandle_v2";
     return *name ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
 }
 

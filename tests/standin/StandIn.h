@@ -10,6 +10,10 @@ extern "C" unsigned standInFinished();
 extern "C" bool standInIsTracing();
 /// As cudaGetDevice.
 extern "C" void standInQuery();
+/// As cuIpcOpenMemHandle.
+extern "C" void standInOpenPeer();
+/// Makes up a copy between GPUs.
+extern "C" void standInPeerCopy();
 /// All further calls report an illegal address.
 extern "C" void standInFault();
 /// As cudaDeviceReset.

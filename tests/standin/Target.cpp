@@ -53,6 +53,12 @@ bool meddle(const std::string& step)
         standInCapture(step == "capture");
     } else if (step == "replay") {
         standInReplay();
+    } else if (step == "context") {
+        cuInit(0);
+    } else if (step == "open-peer") {
+        standInOpenPeer();
+    } else if (step == "peer-copy") {
+        standInPeerCopy();
     } else if (step == "leave-main") {
         std::thread([] { ::sleep(100); }).detach();
         ::pthread_exit(nullptr);
