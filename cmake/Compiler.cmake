@@ -44,6 +44,9 @@ add_compile_options(
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     add_compile_options(-Wno-restrict) # GCC 12 raises it falsely on `"text" + std::string`.
 endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_compile_options(-mprfchw) # Prefetches for writing. Processors that lack them take them for no-ops.
+endif()
 add_link_options(LINKER:--as-needed LINKER:--gc-sections)
 
 set(WARPLINE_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=")

@@ -23,7 +23,7 @@ SpanMerger::Piece SpanMerger::pieceOf(const Event& event)
             event.duration()};
 }
 
-void SpanMerger::add(const Piece& piece, std::vector<Piece>& out)
+[[gnu::always_inline]] inline void SpanMerger::add(const Piece& piece, std::vector<Piece>& out)
 {
     const bool alone = standsAlone(piece.span);
     if (alone || piece.span.start >> m_level != m_open.span.start >> m_level)

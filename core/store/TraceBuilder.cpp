@@ -19,18 +19,45 @@ void forgetUnusedStreams(Catalog& catalog)
                   [&](const Stream& stream) { return !used.contains({stream.process, stream.context, stream.id}); });
 }
 
-Segment writeLanes(File& file, std::vector<std::pair<Track, std::vector<Event>>>& tracks,
+/// For each track, the places of its events, in their order.
+std::vector<std::vector<std::uint32_t>> sortByTrack(const std::vector<Event>& events, std::size_t tracks)
+{
+    const auto inOrder = [&](std::uint32_t a, std::uint32_t b) { return comesBefore(events[a], events[b]); };
+    std::vector<std::vector<std::uint32_t>> places(tracks);
+    std::vector<bool> isShuffled(tracks);
+    for (std::uint32_t place = 0; place < events.size(); ++place) {
+        prefetchAfter(events, place);
+        const TrackId track = events[place].track;
+        std::vector<std::uint32_t>& own = places.at(track);
+        if (!own.empty() && inOrder(place, own.back()))
+            isShuffled[track] = true;
+        own.push_back(place);
+    }
+    for (std::size_t track = 0; track < tracks; ++track) {
+        if (isShuffled[track])
+            std::ranges::stable_sort(places[track], inOrder); // The faster sort on input that is nearly in order.
+    }
+    return places;
+}
+
+Segment writeLanes(File& file, const std::vector<Event>& events, std::span<const Track> tracks,
                    const Granularity& granularity)
 {
     Segment segment;
     std::vector<LaneTiles> noTiles;
-    for (auto& [track, events] : tracks) {
-        const auto inOrder = [](const Event& a, const Event& b) { return comesBefore(a, b); };
-        if (!std::ranges::is_sorted(events, inOrder))
-            std::ranges::stable_sort(events, inOrder); // Merging is the faster sort on input that is nearly in order.
-        TrackWriter writer(file, track, granularity, nullptr);
-        for (const Event& event : std::exchange(events, {}))
-            writer.add(event);
+    const std::vector<std::vector<std::uint32_t>> places = sortByTrack(events, tracks.size());
+    for (std::size_t track = 0; track < tracks.size(); ++track) {
+        const std::vector<std::uint32_t>& own = places[track];
+        if (own.empty())
+            continue;
+        TrackWriter writer(file, tracks[track], granularity, nullptr);
+        for (std::size_t index = 0; index < own.size(); ++index) {
+            constexpr std::size_t ahead = 16;
+            const Event& later = events[own[std::min(index + ahead, own.size() - 1)]];
+            __builtin_prefetch(&later.start);
+            __builtin_prefetch(&later.detail);
+            writer.add(events[own[index]]);
+        }
         writer.close();
         writer.collect(segment.lanes, noTiles);
     }
@@ -43,30 +70,15 @@ TraceBuilder::TraceBuilder(std::string scratchFolder, const Granularity& granula
     : m_granularity(granularity),
       m_scratchFolder(std::move(scratchFolder)),
       m_written(std::make_unique<TraceParts>()),
-      m_workers(std::min<std::size_t>((granularity.cores > 0 ? granularity.cores : usableCores()) / 2, 4), 1)
+      m_workers(std::min<std::size_t>((granularity.cores > 0 ? granularity.cores : usableCores()) / 2, 6), 1)
 {
 }
 
 TraceBuilder::~TraceBuilder() = default;
 
-void TraceBuilder::add(const Event& event)
+void TraceBuilder::addUntimed(TrackId track)
 {
-    if (event.start < 0 || !event.range().isValid()) {
-        addLoss({.process = m_dictionary.tracks().at(event.track).process, .kind = LossKind::Untimed, .count = 1});
-        return;
-    }
-    if (event.end < m_ignoredBefore)
-        return;
-    if (event.track >= m_pending.size())
-        m_pending.resize(m_dictionary.tracks().size());
-    std::vector<Event>& pending = m_pending.at(event.track);
-    pending.push_back(event);
-    // The tracks take turns, which hides from the processor that each is written in order.
-    __builtin_prefetch(pending.data() + std::min(pending.size() + 4, pending.capacity()), 1);
-    m_earliest = std::min(m_earliest, event.start);
-    ++m_eventCount;
-    if (++m_pendingCount >= m_granularity.eventsPerSegment)
-        writeSegment();
+    addLoss({.process = m_dictionary.tracks().at(track).process, .kind = LossKind::Untimed, .count = 1});
 }
 
 void TraceBuilder::addLoss(const Loss& loss)
@@ -82,30 +94,29 @@ void TraceBuilder::addLoss(const Loss& loss)
 
 void TraceBuilder::writeSegment()
 {
-    std::vector<std::pair<Track, std::vector<Event>>> tracks;
-    for (TrackId track = 0; track < m_pending.size(); ++track) {
-        if (m_pending[track].empty()) {
-            m_pending[track].shrink_to_fit();
-            continue;
-        }
-        tracks.emplace_back(m_dictionary.tracks()[track], std::exchange(m_pending[track], {}));
-        m_pending[track].reserve(tracks.back().second.size() * 9 / 8);
-    }
-    m_pendingCount = 0;
     if (!m_scratch)
         m_scratch = std::make_shared<File>(File::createScratch(m_scratchFolder));
-    m_workers.next().post([this, &segment = m_segments.emplace_back(), file = m_scratch,
-                           events = std::move(tracks)]() mutable {
-        segment = std::make_shared<const StoredSegment>(file, writeLanes(*file, events, m_granularity), std::nullopt);
+    const std::vector<Event>& events = m_handedOver.emplace_back(std::exchange(m_pending, {}));
+    m_workers.next().post([this, &segment = m_segments.emplace_back(), &events, file = m_scratch,
+                           tracks = m_dictionary.tracks()] {
+        segment =
+            std::make_shared<const StoredSegment>(file, writeLanes(*file, events, tracks, m_granularity), std::nullopt);
     });
+    // That worker has finished its last, whose memory is cheaper than new pages.
+    if (m_handedOver.size() > m_workers.size()) {
+        m_pending = std::move(m_handedOver.front());
+        m_pending.clear();
+        m_handedOver.pop_front();
+    }
 }
 
 TraceParts TraceBuilder::takeEvents()
 {
-    if (m_pendingCount > 0)
+    if (!m_pending.empty())
         writeSegment();
     m_workers.wait();
-    m_pending.clear();
+    m_pending = std::vector<Event>();
+    m_handedOver.clear();
     m_scratch.reset();
     m_dictionary.tabulateStacks();
     m_written->frames.catchUpWith(m_dictionary.frames());

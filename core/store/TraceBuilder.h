@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/Prefetch.h"
 #include "core/base/Progress.h"
 #include "core/base/WorkerPool.h"
 #include "core/journal/EventSink.h"
@@ -30,7 +31,22 @@ public:
 
     /// Times count from the Unix epoch, unless setClock() says otherwise. An event with impossible times is counted as
     /// lost.
-    void add(const Event& event) override;
+    [[gnu::always_inline]] void add(const Event& event) override
+    {
+        if (event.start < 0 || !event.range().isValid()) [[unlikely]] {
+            addUntimed(event.track);
+            return;
+        }
+        if (event.end < m_ignoredBefore)
+            return;
+        // Unlike push_back(), this lets an event that was just made stay in registers.
+        m_pending.emplace_back() = event;
+        prefetchRoom(m_pending);
+        m_earliest = std::min(m_earliest, event.start);
+        ++m_eventCount;
+        if (m_pending.size() >= m_granularity.eventsPerSegment)
+            writeSegment();
+    }
     /// Losses of one kind in one process are summed for each second.
     void addLoss(const Loss& loss) override;
     /// For a source whose times do not count from the Unix epoch: what they count from, if that is known.
@@ -53,6 +69,7 @@ public:
     void finish(File& out, const Derivation& passes, const Progress& progress = {});
 
 private:
+    void addUntimed(TrackId track);
     void writeSegment();
 
     Granularity m_granularity;
@@ -60,8 +77,8 @@ private:
     std::string m_scratchFolder;
     std::shared_ptr<File> m_scratch;
     std::unique_ptr<TraceParts> m_written;
-    std::vector<std::vector<Event>> m_pending; ///< By track.
-    std::size_t m_pendingCount = 0;
+    std::vector<Event> m_pending;
+    std::deque<std::vector<Event>> m_handedOver; ///< The last of each worker, the oldest first.
     std::uint64_t m_eventCount = 0;
     Time m_earliest = timeLimit;
     Time m_ignoredBefore = std::numeric_limits<Time>::min();

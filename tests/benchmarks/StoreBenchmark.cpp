@@ -24,12 +24,23 @@
 namespace warpline::test {
 namespace {
 
+double millisecondsFor(const auto& work)
+{
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
 void build(std::uint64_t events, const std::string& path)
 {
     Sketch sketch;
-    GeneratedRun().addEvents(sketch.builder().dictionary(), events,
-                             [&](const Event& event) { sketch.builder().add(event); });
-    sketch.save(path);
+    TraceBuilder& builder = sketch.builder();
+    const double adding = millisecondsFor([&] {
+        GeneratedRun().addEvents(builder.dictionary(), events, [&](const Event& event) { builder.add(event); });
+    });
+    const double finishing = millisecondsFor([&] { sketch.save(path); });
+    fmt::print(stderr, "{:.0f} ms to generate and add, and {:.0f} ms to finish: {:.1f} million events a second\n",
+               adding, finishing, static_cast<double>(events) / (adding + finishing) / 1e3);
 }
 
 void buildLoop(std::uint64_t events, std::size_t kernelsInStep, const std::string& path)
@@ -57,11 +68,6 @@ void buildLoop(std::uint64_t events, std::size_t kernelsInStep, const std::strin
 
 void timeWhatIf(const std::string& path)
 {
-    const auto millisecondsFor = [](const auto& work) {
-        const auto start = std::chrono::steady_clock::now();
-        work();
-        return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-    };
     const TracePointer trace = openTrace(path);
     std::optional<Simulation> simulation;
     const double once = millisecondsFor([&] { simulation.emplace(*trace).errorOfReplay(); });

@@ -285,12 +285,15 @@ TEST(Store, BuildingOnManyCoresGivesWhatOneDoes)
                     std::ranges::copy(trace->readEvents(lane, block), std::back_inserter(bars[track.track]));
             }
         }
-        return bars;
+        const DeviceBusy& busy = *trace->busyOf(trace->gpus().front());
+        return std::tuple(bars, trace->totals(EventKind::Kernel), trace->totals(EventKind::Copy), busy.busy,
+                          busy.overlap);
     };
-    const std::map<Track, std::vector<Event>> many = barsWith(16);
-    EXPECT_THAT(many, testing::Contains(testing::Pair(testing::Field(&Track::kind, TrackKind::Idle),
-                                                      testing::SizeIs(testing::Gt(8192)))));
+    const auto many = barsWith(16);
+    EXPECT_THAT(std::get<0>(many), testing::Contains(testing::Pair(testing::Field(&Track::kind, TrackKind::Idle),
+                                                                   testing::SizeIs(testing::Gt(8192)))));
     EXPECT_TRUE(many == barsWith(1));
+    EXPECT_TRUE(many == barsWith(7));
 }
 
 TEST(Store, MemoryInUseFollowsTheDevicesAllocations)

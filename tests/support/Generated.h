@@ -2,10 +2,10 @@
 
 #include "core/model/Track.h"
 
+#include <array>
 #include <random>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace warpline::test {
 
@@ -23,7 +23,7 @@ public:
         const SignatureId launch = signatureOf(EventKind::RuntimeCall, "cudaLaunchKernel");
         const SignatureId copy = signatureOf(EventKind::Copy, "Memcpy HtoD");
         const SignatureId step = signatureOf(EventKind::Range, "step");
-        std::vector<SignatureId> kernels(500);
+        std::array<SignatureId, 500> kernels{};
         for (int number = 0; SignatureId & kernel : kernels)
             kernel = signatureOf(EventKind::Kernel, "kernel" + std::to_string(number++));
         for (std::uint32_t number = 1; Thread & thread : m_threads) {
@@ -31,15 +31,13 @@ public:
             thread.ranges = names.intern(Track{.kind = TrackKind::Nvtx, .thread = number});
             thread.stream = names.intern(Track{.kind = TrackKind::Stream, .context = 1, .stream = number++});
         }
-        const auto jitter = [&](std::uint32_t base) {
-            return Time{base + (static_cast<std::uint32_t>(m_random()) % base)};
-        };
+        const auto jitter = [&](std::uint32_t base) { return Time{base + (random() % base)}; };
         for (std::uint64_t added = 0; added < events; added += 2) {
             Thread& thread = m_threads[++m_correlation % m_threads.size()];
             const Time start = thread.now + jitter(5000);
-            const bool isCopy = m_random() % 64 == 0;
+            const bool isCopy = random() % 64 == 0;
             add(Event{thread.now, thread.now + jitter(3000), thread.calls, launch, m_correlation});
-            add(Event{start, start + jitter(4000), thread.stream, isCopy ? copy : kernels[m_random() % kernels.size()],
+            add(Event{start, start + jitter(4000), thread.stream, isCopy ? copy : kernels[random() % kernels.size()],
                       m_correlation, isCopy ? 65536U : 0U});
             thread.now += jitter(15000);
             if (++thread.launches % 100 == 0) {
@@ -61,9 +59,12 @@ private:
         std::uint64_t launches = 0;
     };
 
-    std::vector<Thread> m_threads = std::vector<Thread>(8);
+    /// Quick, since benchmarks time it along with the builder.
+    std::uint32_t random() { return static_cast<std::uint32_t>(m_random() >> 32); }
+
+    std::array<Thread, 8> m_threads{};
     std::uint64_t m_correlation = 0;
-    std::minstd_rand m_random;
+    std::linear_congruential_engine<std::uint64_t, 6364136223846793005, 1442695040888963407, 0> m_random;
 };
 
 } // namespace warpline::test

@@ -1,6 +1,7 @@
 #include "core/derive/gaps/GapPass.h"
 
 #include "core/base/Parallel.h"
+#include "core/base/Prefetch.h"
 #include "core/derive/gaps/Causes.h"
 #include "core/derive/gaps/GapSpots.h"
 #include "core/store/EventCursor.h"
@@ -17,15 +18,52 @@ constexpr std::size_t mostSpots = 50'000;
 /// A thread explains so many in a row, which is a few blocks of calls.
 constexpr std::size_t gapsInSlice = 8192;
 
-/// A gap with what its GPU had done by then, and once it is explained, what is stored of it.
+/// The GPU's index, and all that the signature of a gap has. It is a third of the size, for going between cores.
+using SpotKey = std::array<std::uint32_t, 11>;
+
+SpotKey spotKeyOf(std::uint32_t card, const Signature& gap)
+{
+    return {card,
+            gap.category,
+            gap.subtype,
+            gap.flags,
+            gap.name,
+            gap.symbol,
+            gap.resultName,
+            gap.stack.id,
+            gap.stack.text,
+            gap.cause,
+            static_cast<std::uint32_t>(gap.source)};
+}
+
+Signature signatureOfSpot(const SpotKey& key)
+{
+    const auto [card, category, subtype, flags, name, symbol, resultName, stack, stackText, cause, source] = key;
+    return {.kind = EventKind::Gap,
+            .name = name,
+            .symbol = symbol,
+            .subtype = subtype,
+            .flags = flags,
+            .resultName = resultName,
+            .source = static_cast<MemoryKind>(source),
+            .category = category,
+            .cause = cause,
+            .stack = {stack, stackText}};
+}
+
+/// A gap with what its GPU had done by then.
 struct FoundGap {
     GapSetting setting;
     std::uint32_t card = 0;
     bool hasComputed = false;
     bool hasRepeated = false;
-    Signature signature;
+};
+
+/// What is stored of a gap.
+struct ExplainedGap {
+    Event bar; ///< It lacks its signature.
     Time blocked = 0;
-    std::uint64_t blockingBytes = 0;
+    SpotKey spot;
 };
 
 /// Without the blocking call, the CPU's time would have been hidden behind the GPU's.
@@ -69,14 +107,19 @@ Signature signatureOfGap(Signatures& signatures, const FoundGap& found, const Ga
     return signature;
 }
 
-void explain(GapContext& around, FoundGap& gap)
+ExplainedGap explain(GapContext& around, const FoundGap& found, Time shift)
 {
-    const GapStory story = explainGap(around, gap.setting);
-    gap.signature = signatureOfGap(around.signatures, gap, story);
+    const GapSetting& gap = found.setting;
+    const GapStory story = explainGap(around, gap);
+    ExplainedGap explained{
+        .bar = {gap.range.start - shift, gap.range.end - shift, gap.next.track, 0, gap.next.correlation},
+        .spot = spotKeyOf(found.card, signatureOfGap(around.signatures, found, story))};
     if (story.blocker && isAvoidable(story)) {
-        gap.blocked = std::max(story.blocker->blocked, Time{0});
-        gap.blockingBytes = story.blocker->copy ? story.blocker->copy->amount : 0;
+        explained.blocked = std::max(story.blocker->blocked, Time{0});
+        explained.bar.amount = static_cast<std::uint64_t>(std::min(explained.blocked, gap.range.duration()));
+        explained.bar.detail = story.blocker->copy ? story.blocker->copy->amount : 0;
     }
+    return explained;
 }
 
 class GapPass : public Pass {
@@ -105,7 +148,7 @@ public:
         Card& card = m_cards[m_context.gpuIndexOf(work)];
         const bool isFirstLaunch = signature.kind == EventKind::Kernel && isNewTo(card, work, signature);
         card.hasRepeated = card.hasRepeated || (signature.kind == EventKind::Kernel && !isFirstLaunch);
-        if (card.previous && work.start > card.previous->end)
+        if (card.previous && work.start > card.previous->end) {
             m_found.push_back({{{card.previous->end, work.start},
                                 work,
                                 call ? std::optional(*call) : std::nullopt,
@@ -116,6 +159,8 @@ public:
                                card.index,
                                card.hasComputed,
                                card.hasRepeated});
+            prefetchRoom(m_found);
+        }
         if (m_found.size() >= (m_around.size() > 1 ? m_around.size() * gapsInSlice : 1))
             addFound();
         if (!card.previous || work.end > card.previous->end) {
@@ -146,7 +191,6 @@ private:
         bool hasRepeated = false;             ///< Some kernel has run a second time.
         std::unordered_set<StringId> kernels; ///< Those that have run.
     };
-    using SpotKey = std::array<std::uint32_t, 11>;
     struct SpotHash {
         std::size_t operator()(const SpotKey& key) const
         {
@@ -174,65 +218,56 @@ private:
         }
     }
 
-    std::uint32_t spotOf(const Card& card, Signature signature)
+    std::uint32_t spotOf(SpotKey key)
     {
-        const auto keyOf = [&] {
-            return SpotKey{card.index,
-                           signature.category,
-                           signature.subtype,
-                           signature.flags,
-                           signature.name,
-                           signature.symbol,
-                           signature.resultName,
-                           signature.stack.id,
-                           signature.stack.text,
-                           signature.cause,
-                           static_cast<std::uint32_t>(signature.source)};
-        };
-        if (m_spots.size() >= mostSpots && !m_indices.contains(keyOf()))
-            signature.name = signature.symbol = 0;
-        const auto [entry, isNew] = m_indices.try_emplace(keyOf(), static_cast<std::uint32_t>(m_spots.size()));
+        if (m_spots.size() >= mostSpots && !m_indices.contains(key)) {
+            Signature nameless = signatureOfSpot(key);
+            nameless.name = nameless.symbol = 0;
+            key = spotKeyOf(key.front(), nameless);
+        }
+        const auto [entry, isNew] = m_indices.try_emplace(key, static_cast<std::uint32_t>(m_spots.size()));
         if (isNew)
-            m_spots.push_back({signature});
+            m_spots.push_back({signatureOfSpot(key)});
         return entry->second;
+    }
+
+    void explainSlice(std::size_t slice)
+    {
+        for (std::size_t index = slice * gapsInSlice; index < std::min((slice + 1) * gapsInSlice, m_found.size());
+             ++index) {
+            prefetchAfter(m_found, index);
+            m_explained[index] = explain(m_around[slice], m_found[index], m_context.shift);
+        }
     }
 
     void addFound()
     {
-        if (m_around.size() == 1) {
-            for (FoundGap& gap : m_found)
-                explain(m_around.front(), gap);
-        } else {
-            inParallel((m_found.size() + gapsInSlice - 1) / gapsInSlice, [this](std::size_t slice, const Progress&) {
-                const std::span rest = std::span(m_found).subspan(slice * gapsInSlice);
-                for (FoundGap& gap : rest.first(std::min(rest.size(), gapsInSlice)))
-                    explain(m_around[slice], gap);
-            });
+        m_explained.resize(m_found.size());
+        if (m_around.size() == 1)
+            explainSlice(0);
+        else
+            inParallel((m_found.size() + gapsInSlice - 1) / gapsInSlice,
+                       [this](std::size_t slice, const Progress&) { explainSlice(slice); });
+        for (std::size_t index = 0; index < m_explained.size(); ++index) {
+            prefetchAfter(m_explained, index);
+            addGap(m_explained[index]);
         }
-        for (const FoundGap& gap : m_found)
-            addGap(gap);
         m_found.clear();
     }
 
-    void addGap(const FoundGap& found)
+    void addGap(const ExplainedGap& gap)
     {
-        const GapSetting& gap = found.setting;
-        const Card& card = m_cards[found.card];
-        const std::uint32_t index = spotOf(card, found.signature);
-        const Event bar{gap.range.start - m_context.shift,
-                        gap.range.end - m_context.shift,
-                        gap.next.track,
-                        derivedSignature(gapPassId, index),
-                        gap.next.correlation,
-                        static_cast<std::uint64_t>(std::min(found.blocked, gap.range.duration())),
-                        found.blockingBytes};
-        card.gaps(bar);
-        m_spots[index].add(bar, found.blocked);
+        const std::uint32_t index = spotOf(gap.spot);
+        Event bar = gap.bar;
+        bar.signature = derivedSignature(gapPassId, index);
+        m_cards[gap.spot.front()].gaps(bar);
+        m_spots[index].add(bar, gap.blocked);
     }
 
     PassContext m_context;
     std::deque<GapContext> m_around; ///< One for each thread that explains gaps.
     std::vector<FoundGap> m_found;   ///< Not yet explained.
+    std::vector<ExplainedGap> m_explained;
     std::vector<Card> m_cards;
     std::vector<std::uint32_t> m_lastCards; ///< By signature: where it ran last, counted from 1.
     std::vector<Time> m_launchedAt;         ///< By stream: when the call of its last work began.

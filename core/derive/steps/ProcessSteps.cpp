@@ -1,5 +1,7 @@
 #include "core/derive/steps/ProcessSteps.h"
 
+#include "core/base/Prefetch.h"
+
 namespace warpline {
 
 ProcessSteps::ProcessSteps(const PassContext& context, StepWriter& out, std::uint32_t process,
@@ -11,6 +13,7 @@ ProcessSteps::ProcessSteps(const PassContext& context, StepWriter& out, std::uin
 Piece& ProcessSteps::add(TimeRange range, bool isKernel)
 {
     flushIfFull();
+    prefetchRoom(m_pieces);
     Piece& piece = m_pieces.emplace_back();
     piece.start = range.start;
     piece.busyUntil = m_busyUntil;
@@ -84,6 +87,7 @@ void ProcessSteps::cutAtMarks(bool isLast)
     if (m_markedStart)
         cuts.push_back(*m_markedStart);
     for (std::size_t index = 0; index + (isLast ? 0 : 1) < m_pieces.size() && (m_mark || m_nextMark); ++index) {
+        prefetchAfter(m_pieces, index);
         const Time launched = m_pieces[index].launched;
         const bool isAfterAll = isLast && index + 1 == m_pieces.size();
         const std::optional<TimeRange> before = m_mark;

@@ -90,7 +90,8 @@ private:
 
     std::uint32_t nameOf(const Event& work)
     {
-        m_namesOfSignatures.resize(std::max<std::size_t>(m_namesOfSignatures.size(), work.signature + std::size_t{1}));
+        if (work.signature >= m_namesOfSignatures.size())
+            m_namesOfSignatures.resize(work.signature + std::size_t{1});
         std::uint32_t& name = m_namesOfSignatures[work.signature];
         if (name == 0)
             name = m_names.try_emplace(m_context.trace.nameOf(work), m_names.size() + 1).first->second;
