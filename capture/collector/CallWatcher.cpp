@@ -34,6 +34,16 @@ std::uint64_t eventIn(const CUpti_CallbackData& data, CallFacts::Takes takes)
 
 } // namespace
 
+void CallWatcher::enable(CUpti_SubscriberHandle subscriber) const
+{
+    for (const CUpti_CallbackDomain domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API}) {
+        for (CUpti_CallbackId id = 1; id < CallTable::idsPerApi; ++id) {
+            if (m_calls[CallTable::idOf(domain, id)].kept != CallFacts::Kept::Never)
+                m_cupti.enableCallback(1, subscriber, domain, id);
+        }
+    }
+}
+
 void CallWatcher::onEnter(CallId id, const CUpti_CallbackData& data)
 {
     const CallFacts& facts = m_calls[id];

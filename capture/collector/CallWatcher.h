@@ -15,6 +15,9 @@ class CallWatcher {
 public:
     CallWatcher(const Cupti& cupti, const CallTable& calls) : m_cupti(cupti), m_calls(calls) {}
 
+    /// Asks for the callbacks of all calls that are kept.
+    void enable(CUpti_SubscriberHandle subscriber) const;
+
     // On the program's threads. A call that is left without having been entered is ignored.
     void onEnter(CallId id, const CUpti_CallbackData& data);
     /// Whether it was one that is recorded.

@@ -144,19 +144,11 @@ void Subscription::enableCallbacks()
 {
     const auto enable = [&](CUpti_CallbackDomain domain, std::span<const CUpti_CallbackId> ids,
                             std::string_view action) {
-        for (const CUpti_CallbackId id : ids) {
+        for (const CUpti_CallbackId id : ids)
             m_cupti.check(m_cupti.enableCallback(1, m_subscriber, domain, id), action);
-            m_callbacks.emplace_back(domain, id);
-        }
     };
     using Pair = std::array<CUpti_CallbackId, 2>;
-    for (const CUpti_CallbackDomain domain : {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API}) {
-        for (CUpti_CallbackId id = 1; id < CallTable::idsPerApi; ++id) {
-            if (m_calls[CallTable::idOf(domain, id)].kept != CallFacts::Kept::Never &&
-                m_cupti.enableCallback(1, m_subscriber, domain, id) == CUPTI_SUCCESS)
-                m_callbacks.emplace_back(domain, id);
-        }
-    }
+    m_watcher.enable(m_subscriber);
     enable(CUPTI_CB_DOMAIN_RESOURCE, Pair{CUPTI_CBID_RESOURCE_CONTEXT_CREATED, CUPTI_CBID_RESOURCE_STREAM_CREATED},
            "report new contexts and streams");
     enable(CUPTI_CB_DOMAIN_RESOURCE, GraphWatcher::callbacks, "report the nodes and edges of graphs");
@@ -518,9 +510,11 @@ void Subscription::leave()
 {
     if (!hasCupti())
         return;
-    // If an API's callbacks are switched off all at once, each launch stays 0.2 µs slower.
-    for (const auto& [domain, id] : std::exchange(m_callbacks, {}))
-        m_cupti.enableCallback(0, m_subscriber, domain, id);
+    // Switched off one by one, they would leave a launch 0.2 µs faster. But at the next trigger, CUPTI 13.0 would then
+    // give a thread's kernels the correlation ids of other calls.
+    for (const CUpti_CallbackDomain domain :
+         {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CB_DOMAIN_NVTX})
+        m_cupti.enableDomain(0, m_subscriber, domain);
 }
 
 void Subscription::warn(const std::string& message) const

@@ -90,7 +90,6 @@ private:
     Samplers::WithJournal m_withJournal;
     Cupti m_cupti;
     CUpti_SubscriberHandle m_subscriber = nullptr;
-    std::vector<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>> m_callbacks; ///< Those that are enabled.
     CallTable m_calls;
     CallWatcher m_watcher;
     Gatekeeper m_gate;

@@ -58,6 +58,11 @@ void GraphReplay::onCall(std::string_view function, const void* parameters, CUre
 
 void GraphReplay::beforeLaunch(CUgraphExec& executable, CUstream stream)
 {
+    if (!LaunchCall::driverHasSymbols()) {
+        for (const std::uint32_t index : m_replay.claimNodes())
+            giveUp(index, "a driver before version 545 does not tell which kernel a node has");
+        return;
+    }
     const std::optional<GraphCopy> copy = m_copies.copyOf(executable);
     const std::optional<LaunchPlace> place =
         copy && isOfCurrentContext(stream) ? LaunchCall{.stream = stream}.place() : std::nullopt;
@@ -103,11 +108,15 @@ void GraphReplay::afterLaunch(CUresult& result)
 
 void GraphReplay::giveUp(const GraphPieces::Wanted& wanted, const std::string& why)
 {
-    for (const std::uint32_t index : wanted | std::views::values) {
-        ReplayResult result{index};
-        problemOf(m_replay.plan().stage, result.measurement) = "The node could not be launched by itself: " + why + ".";
-        m_replay.deliver(result);
-    }
+    for (const std::uint32_t index : wanted | std::views::values)
+        giveUp(index, why);
+}
+
+void GraphReplay::giveUp(std::uint32_t index, const std::string& why)
+{
+    ReplayResult result{index};
+    problemOf(m_replay.plan().stage, result.measurement) = "The node could not be launched by itself: " + why + ".";
+    m_replay.deliver(result);
 }
 
 } // namespace warpline

@@ -27,6 +27,7 @@ private:
     void beforeLaunch(CUgraphExec& executable, CUstream stream);
     void afterLaunch(CUresult& result);
     void giveUp(const std::map<CUgraphNode, std::uint32_t>& wanted, const std::string& why);
+    void giveUp(std::uint32_t index, const std::string& why);
 
     Replay& m_replay;
     GraphCopies m_copies;

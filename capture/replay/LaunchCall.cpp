@@ -51,6 +51,11 @@ std::optional<LaunchCall> LaunchCall::of(std::string_view function, const void* 
     return std::nullopt;
 }
 
+bool LaunchCall::driverHasSymbols()
+{
+    return ::dlsym(loadedDriver(), "cuFuncGetName") != nullptr;
+}
+
 const char* LaunchCall::symbol() const
 {
     // The handle may be a function's, or a kernel's that belongs to no context.

@@ -37,6 +37,7 @@ struct LaunchCall {
 
     /// Its mangled name, from the driver. Null if that cannot tell, as before version 545.
     const char* symbol() const;
+    static bool driverHasSymbols();
     /// Where it will run. Nothing if it only adds a node to a graph.
     std::optional<LaunchPlace> place() const;
 };

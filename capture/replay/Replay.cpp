@@ -176,6 +176,21 @@ std::optional<std::uint32_t> Replay::matchNode(const LaunchCall& call, const Lau
     return symbol && m_isGateOpen ? match(symbol, call, [&] { return place; }, true) : std::nullopt;
 }
 
+std::vector<std::uint32_t> Replay::claimNodes()
+{
+    const std::scoped_lock lock(m_mutex);
+    std::vector<std::uint32_t> claimed;
+    for (auto& [name, series] : m_series) {
+        if (!series.key.isNode)
+            continue;
+        for (const auto& [occurrence, index] : std::exchange(series.wanted, {})) {
+            if (claim("launch-" + std::to_string(index)))
+                claimed.push_back(index);
+        }
+    }
+    return claimed;
+}
+
 void Replay::announce(std::uint32_t index)
 {
     announcedNode = index;

@@ -41,6 +41,8 @@ public:
     std::optional<std::uint32_t> matchLate(const char* symbol, const LaunchCall& call, const LaunchPlace& place);
     /// For each kernel of a graph that is launched. Returns its index in the plan if it is to be measured.
     std::optional<std::uint32_t> matchNode(const LaunchCall& call, const LaunchPlace& place);
+    /// The indices of all wanted nodes that nobody has taken yet, for giving them up.
+    std::vector<std::uint32_t> claimNodes();
     /// This thread's next launch is that node.
     static void announce(std::uint32_t index);
     /// After every launch, whether or not beginLaunch() was called.

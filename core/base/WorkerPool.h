@@ -18,7 +18,6 @@ public:
     }
 
     Worker& next() { return m_workers[m_dealt++ % m_workers.size()]; }
-    std::size_t size() const { return m_workers.size(); }
     void wait() { std::ranges::for_each(m_workers, &Worker::wait); }
 
 private:

@@ -70,7 +70,7 @@ TraceBuilder::TraceBuilder(std::string scratchFolder, const Granularity& granula
     : m_granularity(granularity),
       m_scratchFolder(std::move(scratchFolder)),
       m_written(std::make_unique<TraceParts>()),
-      m_workers(std::min<std::size_t>((granularity.cores > 0 ? granularity.cores : usableCores()) / 2, 6), 1)
+      m_writers(std::clamp<std::size_t>((granularity.cores > 0 ? granularity.cores : usableCores()) / 2, 1, 6))
 {
 }
 
@@ -96,27 +96,28 @@ void TraceBuilder::writeSegment()
 {
     if (!m_scratch)
         m_scratch = std::make_shared<File>(File::createScratch(m_scratchFolder));
-    const std::vector<Event>& events = m_handedOver.emplace_back(std::exchange(m_pending, {}));
-    m_workers.next().post([this, &segment = m_segments.emplace_back(), &events, file = m_scratch,
-                           tracks = m_dictionary.tracks()] {
-        segment =
-            std::make_shared<const StoredSegment>(file, writeLanes(*file, events, tracks, m_granularity), std::nullopt);
+    // A source that is slow keeps to the first writer, and so to the memory of one.
+    const auto idle = std::ranges::find_if(m_writers, [](const SegmentWriter& each) { return each.thread.isIdle(); });
+    SegmentWriter& writer = idle != m_writers.end() ? *idle : m_writers[m_segments.size() % m_writers.size()];
+    writer.thread.wait();
+    writer.events.clear();
+    writer.events.swap(m_pending); // Memory that has been used is cheaper than new pages.
+    writer.thread.post([this, &segment = m_segments.emplace_back(), &writer, file = m_scratch,
+                        tracks = m_dictionary.tracks()] {
+        segment = std::make_shared<const StoredSegment>(file, writeLanes(*file, writer.events, tracks, m_granularity),
+                                                        std::nullopt);
     });
-    // That worker has finished its last, whose memory is cheaper than new pages.
-    if (m_handedOver.size() > m_workers.size()) {
-        m_pending = std::move(m_handedOver.front());
-        m_pending.clear();
-        m_handedOver.pop_front();
-    }
 }
 
 TraceParts TraceBuilder::takeEvents()
 {
     if (!m_pending.empty())
         writeSegment();
-    m_workers.wait();
+    for (SegmentWriter& writer : m_writers) {
+        writer.thread.wait();
+        writer.events = std::vector<Event>();
+    }
     m_pending = std::vector<Event>();
-    m_handedOver.clear();
     m_scratch.reset();
     m_dictionary.tabulateStacks();
     m_written->frames.catchUpWith(m_dictionary.frames());

@@ -2,7 +2,7 @@
 
 #include "core/base/Prefetch.h"
 #include "core/base/Progress.h"
-#include "core/base/WorkerPool.h"
+#include "core/base/Worker.h"
 #include "core/journal/EventSink.h"
 #include "core/model/Catalog.h"
 #include "core/model/Dictionary.h"
@@ -69,6 +69,11 @@ public:
     void finish(File& out, const Derivation& passes, const Progress& progress = {});
 
 private:
+    struct SegmentWriter {
+        std::vector<Event> events;
+        Worker thread{1};
+    };
+
     void addUntimed(TrackId track);
     void writeSegment();
 
@@ -78,13 +83,12 @@ private:
     std::shared_ptr<File> m_scratch;
     std::unique_ptr<TraceParts> m_written;
     std::vector<Event> m_pending;
-    std::deque<std::vector<Event>> m_handedOver; ///< The last of each worker, the oldest first.
     std::uint64_t m_eventCount = 0;
     Time m_earliest = timeLimit;
     Time m_ignoredBefore = std::numeric_limits<Time>::min();
     std::optional<Time> m_clock = 0;
-    std::deque<std::shared_ptr<const StoredSegment>> m_segments; ///< Each is null until its worker has written it.
-    WorkerPool m_workers;
+    std::deque<std::shared_ptr<const StoredSegment>> m_segments; ///< Each is null until its writer has written it.
+    std::deque<SegmentWriter> m_writers;
 };
 
 } // namespace warpline

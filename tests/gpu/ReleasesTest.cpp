@@ -73,8 +73,10 @@ TEST_F(WithCounters, BlocksAreTimedUnderADriverThatCannotNameKernels)
     command.insert(command.end(), {"--", testFile("limits"), "others"});
     EXPECT_THAT(rerun(command), FieldsAre(0, _, Not(HasSubstr("did not come"))));
     const TracePointer trace = openTrace(m_folder / "run.wlt");
-    ASSERT_THAT(measuredLaunches(*trace), SizeIs(4));
-    for (const Event& launch : measuredLaunches(*trace))
+    const std::vector<Event> launches = measuredLaunches(*trace);
+    ASSERT_THAT(launches, SizeIs(5));
+    EXPECT_THAT(trace->measurementOf(launches.front())->blocks.problem, HasSubstr("before version 545")); // A node.
+    for (const Event& launch : std::span(launches).subspan(1))
         EXPECT_THAT(trace->measurementOf(launch)->blocks.sms, SizeIs(1)) << m_outcome.err;
 }
 

@@ -10,12 +10,12 @@ using namespace testing;
 
 class Armed : public OnGpu, public WithParamInterface<const char*> {
 protected:
-    /// Of the last hundred kernels of that name.
+    /// Of the kernels of that name in the middle of a part. At its ends, a few have been launched outside it.
     Counts launchCallsOf(std::string_view kernel) const
     {
         Counts calls;
         const std::vector<Event> all = eventsNamed(*m_trace, kernel);
-        for (const Event& each : std::span(all).last(std::min<std::size_t>(all.size(), 100))) {
+        for (const Event& each : std::span(all).subspan(all.size() / 2, all.size() / 4)) {
             const std::optional<Event> call = launchOf(*m_trace, each).call;
             ++calls[call ? m_trace->nameOf(*call) : "none"];
         }
@@ -27,8 +27,8 @@ protected:
         m_trace = openTrace(path);
         const Summary summary = summarize(*m_trace);
         EXPECT_THAT(std::pair(summary.complete, summary.warnings), Pair(true, IsEmpty()));
-        EXPECT_THAT(launchCallsOf("alone()"), Contains(Pair("cudaLaunchKernel", Ge(98))));
-        EXPECT_THAT(launchCallsOf("inGraph()"), Contains(Pair("cudaGraphLaunch", Ge(98))));
+        EXPECT_THAT(launchCallsOf("alone()"), ElementsAre(Key("cudaLaunchKernel")));
+        EXPECT_THAT(launchCallsOf("inGraph()"), ElementsAre(Key("cudaGraphLaunch")));
         EXPECT_THAT(eventsNamed(*m_trace, "step"), SizeIs(Ge(50)));
         ASSERT_THAT(eventsNamed(*m_trace, "alone()"), Not(IsEmpty()));
         EXPECT_EQ(streamKindOf(eventsNamed(*m_trace, "alone()").front()), StreamKind::LegacyDefault);

@@ -387,10 +387,9 @@ CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*h
                                 CUpti_CallbackId id)
 {
     const std::scoped_lock lock(state().mutex);
-    if (enable != 0)
-        state().watched.emplace(domain, id);
-    else
-        state().watched.erase({domain, id});
+    if (enable == 0 && (domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API))
+        std::abort(); // The real one may give wrong correlation ids from then on.
+    state().watched.emplace(domain, id);
     return CUPTI_SUCCESS;
 }
 
