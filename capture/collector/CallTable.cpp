@@ -33,11 +33,12 @@ CallFacts::Takes parametersOf(std::string_view stem, CallRole role)
     return stem == "StreamWaitEvent" ? StreamAndEvent : Nothing;
 }
 
-/// Too many cost only some speed, and too few lose copies.
+/// A name that matches needlessly costs some speed, and one that is missed loses copies.
 bool mayReachPeer(std::string_view stem)
 {
-    constexpr std::array parts{"Advise", "EGL",     "Graphics",  "Import", "Ipc",     "MemAllocNode",
-                               "MemMap", "MemPool", "Multicast", "Peer",   "Prefetch"};
+    constexpr std::array parts{"Advise",    "BufferObject", "GraphAddNode", "EGL",    "Graphics",
+                               "Import",    "Ipc",          "MemAllocNode", "MemMap", "MemPool",
+                               "Multicast", "Peer",         "Prefetch"};
     return std::ranges::any_of(parts, [&](const char* part) { return stem.find(part) != std::string_view::npos; });
 }
 

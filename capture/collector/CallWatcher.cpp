@@ -44,7 +44,7 @@ void CallWatcher::enable(CUpti_SubscriberHandle subscriber) const
     }
 }
 
-void CallWatcher::onEnter(CallId id, const CUpti_CallbackData& data)
+[[gnu::hot]] void CallWatcher::onEnter(CallId id, const CUpti_CallbackData& data)
 {
     const CallFacts& facts = m_calls[id];
     CallLog::Lane& lane = m_log.lane();
@@ -61,7 +61,7 @@ void CallWatcher::onEnter(CallId id, const CUpti_CallbackData& data)
         lane.log(call);
 }
 
-bool CallWatcher::onLeave(CallId id, const CUpti_CallbackData& data)
+[[gnu::hot]] bool CallWatcher::onLeave(CallId id, const CUpti_CallbackData& data)
 {
     const CallFacts& facts = m_calls[id];
     CallLog::Lane& lane = m_log.lane();
@@ -106,7 +106,7 @@ std::uint64_t CallWatcher::now() const
     return time;
 }
 
-void CallWatcher::logWithStack(CallLog::Lane& lane, LoggedCall& call) const
+[[gnu::noinline]] void CallWatcher::logWithStack(CallLog::Lane& lane, LoggedCall& call) const
 {
     if (const std::string stack = m_python.take(); !stack.empty()) {
         lane.log(call, stack);

@@ -214,7 +214,7 @@ void handleIfUnhandled(int signal)
 
 } // namespace
 
-void dieOfDeferredSignal()
+[[gnu::hot]] void dieOfDeferredSignal()
 {
     if (const int signal = deferredSignal.load(std::memory_order_relaxed); signal != 0) {
         tell(Leaving::Signal, signal);

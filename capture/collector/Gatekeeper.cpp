@@ -18,9 +18,6 @@ std::vector<CUpti_ActivityKind> kindsFor(const CaptureSettings& settings)
     const CaptureSwitches& switches = settings.switches;
     std::vector kinds{CUPTI_ACTIVITY_KIND_OVERHEAD, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
                       CUPTI_ACTIVITY_KIND_MEMSET};
-    // Otherwise the calls tell when there can be copies between GPUs.
-    if (settings.isArmed || !switches.apiCalls)
-        kinds.push_back(CUPTI_ACTIVITY_KIND_MEMCPY2);
     if (switches.wholeGraphs)
         kinds.push_back(CUPTI_ACTIVITY_KIND_GRAPH_TRACE);
     if (switches.nvtx && !settings.isArmed)
@@ -40,6 +37,10 @@ Gatekeeper::Gatekeeper(const Cupti& cupti, const CaptureSettings& settings)
 {
     for (const CUpti_ActivityKind kind : kindsFor(settings))
         m_kinds.emplace_back(kind, false);
+    // These runs do not see the calls that would tell when copies between GPUs become possible.
+    m_hasPeerCopies = settings.isArmed || !settings.switches.apiCalls;
+    if (m_hasPeerCopies)
+        m_kinds.emplace_back(CUPTI_ACTIVITY_KIND_MEMCPY2, false);
     if (cupti.loaded.version < Cupti::stopsKernelTracingSafely)
         m_paused.emplace();
 }
@@ -65,6 +66,14 @@ void Gatekeeper::add(CUpti_ActivityKind kind)
     if (std::ranges::none_of(m_kinds, [&](const auto& each) { return each.first == kind; }))
         m_kinds.emplace_back(kind, false);
     apply(lock);
+}
+
+void Gatekeeper::addPeerCopies()
+{
+    if (m_hasPeerCopies)
+        return;
+    add(CUPTI_ACTIVITY_KIND_MEMCPY2);
+    m_hasPeerCopies = true; // Only now, so that a thread that comes meanwhile waits for the records too.
 }
 
 bool Gatekeeper::wants(CUpti_ActivityKind kind, bool isEnabled) const

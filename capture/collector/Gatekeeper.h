@@ -26,8 +26,11 @@ public:
     /// Enables what is to be recorded from the start, of the run or of a part that is triggered.
     void begin();
     void set(Bar bar, bool shuts);
-    /// Unless it has that kind already.
+    /// Has a further kind recorded. Adding one twice does no harm.
     void add(CUpti_ActivityKind kind);
+    /// For when the program may be about to copy between GPUs. Once those records have been enabled, CUPTI takes 0.2 µs
+    /// longer for each node of every graph that is launched.
+    void addPeerCopies();
 
     /// Whether admitCall() must hear of every launch.
     bool watchesLaunches() const { return m_paused.has_value(); }
@@ -62,6 +65,7 @@ private:
     std::condition_variable m_applied;
     std::atomic<bool> m_isOpen = false;
     std::atomic<bool> m_hasOpened = false;
+    std::atomic<bool> m_hasPeerCopies = false;
     Time m_shutAt = 0;
     std::vector<TimeRange> m_pauses;
     std::optional<PausedLaunches> m_paused;

@@ -379,7 +379,7 @@ void begin(Time interval)
     });
 }
 
-void noteCall()
+[[gnu::hot]] void noteCall()
 {
     constexpr std::uint32_t callsInBeat = 16;
     static thread_local struct {

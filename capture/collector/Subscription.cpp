@@ -197,12 +197,6 @@ void Subscription::enableUnifiedMemory()
     }
 }
 
-/// Once they have been enabled, CUPTI takes 0.2 µs longer for each node of every graph that is launched.
-void Subscription::recordPeerCopies()
-{
-    m_gate.add(CUPTI_ACTIVITY_KIND_MEMCPY2);
-}
-
 DecoderHost Subscription::decoderHost()
 {
     return {.cuptiVersion = m_cupti.loaded.version,
@@ -255,7 +249,9 @@ void Subscription::onBufferCompleted(CUcontext context, std::uint32_t stream, st
     self.m_buffers.giveBack(buffer, used);
 }
 
-void Subscription::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) noexcept
+// Between two calls a framework empties the processor's caches. What runs at each is marked hot, to lie in one page.
+[[gnu::hot]] void Subscription::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                           const void* data) noexcept
 {
     auto& own = *static_cast<Subscription*>(self);
     if (isForkedChild())
@@ -285,7 +281,7 @@ void Subscription::onCallback(void* self, CUpti_CallbackDomain domain, CUpti_Cal
     }
 }
 
-void Subscription::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call)
+[[gnu::hot]] void Subscription::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call)
 {
     const CallId function = CallTable::idOf(domain, id);
     const CallFacts& facts = m_calls[function];
@@ -298,7 +294,7 @@ void Subscription::onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, cons
             warn("The program has graphs with conditional nodes. The kernels inside them are missing, and their time "
                  "shows as idle; they need the CUPTI of CUDA 12.6 or later.");
         if (facts.mayReachPeer)
-            recordPeerCopies();
+            m_gate.addPeerCopies();
         if (!m_gate.admitCall(call.correlationId))
             return;
         if (m_operators)
@@ -346,7 +342,7 @@ void Subscription::onResource(CUpti_CallbackId id, const CUpti_ResourceData& res
     if (id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
         return;
     if (m_hasContext.exchange(true))
-        recordPeerCopies();
+        m_gate.addPeerCopies();
     if (m_settings.switches.mpi) // Python may have imported it since CUDA started.
         watchMpi(m_collectives);
     if (m_settings.switches.unifiedMemory)
@@ -510,8 +506,8 @@ void Subscription::leave()
 {
     if (!hasCupti())
         return;
-    // Switched off one by one, they would leave a launch 0.2 µs faster. But at the next trigger, CUPTI 13.0 would then
-    // give a thread's kernels the correlation ids of other calls.
+    // Switching the callbacks off one by one would leave a launch 0.2 µs faster. But at the next trigger, CUPTI 13.0
+    // would then give a thread's kernels the correlation ids of other calls.
     for (const CUpti_CallbackDomain domain :
          {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CB_DOMAIN_NVTX})
         m_cupti.enableDomain(0, m_subscriber, domain);

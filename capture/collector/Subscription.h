@@ -66,7 +66,6 @@ private:
     void configure() const;
     void enableCallbacks();
     void enableUnifiedMemory();
-    void recordPeerCopies();
     DecoderHost decoderHost();
 
     static void CUPTIAPI onBufferRequested(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecords) noexcept;

@@ -37,7 +37,7 @@ void watchForForks()
     ::pthread_atfork(nullptr, nullptr, [] { wasForked = true; });
 }
 
-bool isForkedChild()
+[[gnu::hot]] bool isForkedChild()
 {
     return wasForked;
 }

@@ -27,7 +27,8 @@ struct PassContext {
     }
 };
 
-/// Works something out from a whole trace once, in bounded memory, to be stored with it.
+/// Works something out from a whole trace once, in bounded memory, to be stored with it. From its making to its
+/// finish(), it may run on a thread of its own, beside the other passes.
 class Pass {
 public:
     Pass() = default;
@@ -35,8 +36,7 @@ public:
     Pass& operator=(const Pass&) = delete;
     virtual ~Pass() = default;
 
-    /// If so, it gets all work that starts in its scope, in order. Passes share that walk, and the search for calls,
-    /// but may be given the work on threads of their own.
+    /// If so, it gets all work that starts in its scope, in order. Passes share that walk, and the search for calls.
     virtual bool followsWork() const { return false; }
     /// `call` launched it, and is null if the trace lacks that.
     virtual void addWork(const Event& /*work*/, const Event* /*call*/) {}

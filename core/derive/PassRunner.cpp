@@ -77,8 +77,8 @@ void PassRunner::add(const PassKind& kind, PassWriter& out)
     Running& running = *m_passes.emplace_back(std::make_unique<Running>(m_trace));
     if (m_hasThreads)
         running.thread.emplace(workBatchesInFlight);
-    // Each thread allocates from a heap of its own. Passes that are made side by side share cache lines, which has made
-    // one of them four times slower.
+    // Each thread allocates from a heap of its own. Passes that are all made on one thread share cache lines, which
+    // they then take from each other at every event.
     doOn(running.thread,
          [&] { running.pass = kind.make({m_trace, m_shift, m_scope, running.signatures, out, m_steps}); });
     waitFor(running.thread);

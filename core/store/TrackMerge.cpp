@@ -110,12 +110,12 @@ public:
         }
     }
 
-    /// One share at a time.
+    /// It must not run beside another share's.
     void finish()
     {
         for (auto& [view, graphs] : m_graphs)
             graphs.finish();
-        for (const auto& [key, route] : m_routes) {
+        for (const Route& route : m_ownRoutes) {
             if (route.total.count > 0)
                 m_merged.totals.emplace_back(route.kind, route.total);
         }
@@ -170,12 +170,12 @@ private:
             const auto [entry, isNew] = m_routes.try_emplace(key);
             if (isNew)
                 entry->second = newRoute(event);
-            recent = {key, &entry->second};
+            recent = {key, entry->second};
         }
         return *recent.route;
     }
 
-    Route newRoute(const Event& event)
+    Route* newRoute(const Event& event)
     {
         const Track& track = m_setting.source.trackOf(event);
         const Signature& signature = m_setting.source.signature(event.signature);
@@ -191,7 +191,8 @@ private:
         if (const std::optional<Track> view = graphViewOf(track, signature); view && m_share.has(*view))
             route.graphs = &m_graphs.try_emplace(*view, [this, view](const Event& bar) { writerOf(*view).add(bar); })
                                 .first->second;
-        return route;
+        const bool isUsed = route.isMetered || route.graphs || route.writers != m_nowhere.writers;
+        return isUsed ? &m_ownRoutes.emplace_back(route) : &m_nowhere;
     }
 
     TrackWriter& writerOf(const Track& track)
@@ -207,7 +208,9 @@ private:
     std::mutex& m_mergedMutex;
     BusyMeter m_meter;
     std::map<Track, GraphLaunches> m_graphs;
-    std::unordered_map<std::uint64_t, Route> m_routes;
+    std::unordered_map<std::uint64_t, Route*> m_routes;
+    std::deque<Route> m_ownRoutes;
+    Route m_nowhere; ///< For all events that other shares write.
     int m_recentRouteBits;
     std::vector<RecentRoute> m_recentRoutes;
 };

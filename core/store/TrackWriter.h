@@ -15,7 +15,7 @@ class WorkerPool;
 /// The sizes that a trace is cut into. They change speed and memory, never content; tests make them small.
 struct Granularity {
     std::size_t eventsPerBlock = 4096;
-    std::size_t eventsPerSegment = std::size_t{1} << 18; ///< 12 MB. The builder and each busy writer hold one.
+    std::size_t eventsPerSegment = std::size_t{1} << 18; ///< 12 MB. The builder holds two to seven.
     std::uint64_t tileThreshold = TileMaker::defaultThreshold;
     std::size_t cores = 0; ///< To build on. 0 is all that there are, unless the trace is small.
 };

@@ -23,6 +23,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr std::initializer_list<CUpti_ActivityKind> workKinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                                              CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET};
+
 void* cupti = nullptr;
 
 bool chooses(std::string_view word)
@@ -93,7 +96,7 @@ std::vector<CUpti_CallbackId> callsOf(CUpti_CallbackDomain domain, bool areQueri
 
 void enableRecords()
 {
-    enableIf("work", {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET});
+    enableIf("work", workKinds);
     enableIf("peer-copies", {CUPTI_ACTIVITY_KIND_MEMCPY2});
     enableIf("whole-graphs", {CUPTI_ACTIVITY_KIND_GRAPH_TRACE});
     enableIf("overhead", {CUPTI_ACTIVITY_KIND_OVERHEAD});
@@ -139,12 +142,14 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjection() // NOLINT(re
     require(WARPLINE_LOADED(cuptiActivityRegisterCallbacks)(lend, takeBack));
     enableRecords();
     enableCallbacks(subscriber);
-    if (chooses("once")) {
-        for (const CUpti_ActivityKind kind :
-             {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET}) {
-            require(WARPLINE_LOADED(cuptiActivityEnable)(kind));
-            require(WARPLINE_LOADED(cuptiActivityDisable)(kind));
-        }
+    if (chooses("triggered")) {
+        std::thread([] {
+            for (const auto change : {WARPLINE_LOADED(cuptiActivityEnable), WARPLINE_LOADED(cuptiActivityDisable)}) {
+                std::this_thread::sleep_for(5s);
+                for (const CUpti_ActivityKind kind : workKinds)
+                    require(change(kind));
+            }
+        }).detach();
     }
     if (chooses("flushing")) {
         std::thread([flush = WARPLINE_LOADED(cuptiActivityFlushAll)] {

@@ -55,7 +55,7 @@ def prefixes(options, folder):
     if "sampling" in options.also:
         found["warpline, sampling"] = record()
     if "armed" in options.also:
-        found |= {"idle subscriber": minimal(""), "idle after tracing": minimal("once")}
+        found |= {"idle subscriber": minimal(""), "idle after tracing": minimal("triggered")}
         found |= {"armed": record("--armed"), TRIGGERED: record("--armed")}
     if options.nsys:
         found["nsys"] = nsys("-s", "none", "--cpuctxsw=none", "--cuda-graph-trace=node")

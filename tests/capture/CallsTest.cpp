@@ -85,8 +85,8 @@ TEST(CallTable, KnowsTheCallsThatCanGiveAProcessAnotherGpusMemory)
             .mayReachPeer;
     };
     for (const char* name :
-         {"cudaMemcpyPeerAsync_v4000", "cudaIpcOpenMemHandle_v4010", "cuMemMap", "cudaDeviceGetDefaultMemPool_v11020",
-          "cudaMemPrefetchAsync_v8000", "cuImportExternalMemory"})
+         {"cudaMemcpyPeerAsync_v4000", "cudaIpcOpenMemHandle_v4010", "cuMemMap", "cudaGraphAddNode_v12020",
+          "cudaDeviceGetDefaultMemPool_v11020", "cudaMemPrefetchAsync_v8000", "cuImportExternalMemory"})
         EXPECT_TRUE(mayReachPeer(name)) << name;
     for (const char* name : {"cudaMalloc_v3020", "cudaMallocAsync_v11020", "cudaMemcpyAsync_v3020", "cuGraphLaunch"})
         EXPECT_FALSE(mayReachPeer(name)) << name;

@@ -107,6 +107,18 @@ TEST_F(OnGpu, CopiesBetweenContextsAreThoseOfARunThatAskedForThemFromItsStart)
     EXPECT_EQ(countByName(recordWhole({testFile("contexts")}), EventKind::Copy), always);
 }
 
+TEST_F(OnGpu, AGraphIsWholeWheneverPeerCopiesBeginToBeRecorded)
+{
+    for (const char* moment : {"capturing", "launching"}) {
+        const Trace& trace = recordWhole({testFile("graph"), moment});
+        EXPECT_THAT(eventsNamed(trace, "cudaDeviceCanAccessPeer"), Not(IsEmpty())) << moment;
+        const std::vector<Event> launches = eventsNamed(trace, "cudaGraphLaunch");
+        ASSERT_THAT(launches, SizeIs(5));
+        for (const Event& call : launches)
+            EXPECT_THAT(launchOf(trace, call).work, SizeIs(5)) << moment;
+    }
+}
+
 TEST_F(OnGpu, EachGraphLaunchLinksToAllItsNodes)
 {
     const Trace& trace = recordWhole({testFile("graph")});
