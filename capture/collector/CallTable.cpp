@@ -1,10 +1,10 @@
 #include "capture/collector/CallTable.h"
 
+#include "core/base/Matching.h"
 #include "core/model/CallRole.h"
 #include "core/model/Names.h"
 
 #include <algorithm>
-#include <array>
 
 namespace warpline {
 namespace {
@@ -16,19 +16,14 @@ std::string_view stemOf(std::string_view name)
     return name;
 }
 
-bool isAmong(std::string_view stem, std::initializer_list<std::string_view> stems)
-{
-    return std::ranges::find(stems, stem) != stems.end();
-}
-
 CallFacts::Takes parametersOf(std::string_view stem, CallRole role)
 {
     using enum CallFacts::Takes;
-    if (role == CallRole::HostFunction || isAmong(stem, {"StreamSynchronize", "StreamQuery"}))
+    if (role == CallRole::HostFunction || isAnyOf(stem, {"StreamSynchronize", "StreamQuery"}))
         return Stream;
-    if (isAmong(stem, {"EventSynchronize", "EventQuery"}))
+    if (isAnyOf(stem, {"EventSynchronize", "EventQuery"}))
         return Event;
-    if (isAmong(stem, {"EventRecord", "EventRecordWithFlags"}))
+    if (isAnyOf(stem, {"EventRecord", "EventRecordWithFlags"}))
         return EventAndStream;
     return stem == "StreamWaitEvent" ? StreamAndEvent : Nothing;
 }
@@ -36,10 +31,8 @@ CallFacts::Takes parametersOf(std::string_view stem, CallRole role)
 /// A name that matches needlessly costs some speed, and one that is missed loses copies.
 bool mayReachPeer(std::string_view stem)
 {
-    constexpr std::array parts{"Advise",    "BufferObject", "GraphAddNode", "EGL",    "Graphics",
-                               "Import",    "Ipc",          "MemAllocNode", "MemMap", "MemPool",
-                               "Multicast", "Peer",         "Prefetch"};
-    return std::ranges::any_of(parts, [&](const char* part) { return stem.find(part) != std::string_view::npos; });
+    return containsAny(stem, {"Advise", "BufferObject", "EGL", "GraphAddNode", "Graphics", "Import", "Ipc",
+                              "MemAllocNode", "MemMap", "MemPool", "Multicast", "Peer", "Prefetch"});
 }
 
 CallFacts factsOf(std::string_view callbackName, const CaptureSwitches& switches)
@@ -47,7 +40,7 @@ CallFacts factsOf(std::string_view callbackName, const CaptureSwitches& switches
     const CallName call = parseCallName(callbackName);
     const std::string_view stem = stemOf(call.name);
     const CallRole role = roleOfCall(call.name);
-    const bool isPoll = isAmong(stem, {"EventQuery", "StreamQuery"});
+    const bool isPoll = isAnyOf(stem, {"EventQuery", "StreamQuery"});
     const bool launches = role == CallRole::Launch || role == CallRole::GraphLaunch || role == CallRole::AsyncCopy;
     const bool mayBlock = isCopy(role) || isSynchronize(role) || role == CallRole::Allocate || role == CallRole::Free;
     CallFacts facts{.kept = CallFacts::Kept::Always,
@@ -58,7 +51,7 @@ CallFacts factsOf(std::string_view callbackName, const CaptureSwitches& switches
                     .isHostFunction = role == CallRole::HostFunction,
                     .waits = isSynchronize(role) || isPoll || stem == "StreamWaitEvent",
                     .returnsResult = !(call.name.starts_with("cuda") &&
-                                       isAmong(stem, {"CreateChannelDesc", "GetErrorName", "GetErrorString"})),
+                                       isAnyOf(stem, {"CreateChannelDesc", "GetErrorName", "GetErrorString"})),
                     .mayReachPeer = mayReachPeer(stem),
                     .name = std::string(call.name)};
     if (!switches.queries && (isPoll || isMereQuery(callbackName)))
@@ -76,13 +69,10 @@ CallFacts factsOf(std::string_view callbackName, const CaptureSwitches& switches
 bool isMereQuery(std::string_view callbackName)
 {
     const std::string_view stem = stemOf(parseCallName(callbackName).name);
-    const auto beginsWithOneOf = [&](std::initializer_list<std::string_view> beginnings) {
-        return std::ranges::any_of(beginnings, [&](std::string_view each) { return stem.starts_with(each); });
-    };
-    return beginsWithOneOf({"CtxGet", "FuncGet", "GetDriverEntryPoint", "GetError", "KernelGetAttribute",
-                            "KernelGetName", "KernelGetParam", "Occupancy", "PointerGet", "StreamGet",
-                            "TensorMapEncode"}) ||
-           isAmong(stem, {"CreateChannelDesc",
+    return beginsWithAny(stem,
+                         {"CtxGet", "FuncGet", "GetDriverEntryPoint", "GetError", "KernelGetAttribute", "KernelGetName",
+                          "KernelGetParam", "Occupancy", "PointerGet", "StreamGet", "TensorMapEncode"}) ||
+           isAnyOf(stem, {"CreateChannelDesc",
                           "CtxPopCurrent",
                           "CtxPushCurrent",
                           "CtxSetCurrent",

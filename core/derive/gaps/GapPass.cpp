@@ -243,11 +243,8 @@ private:
     void addFound()
     {
         m_explained.resize(m_found.size());
-        if (m_around.size() == 1)
-            explainSlice(0);
-        else
-            inParallel((m_found.size() + gapsInSlice - 1) / gapsInSlice,
-                       [this](std::size_t slice, const Progress&) { explainSlice(slice); });
+        inParallel((m_found.size() + gapsInSlice - 1) / gapsInSlice,
+                   [this](std::size_t slice, const Progress&) { explainSlice(slice); });
         for (std::size_t index = 0; index < m_explained.size(); ++index) {
             prefetchAfter(m_explained, index);
             addGap(m_explained[index]);
