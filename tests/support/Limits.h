@@ -34,7 +34,9 @@ inline void expectVerdictsOnLimits(const Trace& trace)
                   expected)
             << kernel;
     }
-    EXPECT_THAT(limiterPage(factsOf("memoryBound")).verdict, HasSubstr("device memory"));
+    EXPECT_THAT(
+        limiterPage(factsOf("memoryBound")).verdict,
+        testing::AnyOf(HasSubstr("(device memory)"), HasSubstr("Near the hardware limit: it keeps device memory at")));
     EXPECT_NEAR(factsOf("memoryBound")["dram_read_bytes"].value(), 1 << 30, 0.01 * (1 << 30));
     EXPECT_EQ(computePage(factsOf("fp64Bound")).finding, "double_precision_fu_utilization");
     EXPECT_EQ(std::get<RooflinePanel>(limiterPage(factsOf("fp64Bound")).panels.at(1)).precision, "FP64");
