@@ -89,11 +89,12 @@ bool Gatekeeper::wants(CUpti_ActivityKind kind, bool isEnabled) const
 void Gatekeeper::apply(std::unique_lock<std::mutex>& lock)
 {
     snapshots::setRecording(m_bars == 0);
-    if (m_bars != 0 && m_isOpen.exchange(false))
+    if (m_bars != 0 && m_isOpen && !m_shutAt)
         m_shutAt = m_cupti.clock.now();
     // No lock is held while CUPTI is called: it may be waiting for a thread that is in one of our callbacks. So the
     // first thread to come does the work for all.
     if (std::exchange(m_isApplying, true)) {
+        m_isOpen = m_isOpen && m_bars == 0;
         // What this thread launches next is wanted too.
         m_applied.wait_for(lock, std::chrono::milliseconds(200), [&] { return !m_isApplying || m_bars != 0; });
         return;
@@ -110,8 +111,12 @@ void Gatekeeper::apply(std::unique_lock<std::mutex>& lock)
         lock.lock();
     }
     m_isApplying = false;
-    if (m_bars == 0 && !m_isOpen.exchange(true) && m_hasOpened.exchange(true))
-        m_pauses.push_back({m_shutAt, m_cupti.clock.now()});
+    // It shuts only now, so that what other threads have launched meanwhile has its calls.
+    m_isOpen = m_bars == 0;
+    if (m_isOpen) {
+        if (const std::optional<Time> shutAt = std::exchange(m_shutAt, {}); m_hasOpened.exchange(true) && shutAt)
+            m_pauses.push_back({*shutAt, m_cupti.clock.now()});
+    }
     m_applied.notify_all();
     m_cupti.check(failure, "record all that was asked for");
 }

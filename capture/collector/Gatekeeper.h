@@ -66,7 +66,7 @@ private:
     std::atomic<bool> m_isOpen = false;
     std::atomic<bool> m_hasOpened = false;
     std::atomic<bool> m_hasPeerCopies = false;
-    Time m_shutAt = 0;
+    std::optional<Time> m_shutAt; ///< Until it opens again.
     std::vector<TimeRange> m_pauses;
     std::optional<PausedLaunches> m_paused;
 };

@@ -1,6 +1,7 @@
 // Armed runs and the flight recorder.
 
 #include "core/journal/JournalFolder.h"
+#include "core/query/Queries.h"
 #include "tests/capture/Collecting.h"
 
 #include <sys/wait.h>
@@ -68,6 +69,16 @@ TEST_F(Triggering, AnArmedRunTracesOnlyForEachTrigger)
     }
     EXPECT_THAT(end(), FieldsAre(0, Not(HasSubstr("\ntraced 4")), HasSubstr("run-003.wlt, because it was triggered")));
     EXPECT_THAT(m_folder.names(), ElementsAre("run-001.wlt", "run-002.wlt", "run-003.wlt"));
+}
+
+TEST_F(Triggering, KernelsThatAreLaunchedWhileAPartEndsHaveTheirCalls)
+{
+    m_setting.environment.emplace_back("STAND_IN_FAULT=slow-to-disable");
+    start({"--armed", "--duration", "1"});
+    trigger();
+    const TracePointer trace = expectSteps("run-001.wlt", Trigger::Cause::Asked);
+    EXPECT_NE(launchOf(*trace, eventsOf(*trace, EventKind::Kernel).back()).call, std::nullopt);
+    end();
 }
 
 TEST_F(Triggering, RangesKeepDomainsAndStringsFromBeforeTheTrigger)

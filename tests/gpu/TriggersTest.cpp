@@ -10,12 +10,12 @@ using namespace testing;
 
 class Armed : public OnGpu, public WithParamInterface<const char*> {
 protected:
-    /// Of the kernels of that name in the middle of a part. At its ends, a few have been launched outside it.
+    /// Of the kernels of that name in the second half of a part. The first few may have been launched before it.
     Counts launchCallsOf(std::string_view kernel) const
     {
         Counts calls;
         const std::vector<Event> all = eventsNamed(*m_trace, kernel);
-        for (const Event& each : std::span(all).subspan(all.size() / 2, all.size() / 4)) {
+        for (const Event& each : std::span(all).subspan(all.size() / 2)) {
             const std::optional<Event> call = launchOf(*m_trace, each).call;
             ++calls[call ? m_trace->nameOf(*call) : "none"];
         }

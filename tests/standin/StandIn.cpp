@@ -462,6 +462,8 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
 {
     if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && standInHasFault("cupti-12.8"))
         std::abort(); // The real one may deadlock.
+    if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && standInHasFault("slow-to-disable"))
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
     const std::scoped_lock lock(state().mutex);
     state().enabled.erase(kind);
     return CUPTI_SUCCESS;
