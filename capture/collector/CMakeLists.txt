@@ -25,7 +25,7 @@ target_link_libraries(warpline_decoding PUBLIC warpline_journal warpline_cuda_he
 warpline_injected(warpline-collector exports.map
     CallWatcher.cpp Collector.cpp Cupti.cpp DirectiveEntryPoints.cpp DirectiveLog.cpp
     Endings.cpp EntryPoints.cpp ExitNotifier.cpp Gatekeeper.cpp Imports.cpp
-    NativeStack.cpp PythonStack.cpp Samplers.cpp Snapshots.cpp Subscription.cpp
+    NativeStack.cpp PythonStack.cpp Samplers.cpp Snapshots.cpp Subscription.cpp SubscriptionCallbacks.cpp
     communication/MpiLibrary.cpp communication/MpiWatcher.cpp
     operators/HookLoader.cpp operators/ModuleNames.cpp operators/OperatorLog.cpp operators/OperatorStacks.cpp
     operators/OperatorWatcher.cpp)

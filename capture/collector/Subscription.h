@@ -64,18 +64,20 @@ private:
     /// If not, it is broken, or no trigger has come yet.
     bool hasCupti() const { return !m_cuptiIsGone && m_isSubscribed; }
     void configure() const;
-    void enableCallbacks();
-    void enableUnifiedMemory();
     DecoderHost decoderHost();
 
     static void CUPTIAPI onBufferRequested(std::uint8_t** buffer, std::size_t* size, std::size_t* maxRecords) noexcept;
     static void CUPTIAPI onBufferCompleted(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
                                            std::size_t size, std::size_t used) noexcept;
+
+    // In SubscriptionCallbacks.cpp.
+    void enableCallbacks();
     static void CUPTIAPI onCallback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                     const void* data) noexcept;
     void onCall(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData& call);
     void onNvtx(CUpti_CallbackId id, const CUpti_NvtxData& call);
     void onResource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
+    void enableUnifiedMemory();
 
     static void beforeFork() noexcept;
     static void afterFork() noexcept;
