@@ -127,6 +127,19 @@ TEST(Steps, GoOnThroughAnEvaluationWhichIsAnOutlierThatSaysWhy)
     EXPECT_EQ(explainer.whyLonger(steps[1]), "5.010 ms more idle (Host code)");
 }
 
+TEST(Steps, OfAJobAreNotThoseOfItsSerialReference)
+{
+    const auto stepsAfterReference = [](std::initializer_list<std::string_view> step) {
+        Rounds run;
+        run.runAll({"solve", "norm"}, 80);
+        run.runAll(step, 20);
+        return mainStepsOf(*run.script.finish()).size();
+    };
+    EXPECT_EQ(stepsAfterReference({"solveSlab", "ncclDevKernel_SendRecv"}), 20U);
+    EXPECT_EQ(stepsAfterReference({"solveSlab", "exchange"}), 80U);
+    EXPECT_EQ(stepsAfterReference({"ncclDevKernel_AllGather", "ncclDevKernel_SendRecv"}), 80U);
+}
+
 TEST(Steps, LeaveTuningAndSlowFirstRoundsToStartUp)
 {
     Rounds run;

@@ -3,6 +3,9 @@
 #include "core/analysis/run/Program.h"
 #include "core/store/EventCursor.h"
 
+#include <ranges>
+#include <set>
+
 namespace warpline {
 namespace {
 
@@ -38,6 +41,42 @@ double weightOf(const Loop& loop)
     constexpr double varietyOfMarks = 1000;
     return static_cast<double>(loop.typical.range.duration()) * static_cast<double>(loop.steadySteps) *
            (loop.mark != 0 ? varietyOfMarks : static_cast<double>(loop.variety));
+}
+
+/// Whether its typical step has both communication and other kernels.
+bool isDistributed(const Trace& trace, const Loop& loop)
+{
+    std::vector<TrackId> views;
+    for (const TraceTrack& each : trace.tracks()) {
+        if (each.track.kind == TrackKind::Communication && each.track.process == loop.process)
+            views.push_back(static_cast<TrackId>(&each - trace.tracks().data()));
+    }
+    bool communicates = false;
+    std::set<std::pair<TrackId, Time>> kernels; // One kernel can serve several parts.
+    for (EventCursor cursor(trace, views, loop.typical.range); const Event* part = cursor.next();) {
+        if (part->start < loop.typical.range.start || part->start >= loop.typical.range.end)
+            continue;
+        communicates = true;
+        if (!trace.signature(part->signature).has(Flag::OnHost))
+            kernels.emplace(part->track, part->start);
+    }
+    return communicates && loop.typical.kernels > kernels.size();
+}
+
+/// A job may first have each rank solve the whole problem alone, for reference. That takes longer than the job's own
+/// loop, and says nothing about the job.
+const Loop& mainLoopOf(const Trace& trace, const ProcessWork& work)
+{
+    constexpr double gainOfDistributed = 10;
+    std::vector<std::pair<double, const Loop*>> weighed;
+    for (const Loop* loop : work.loops)
+        weighed.emplace_back(weightOf(*loop), loop);
+    const double most = std::ranges::max(weighed | std::views::keys);
+    for (auto& [weight, loop] : weighed) {
+        if (weighed.size() > 1 && weight * gainOfDistributed > most && isDistributed(trace.whole(), *loop))
+            weight *= gainOfDistributed;
+    }
+    return *std::ranges::max_element(weighed, {}, &std::pair<double, const Loop*>::first)->second;
 }
 
 /// Whether it is the same loop, taken up again after other work.
@@ -92,7 +131,7 @@ ProcessPhases phasesOf(const Trace& trace, const ProcessWork& work, bool mayTune
     ProcessPhases phases{.firstKernel = work.firstKernel.value_or(-timeLimit)};
     if (work.loops.empty())
         return phases;
-    const Loop& main = **std::ranges::max_element(work.loops, {}, [](const Loop* loop) { return weightOf(*loop); });
+    const Loop& main = mainLoopOf(trace, work);
     std::vector<const Loop*> parts = work.loops;
     std::erase_if(parts, [&](const Loop* loop) { return !resumes(*loop, main); });
     if (!trace.isExcerpt() && !matters(parts, work))
