@@ -121,6 +121,20 @@ TEST(Finding, OfTheLegacyDefaultStream)
     EXPECT_EQ(alternatingWith(14), Savings());
 }
 
+TEST(Finding, OfTheLegacyDefaultStreamIgnoresOtherProcesses)
+{
+    const auto takingTurns = [](Script& script, Time at) {
+        if (script.catalog().processes.size() == 1) {
+            script.catalog().processes.push_back({.host = "node", .pid = 101, .name = "app", .complete = true});
+            script.catalog().streams.push_back({.process = 1, .context = 1, .id = 13, .kind = StreamKind::Blocking});
+        }
+        script.launch("one", at, at + 5, at + 105, Sketch::defaultStream, 100);
+        script.add(Sketch::stream(13, 1), {.kind = EventKind::Kernel, .launch = {.grid = {100, 1, 1}}}, "other",
+                   Script::micros(at + 105, at + 205));
+    };
+    EXPECT_THAT(savingsOf(200, 10, takingTurns), Not(Contains(Key("default-stream"))));
+}
+
 TEST(Finding, OfSmallGrids)
 {
     const auto launching = [](const char* name, std::uint32_t blocks) {

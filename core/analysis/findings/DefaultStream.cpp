@@ -5,26 +5,25 @@
 #include <ranges>
 
 namespace warpline {
+namespace {
 
-void findDefaultStream(const Evidence& evidence, std::vector<Fault>& found)
+/// `streams` are the legacy default and the blocking ones of one process.
+std::optional<Fault> faultAmong(const Evidence& evidence, const std::vector<TrackId>& streams)
 {
     constexpr std::uint64_t fewestTurns = 4;
-    const Trace& trace = evidence.trace;
-    std::map<TrackId, bool> isLegacy; // Non-blocking streams are not held up, and are left out.
-    std::vector<TrackId> streams;
-    for (const TrackId id : evidence.gpu.streams) {
-        const Stream* stream = trace.catalog().findStream(trace.catalog().tracks[id]);
-        if (!stream || stream->kind == StreamKind::Unknown || stream->kind == StreamKind::NonBlocking)
-            continue;
-        isLegacy[streams.emplace_back(id)] = stream->kind == StreamKind::LegacyDefault;
-    }
-    const auto legacies = std::ranges::count(isLegacy, true, &std::pair<const TrackId, bool>::second);
-    if (legacies == 0 || legacies == std::ssize(streams))
-        return;
+    const Catalog& catalog = evidence.trace.catalog();
+    std::map<TrackId, bool> isLegacy;
+    for (const TrackId id : streams)
+        isLegacy[id] = catalog.findStream(catalog.tracks[id])->kind == StreamKind::LegacyDefault;
+    const auto blocking = static_cast<std::size_t>(std::ranges::count(isLegacy | std::views::values, false));
+    if (blocking == 0 || blocking == streams.size())
+        return std::nullopt;
 
-    Signatures signatures(trace);
+    Signatures signatures(evidence.trace);
     Tally turns;
     Time roomy = 0;
+    Time busy = 0;
+    Time busyUntil = -timeLimit;
     std::optional<Event> before;
     std::map<TrackId, Time> times;
     evidence.forEach(streams, [&](const Event& work) {
@@ -34,14 +33,32 @@ void findDefaultStream(const Evidence& evidence, std::vector<Fault>& found)
         if (before && isLegacy[before->track] != isLegacy[work.track])
             turns.add(isLegacy[work.track] ? work : *before);
         times[work.track] += work.duration();
+        busy += std::max(work.end - std::max(work.start, busyUntil), Time{0});
+        busyUntil = std::max(busyUntil, work.end);
         before = work;
     });
     if (turns.count < fewestTurns)
-        return;
-    const Time beside = evidence.busy - std::ranges::max(times | std::views::values);
-    found.push_back(
-        {fault::DefaultStream{turns.count, streams.size() - static_cast<std::size_t>(legacies), beside, roomy},
-         std::min(beside, roomy), turns.longest});
+        return std::nullopt;
+    const Time beside = busy - std::ranges::max(times | std::views::values);
+    return Fault{fault::DefaultStream{turns.count, blocking, beside, roomy}, std::min(beside, roomy), turns.longest};
+}
+
+} // namespace
+
+void findDefaultStream(const Evidence& evidence, std::vector<Fault>& found)
+{
+    // It holds up neither non-blocking streams nor those of other processes.
+    const Catalog& catalog = evidence.trace.catalog();
+    std::map<std::uint32_t, std::vector<TrackId>> byProcess;
+    for (const TrackId id : evidence.gpu.streams) {
+        const Stream* stream = catalog.findStream(catalog.tracks[id]);
+        if (stream && stream->kind != StreamKind::Unknown && stream->kind != StreamKind::NonBlocking)
+            byProcess[catalog.tracks[id].process].push_back(id);
+    }
+    for (const std::vector<TrackId>& streams : byProcess | std::views::values) {
+        if (std::optional<Fault> each = faultAmong(evidence, streams))
+            found.push_back(std::move(*each));
+    }
 }
 
 } // namespace warpline
