@@ -203,6 +203,22 @@ TEST_F(Ranks, TheSameKernelsTakingLongerAreSlower)
     EXPECT_EQ(firstFinding().title, "Rank 1 (on node1) is late: slower kernels");
 }
 
+TEST_F(Ranks, WaitingForAGpuThatAnotherRankHasIsNoFaultOfTheCpuOrTheKernels)
+{
+    m_job.ranksOnHost = 4;
+    m_job.finish = [](std::uint32_t, Script& script, Time) { script.catalog().devices[0].uuid = "GPU-0"; };
+    const auto titleWith = [&](Doing doing) {
+        makeLate(1, doing);
+        const TempFolder folder;
+        return findingsOf(*partOf(openJob({m_job.save(folder.path())}, {}, EventsNeeded::OfAllRanks), {}))
+            .all.at(0)
+            .title;
+    };
+    EXPECT_EQ(titleWith({.queued = 2000}), "Rank 1 is late: a shared GPU");
+    EXPECT_EQ(titleWith({.kernelTime = 900}), "Rank 1 is late: a shared GPU");
+    EXPECT_EQ(titleWith({.hostCode = 9000, .queued = 2000}), "Rank 1 is late, in `augment` (app.py:7)");
+}
+
 TEST_F(Ranks, SlowerKernelsAtALoweredClockAreThrottling)
 {
     makeLate(1, {.kernelTime = 900});

@@ -14,6 +14,7 @@ struct JobScript {
         Time hostCode = 0;
         std::uint32_t kernels = 4; ///< For each bucket.
         Time kernelTime = 500;
+        Time queued = 0; ///< How long its first kernel waits for the GPU.
     };
 
     static constexpr std::uint64_t bytes = 8 << 20;
@@ -32,7 +33,7 @@ struct JobScript {
 
     static Time arrivalAfter(const Doing& own, std::uint32_t bucket)
     {
-        return (bucket == 0 ? own.hostCode : 0) + 10 + (own.kernels * own.kernelTime);
+        return (bucket == 0 ? own.hostCode : 0) + 10 + own.queued + (own.kernels * own.kernelTime);
     }
 
     /// Of each all-reduce.
@@ -68,7 +69,7 @@ struct JobScript {
                               code.end / microsecond);
                 now += own.hostCode;
             }
-            const Time first = now + 10;
+            const Time first = now + 10 + own.queued;
             for (std::uint32_t kernel = 0; kernel <= own.kernels; ++kernel, now += 5) {
                 script.call("cudaLaunchKernel", at(now + 3, now + 7), ++correlation);
                 if (const Time begin = first + (kernel * own.kernelTime); kernel < own.kernels)

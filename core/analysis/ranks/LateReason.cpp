@@ -126,6 +126,8 @@ public:
         m_time += idle.range.duration();
         const bool isCall = idle.next && m_trace.signature(idle.next->signature).kind == EventKind::Collective;
         std::optional<Event> call = idle.next && !isCall ? launchOf(m_trace, *idle.next).call : idle.next;
+        if (call && !isCall)
+            m_queued += std::max(idle.range.end - std::max(idle.range.start, call->end), Time{0});
         if (!call && m_lastCall)
             (call = m_lastCall)->end = idle.range.end;
         if (call && !m_waits.isEmpty())
@@ -142,6 +144,9 @@ public:
         if (innermost)
             m_named[std::string(withoutCounters(m_trace.nameOf(*innermost)))] += idle.range.duration();
     }
+
+    /// For much of that time, its next work had been launched already.
+    bool waitsForGpu() const { return m_queued > m_time / 3; }
 
     void tell(LateReason& reason)
     {
@@ -162,7 +167,19 @@ private:
     std::map<std::string, Time> m_named;
     std::optional<Event> m_lastCall;
     Time m_time = 0;
+    Time m_queued = 0;
 };
+
+bool sharesItsGpu(const Trace& trace, const Job& job, const Rank& rank)
+{
+    const auto uuidOf = [&](const Rank& each) {
+        const Device* device = traceOf(trace, each).catalog().findDevice(each.origin.process, each.device);
+        return device ? std::string_view(device->uuid) : std::string_view();
+    };
+    const std::string_view own = uuidOf(rank);
+    return !own.empty() &&
+           std::ranges::any_of(job.ranks, [&](const Rank& each) { return &each != &rank && uuidOf(each) == own; });
+}
 
 void compareKernels(LateReason& reason, const Doings& own, const Doings& usual)
 {
@@ -230,6 +247,9 @@ LateReason reasonFor(const Trace& trace, std::span<const LateStretch> stretches,
     } else {
         reason.kind = LateReason::Kind::Copies;
     }
+    if ((reason.kind == LateReason::Kind::SlowerKernels || (most == &Doings::idle && threads.waitsForGpu())) &&
+        sharesItsGpu(trace, job, job.ranks[reason.rank]))
+        reason.kind = LateReason::Kind::SharedGpu;
     return reason;
 }
 

@@ -7,7 +7,7 @@ namespace warpline {
 
 /// What a late rank did while a usual one waited. Its times are sums over the stretches that were compared.
 struct LateReason {
-    enum class Kind : std::uint8_t { Unknown, Host, MoreWork, SlowerKernels, Throttling, Copies };
+    enum class Kind : std::uint8_t { Unknown, Host, MoreWork, SlowerKernels, Throttling, Copies, SharedGpu };
 
     Kind kind = Kind::Unknown;
     std::uint64_t stretches = 0;

@@ -84,6 +84,11 @@ Advice adviceOnLateness(const Case& found, const LateReason& reason)
                 .remedy =
                     "If it copies more, share the data evenly. If not, bind the rank to the cores and memory next "
                     "to its GPU, and check its PCIe link with `nvidia-smi -q`."};
+    case LateReason::Kind::SharedGpu:
+        return {.title = ": a shared GPU",
+                .evidence = "Its kernels wait while those of another rank have the same GPU.",
+                .remedy = "Processes take turns on a GPU, and a kernel that only waits for a peer uses up its turn. "
+                          "Give each rank a GPU of its own. Ranks that use only MPI can also share one under MPS."};
     default:
         if (passesMessages(jobOf(found.trace)))
             return {.evidence = "All do about as much, but not at the same time, as the stages of a pipeline do.",
