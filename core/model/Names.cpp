@@ -83,6 +83,7 @@ std::string copyName(CopyDirection direction)
 
 std::string_view bareName(std::string_view name)
 {
+    name = name.substr(0, name.find(" [clone ")); // A copy that the compiler has specialised.
     // From the right: step over the parameters and the template arguments, then take one identifier.
     std::size_t end = name.size();
     for (int depth = 0; end > 0; --end) {

@@ -6,6 +6,7 @@
 #include "core/present/kernel/SourceTables.h"
 #include "core/store/Attaching.h"
 #include "tests/support/Sandbox.h"
+#include "tests/support/Script.h"
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -94,6 +95,32 @@ TEST_F(ChangedAnalysis, WasteThatDoesNotSetThePaceIsNoFault)
     open("transpose", [&](Measurement& each) { set(each, "dram__throughput", 88); });
     EXPECT_THAT(kernelFaultsOf(facts()), IsEmpty());
     EXPECT_EQ(roofOf(facts()), Loads::Dram);
+}
+
+TEST_F(ChangedAnalysis, AtomicsSetThePaceAtAThirdOfTheirUnitsPeak)
+{
+    open("histogram", [&](Measurement& each) { set(each, "lts__d_atomic_input_cycles_active", 33); });
+    EXPECT_GT(kernelFaultsOf(facts()).at(0).saving.likely, 0.9);
+}
+
+TEST_F(ChangedAnalysis, AFaultThatALineHasWithSeveralGridsIsToldOnce)
+{
+    const TracePointer recorded = openTrace(analysedKernel("transpose"));
+    NewMeasurements measured{recorded->catalog().metrics};
+    Script script;
+    for (Time index = 0; index < 2; ++index) {
+        const Time at = index * 1000;
+        const Event launch =
+            script.launch("transpose", at, at + 5, at + 1005, Script::defaultStream, index == 0 ? 4096 : 8192);
+        measured.launches.emplace_back(*recorded->measurementOf(measuredLaunches(*recorded).front())).correlation =
+            launch.correlation;
+    }
+    const std::string path = m_folder / "run.wlt";
+    script.save(path);
+    attach(path, openTrace(path)->catalog().run, measured);
+    EXPECT_THAT(findingsOf(*openTrace(path)).all,
+                ElementsAre(AllOf(Field(&Finding::kind, "bank-conflicts"),
+                                  Field(&Finding::evidence, HasSubstr("ran 2 times")))));
 }
 
 TEST_F(ChangedAnalysis, WithoutCountsNothingIsSaidToBeAtItsRoof)

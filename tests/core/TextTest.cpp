@@ -51,6 +51,7 @@ TEST(Names, TheBareNameIsTheFunctionsOwn)
         bareName("void at::native::(anonymous namespace)::fill<4, f(int)::{lambda()#1}>(int, std::array<char*, 2ul>)"),
         "fill");
     EXPECT_EQ(bareName("std::enable_if<true, void>::type gemv<float>(float*)"), "gemv");
+    EXPECT_EQ(bareName("float timed<void (*)(int)>(int, void (*)(int)) [clone .constprop.0]"), "timed");
     EXPECT_EQ(bareName("sm90_xmma_gemm"), "sm90_xmma_gemm");
     EXPECT_EQ(bareName("(odd)"), "(odd)");
 }

@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <ranges>
 
 namespace warpline {
 namespace {
@@ -46,6 +47,18 @@ std::optional<Event> likeliestOf(const Trace& trace, std::vector<Event> measured
     return measured.empty() ? std::nullopt : std::optional(std::ranges::min(measured, {}, rank));
 }
 
+/// A fault that one line has with several grids is told once, with the launch that loses most.
+void merge(Fault& sum, Fault more)
+{
+    if (more.saving > sum.saving)
+        std::swap(sum, more);
+    sum.saving = saturatedSum(sum.saving, more.saving);
+    auto& facts = std::get<fault::InKernel>(sum.facts);
+    const auto& added = std::get<fault::InKernel>(more.facts);
+    facts.launches.add(added.launches);
+    facts.signatures.insert(facts.signatures.end(), added.signatures.begin(), added.signatures.end());
+}
+
 } // namespace
 
 void findKernelFaults(const Evidence& evidence, std::vector<Fault>& found)
@@ -64,9 +77,10 @@ void findKernelFaults(const Evidence& evidence, std::vector<Fault>& found)
     }
     // Kernels that run side by side may fill the GPU together.
     const Time concurrent = all.time - std::min(all.time, evidence.computing);
+    std::map<std::string, Fault> bySubject;
     for (const auto& [shape, known] : shapes) {
         const auto& [measured, launches] = known;
-        const auto& [name, blocks, threads] = shape;
+        const std::string& name = std::get<std::string>(shape);
         const std::optional<Event> launch = launches.count > 0 ? likeliestOf(trace, measured, launches) : std::nullopt;
         if (!launch || isTunedByVendor(name))
             continue;
@@ -75,12 +89,17 @@ void findKernelFaults(const Evidence& evidence, std::vector<Fault>& found)
             const bool isOwn = !isFrameworks(facts, each, evidence.program);
             const Time saving = static_cast<Time>(static_cast<double>(launches.time) * each.saving.likely) -
                                 (each.kind >= KernelFault::Kind::Occupancy ? concurrent : 0);
-            if ((isOwn || each.kind == KernelFault::Kind::Uncoalesced) && evidence.wouldShow(saving))
-                found.push_back({fault::InKernel{each, *launch, launches, isOwn}, saving,
-                                 trace.scope().touches({launch->start, launch->start}) ? *launch : launches.longest,
-                                 fmt::format("{} {} {} {}", static_cast<int>(each.kind), name, blocks, threads)});
+            if (saving <= 0 || (!isOwn && each.kind != KernelFault::Kind::Uncoalesced))
+                continue;
+            const Fault one{fault::InKernel{each, *launch, launches, isOwn, {launch->signature}}, saving,
+                            trace.scope().touches({launch->start, launch->start}) ? *launch : launches.longest,
+                            fmt::format("{} {} {}", static_cast<int>(each.kind), name, each.place.line)};
+            if (const auto [entry, isNew] = bySubject.try_emplace(one.subject, one); !isNew)
+                merge(entry->second, one);
         }
     }
+    std::ranges::copy_if(bySubject | std::views::values, std::back_inserter(found),
+                         [&](const Fault& each) { return evidence.wouldShow(each.saving); });
 }
 
 } // namespace warpline

@@ -146,7 +146,8 @@ struct SmallGrids {
 struct InKernel : KernelFault {
     Event measured;
     Tally launches;
-    bool isOwn = true; ///< The user can change its code.
+    bool isOwn = true;                   ///< The user can change its code.
+    std::vector<SignatureId> signatures; ///< One for each grid and block that has this fault at this line.
 };
 
 struct DefaultStream {

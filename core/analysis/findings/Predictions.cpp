@@ -40,19 +40,10 @@ struct Remedies {
     {
         return facts.isRoundTrip ? change::noCopies(HostCopies::smallSize) : Change();
     }
-    Change operator()(const fault::SmallGrids& facts) const
-    {
-        std::set<KernelShape> all;
-        for (const SignatureId id : facts.signatures)
-            all.insert(shapeOf(trace, id));
-        return change::shorterWork([=](const Trace& whole, SignatureId id) { return all.contains(shapeOf(whole, id)); },
-                                   shareLeftOf(facts.time));
-    }
+    Change operator()(const fault::SmallGrids& facts) const { return shorterKernels(facts.signatures, facts.time); }
     Change operator()(const fault::InKernel& facts) const
     {
-        return change::shorterWork([shape = shapeOf(trace, facts.measured.signature)](
-                                       const Trace& whole, SignatureId id) { return shapeOf(whole, id) == shape; },
-                                   shareLeftOf(facts.launches.time));
+        return shorterKernels(facts.signatures, facts.launches.time);
     }
     Change operator()(const fault::LateRanks& facts) const
     {
@@ -72,9 +63,15 @@ struct Remedies {
             return {};
     }
 
-    double shareLeftOf(Time time) const
+    /// The launches that are like those take `time`, and lose the fault's saving.
+    Change shorterKernels(std::span<const SignatureId> signatures, Time time) const
     {
-        return std::max(1 - (static_cast<double>(found.saving) / static_cast<double>(std::max<Time>(time, 1))), 0.0);
+        std::set<KernelShape> all;
+        for (const SignatureId id : signatures)
+            all.insert(shapeOf(trace, id));
+        return change::shorterWork(
+            [=](const Trace& whole, SignatureId id) { return all.contains(shapeOf(whole, id)); },
+            std::max(1 - (static_cast<double>(found.saving) / static_cast<double>(std::max<Time>(time, 1))), 0.0));
     }
 };
 

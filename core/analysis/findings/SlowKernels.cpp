@@ -58,8 +58,9 @@ void findSmallGrids(const Evidence& evidence, std::vector<Fault>& found)
         const auto isTold = [&](const Fault& each) {
             const auto* known = std::get_if<fault::InKernel>(&each.facts);
             return known && known->kind == KernelFault::Kind::SmallGrid &&
-                   shapeOf(evidence.trace, known->measured.signature) ==
-                       shapeOf(evidence.trace, kernel.longest.signature);
+                   std::ranges::any_of(known->signatures, [&](SignatureId id) {
+                       return shapeOf(evidence.trace, id) == shapeOf(evidence.trace, kernel.longest.signature);
+                   });
         };
         if (blocks == 0 || blocks > evidence.multiprocessors() / 2 || kernel.mean() < shortest ||
             communicates(evidence.trace.text(signature.name)) || std::ranges::any_of(found, isTold))

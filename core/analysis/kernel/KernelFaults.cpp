@@ -45,12 +45,14 @@ KernelFault::Saving savingBetween(double likely, double most)
 /// The kernel keeps its busiest part as busy as before, so its time falls as the greatest load does.
 KernelFault::Saving savingOfLighterLoads(const Loads& before, const Loads& after)
 {
+    // Atomic sums of floats at one address queue when their unit is at a third of its peak.
+    const double limiting = before.busiest() == Loads::L2Atomics ? 33 : limitingLoad;
     const double load = std::max(before.greatest(), 1.0);
     double mostRelief = 0;
     for (std::size_t part = 0; part < Loads::Count; ++part)
         mostRelief = std::max(mostRelief, before.percents.at(part) - after.percents.at(part));
     // Where no part is busy, warps wait, and may go on waiting.
-    const double likely = (before.greatest() - after.greatest()) / std::max(load, limitingLoad);
+    const double likely = (before.greatest() - after.greatest()) / std::max(load, limiting);
     return savingBetween(likely, std::min(mostRelief / load, 1 - (after.greatest() / std::max(load, reachableLoad))));
 }
 
