@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <optional>
+#include <utility>
 
 namespace warpline {
 namespace {
@@ -150,6 +151,7 @@ void JournalWriter::put(JournalEntry type, const Event& event)
     putVarint(m_body, event.amount);
     putVarint(m_body, event.detail);
     put(type, m_body);
+    m_unwrittenEvents += type == JournalEntry::Event ? 1 : 0;
     m_previousStart = event.start;
 }
 
@@ -166,11 +168,48 @@ void JournalWriter::flush()
     if (m_dictionary.strings().size() + m_dictionary.signatures().size() + m_dictionary.tracks().size() >
         entriesWorthRemembering)
         forgetIds();
-    if (append() && m_keep > 0 && std::abs(unixNow() - m_pieceBeganAt) >= m_keep / piecesInKeep) {
-        moveTo(pathOfPiece(++m_pieces));
-        if (m_pieces >= mostPieces)
-            std::remove(pathOfPiece(m_pieces - mostPieces).c_str());
+    try {
+        if (!m_failure.empty())
+            resume();
+        if (append() && m_keep > 0 && std::abs(unixNow() - m_pieceBeganAt) >= m_keep / piecesInKeep)
+            beginPiece();
+    } catch (const Error& error) {
+        if (m_keep == 0)
+            throw;
+        m_failure = m_failure.empty() ? error.what() : m_failure;
+        m_chunk.clear();
     }
+}
+
+void JournalWriter::end()
+{
+    if (!m_failure.empty())
+        resume();
+    put(JournalEntry::End, std::string_view());
+    m_keep = 0;
+}
+
+void JournalWriter::beginPiece()
+{
+    const std::string path = pathOfPiece(m_pieces + 1);
+    try {
+        moveTo(path);
+    } catch (const Error&) {
+        std::remove(path.c_str());
+        throw;
+    }
+    if (++m_pieces >= mostPieces)
+        std::remove(pathOfPiece(m_pieces - mostPieces).c_str());
+}
+
+/// In a new piece, since the last may end in half a chunk, and lacks the ids of what was dropped.
+void JournalWriter::resume()
+{
+    const std::uint64_t lost = m_unwrittenEvents;
+    beginPiece();
+    warn("For a while, the recording could not be written: " + std::exchange(m_failure, {}) + ".");
+    if (lost > 0 && std::ranges::count(m_descriptions, JournalEntry::Process, &Description::type) > 0)
+        add(Loss{.kind = LossKind::Dropped, .count = lost, .noticedUnixNs = unixNow()});
 }
 
 std::string JournalWriter::pathOfPiece(std::uint64_t piece) const
@@ -197,6 +236,7 @@ bool JournalWriter::append()
         throw;
     }
     appendChunk(*file, ChunkType::JournalBlock, m_chunk);
+    m_unwrittenEvents = 0;
     m_chunk.clear();
     m_previousStart = 0;
     return true;

@@ -10,7 +10,7 @@ namespace warpline {
 class JournalWriter {
 public:
     /// Fails if `path` exists. If the latest stretch is all there is to `keep`, it begins a new piece several times in
-    /// each such stretch, and the earlier ones can be removed.
+    /// each such stretch, and the earlier ones can be removed. It then also outlasts a disk that fails for a while.
     explicit JournalWriter(std::string path, Time keep = 0);
 
     /// Goes on in a new file that can be read without this one. What was not flushed is dropped.
@@ -43,11 +43,7 @@ public:
     void add(const Label& label) { describe(JournalEntry::Label, encodeFields(label), true); }
     void add(const Loss& loss) { put(JournalEntry::Loss, encodeFields(loss)); }
     void warn(std::string_view message) { put(JournalEntry::Warning, message); }
-    void end()
-    {
-        put(JournalEntry::End, std::string_view());
-        m_keep = 0;
-    }
+    void end();
 
     std::size_t unflushedBytes() const { return m_chunk.size(); }
     void flush();
@@ -63,6 +59,8 @@ private:
 
     /// Puts an entry that each later piece repeats.
     void describe(JournalEntry type, std::string body, bool isTransient = false);
+    void beginPiece();
+    void resume();
     std::string pathOfPiece(std::uint64_t piece) const;
     bool append();
     void beginFile(std::string path);
@@ -78,6 +76,8 @@ private:
     Time m_keep = 0;
     Time m_pieceBeganAt = 0;
     std::uint64_t m_pieces = 0;
+    std::uint64_t m_unwrittenEvents = 0;
+    std::string m_failure; ///< Why entries are being dropped; empty if they are not.
     std::deque<Description> m_descriptions;
     Dictionary m_dictionary;
     std::string m_chunk;
