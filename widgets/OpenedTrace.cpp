@@ -1,5 +1,6 @@
 #include "widgets/OpenedTrace.h"
 
+#include "core/analysis/findings/Stalls.h"
 #include "core/analysis/kernel/KernelFacts.h"
 #include "core/analysis/ranks/Job.h"
 #include "core/model/Collectives.h"
@@ -54,6 +55,10 @@ TimeRange OpenedTrace::workView() const
         if (track.track.kind == TrackKind::Unfinished)
             work = work.united(track.range);
     }
+    if (const std::optional<Stall> stall = stallOf(*trace))
+        work = work.united(stall->range.within(trace->extent()));
+    if (isLive) // The samples go on while the program stands still.
+        work.end = std::max(work.end, trace->extent().end);
     const Job& job = jobOf(*trace);
     for (const Rank& rank : job.ranks) {
         for (auto part = rank.parts.rbegin(); part != rank.parts.rend() && part->isOpen; ++part) {

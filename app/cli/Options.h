@@ -41,12 +41,13 @@ inline CLI::App& addCommand(CLI::App& app, const std::string& name, const std::s
 
 /// CLI11's own conversion would take -1, 0x10 and nan.
 template <typename Number>
-Number numberFrom(const std::string& option, const std::string& text, Number low, Number high)
+Number numberFrom(const std::string& option, const std::string& text, Number low, Number high,
+                  std::string_view what = "a number")
 {
     Number value{};
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc() || *end != '\0' || !(low <= value && value <= high))
-        throw CLI::ValidationError(fmt::format("{} takes a number from {} to {}, not '{}'", option, low, high, text));
+        throw CLI::ValidationError(fmt::format("{} takes {} from {} to {}, not '{}'", option, what, low, high, text));
     return value;
 }
 
@@ -55,7 +56,10 @@ template <typename Number, typename Use>
 CLI::Option* addNumber(CLI::App& command, const std::string& name, Number low, Number high, Use use,
                        const std::string& help)
 {
-    const auto parse = [=](const std::string& text) { use(numberFrom(name, text, low, high)); };
+    const auto parse = [=, &command](const std::string& text) {
+        const bool isTime = command.get_option(name)->get_option_text() == "SECONDS";
+        use(numberFrom(name, text, low, high, isTime ? "a number of seconds" : "a number"));
+    };
     return command.add_option_function<std::string>(name, parse, help)->option_text("N");
 }
 

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
 #include <iostream>
 #include <thread>
 
@@ -39,20 +40,39 @@ std::vector<TriggerCall> callRecorders(const TriggerRequest& request)
     return calls;
 }
 
+const std::vector<TriggerCall>* waiting = nullptr;
+volatile std::sig_atomic_t wasInterrupted = 0;
+
+/// The first Ctrl+C asks for the traces now, and the second ends this process.
+void interruptOnCtrlC(const std::vector<TriggerCall>& calls)
+{
+    waiting = &calls;
+    struct sigaction action{};
+    action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
+    action.sa_handler = [](int) {
+        wasInterrupted = 1;
+        std::ranges::for_each(*waiting, &TriggerCall::interrupt);
+    };
+    if (std::signal(SIGINT, SIG_IGN) != SIG_IGN) // As it is for a job in the background.
+        ::sigaction(SIGINT, &action, nullptr);
+}
+
 } // namespace
 
 int run(const TriggerRequest& request)
 {
     int status = 0;
-    for (const TriggerCall& call : callRecorders(request)) {
+    static const std::vector<TriggerCall> calls = callRecorders(request);
+    interruptOnCtrlC(calls);
+    for (const TriggerCall& call : calls) {
         try {
-            std::cout << printable(call.await()) << '\n' << std::flush;
+            std::cout << printable(call.await([](const std::string& note) { say(note); })) << '\n' << std::flush;
         } catch (const Error& error) {
             say(error.what());
             status = failureStatus;
         }
     }
-    return status;
+    return leaveLike({.status = status, .byCtrlC = wasInterrupted != 0});
 }
 
 } // namespace warpline

@@ -88,13 +88,14 @@ void LiveRun::beginLiveView()
 void LiveRun::followTriggers()
 {
     offerTrigger({});
+    connect(m_process, &RecordProcess::noted, this, [this](const QString& text) { m_lastNote = text; });
     connect(m_process, &RecordProcess::triggered, this, [this](double seconds) {
         tell(QString("Recording for %1 s…").arg(seconds),
              "The trace will open in a tab of its own, and the program runs on.", {});
     });
     connect(m_process, &RecordProcess::savedPart, this, [this](const std::string& path, const QString& cause) {
         if (!m_isEnding)
-            offerTrigger("\n" + plainText(path) + " was saved, because " + cause + ".");
+            offerTrigger("\n\n" + plainText(path) + " was saved, because " + cause + ".");
         Q_EMIT savedPart(nameOf(path));
     });
 }
@@ -103,12 +104,12 @@ void LiveRun::offerTrigger(const QString& news)
 {
     const QString title = m_isArmed ? "Armed" : QString("Keeping the latest %1 s").arg(m_keep);
     Q_EMIT progressed(title);
-    m_tab.showStatus(title,
-                     (m_isArmed
-                          ? "The program runs at full speed. Each trigger records a trace."
-                          : "A trigger, a slow step or a hang saves them as a trace, and so does the program's end.") +
-                         news,
-                     "Trigger", [this] { trigger(); });
+    m_tab.showStatus(
+        title,
+        (m_isArmed ? "Nothing is being recorded. Each trigger records a trace, in a tab of its own."
+                   : "That stretch is saved as a trace at a trigger, a slow step, a hang and the program's end.") +
+            news,
+        "Trigger", [this] { trigger(); });
 }
 
 void LiveRun::trigger()
@@ -185,10 +186,7 @@ void LiveRun::end(const QString& error)
     if (!error.isEmpty())
         showFailure(error);
     else if (m_isArmed)
-        m_tab.showStatus("The program has ended",
-                         m_process->trace().empty() ? "No trigger came, so there is no trace."
-                                                    : "Each trigger's trace has a tab of its own.",
-                         {}, {});
+        m_tab.showStatus("The program has ended", m_lastNote.left(1).toUpper() + m_lastNote.mid(1) + ".", {}, {});
     else if (!m_isSaved || !m_tab.showsTimeline())
         m_tab.open({nameOf(m_output)});
     else if (!m_lastNote.isEmpty())

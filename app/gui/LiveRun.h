@@ -41,7 +41,7 @@ private:
     bool m_isArmed = false;
     double m_keep = 0;
     bool m_isSaved = false;
-    QString m_lastNote; ///< After an early save, it tells how the program ended.
+    QString m_lastNote; ///< After an early save and in an armed run, it tells how the program ended.
     std::shared_ptr<LiveTrace> m_live;
     std::shared_ptr<JournalMirror> m_mirror;
     int m_failedRefreshes = 0;

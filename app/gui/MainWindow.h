@@ -86,6 +86,7 @@ private:
     AnalyzeSettings m_lastAnalysis;
     std::shared_ptr<const LaunchAnalysis> m_baseline;
     ProgramRun* m_run = nullptr;
+    bool m_runHasOtherTabs = false;
     bool m_closeAfterRun = false;
 
     QStackedWidget* m_pages;

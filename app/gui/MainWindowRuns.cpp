@@ -126,10 +126,15 @@ void MainWindow::askToAnalyze()
 
 void MainWindow::follow(ProgramRun* run)
 {
-    connect(run, &ProgramRun::savedPart, this, [this](const std::string& path) { open({path}); });
+    connect(run, &ProgramRun::savedPart, this, [this](const std::string& path) {
+        m_runHasOtherTabs = true;
+        open({path});
+    });
     m_run = run;
     connect(m_run, &ProgramRun::progressed, this, [this](const QString& text) { statusBar()->showMessage(text); });
     connect(m_run, &ProgramRun::finished, this, [this] {
+        if (std::exchange(m_runHasOtherTabs, false)) // A crash would go unseen behind them.
+            m_tabs->setCurrentWidget(&m_run->tab());
         m_run = nullptr;
         statusBar()->clearMessage();
         m_menus.update();

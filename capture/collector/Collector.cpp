@@ -177,6 +177,8 @@ ProcessState Collector::follow()
         now = unixNow();
         if (news.isFinal())
             return state;
+        if (const TriggeredPart part = m_settings.isArmed ? m_settings.latestPart() : TriggeredPart(); part.number > 0)
+            m_closesAt = std::min(m_closesAt, part.closesAt); // It may have been cut short.
         if (m_closed || m_subscription->isBroken() || now >= m_closesAt || isAskedToStop())
             return {Leaving::Asked};
         if (news.leaving == Leaving::Exec)

@@ -13,11 +13,15 @@ namespace {
 /// By then, finished work has been through CUPTI's flush and a collector's.
 constexpr Time journalsLag = 400 * millisecond;
 
-void explainIfEmpty(Catalog& catalog, bool followsChildren)
+void explainIfEmpty(Catalog& catalog, bool followsChildren, bool hadGpu)
 {
     const bool ranOnAsPlanned = catalog.run.ending == Ending::RanOn && catalog.run.trigger == Trigger();
     if (!catalog.devices.empty() || !catalog.warnings.empty() || ranOnAsPlanned)
         return;
+    if (hadGpu) {
+        catalog.warnings.emplace_back("The processes that used a GPU had ended before this stretch.");
+        return;
+    }
     if (catalog.run.ending == Ending::RanOn) {
         catalog.warnings.emplace_back("The program had not used a GPU by then.");
         return;
@@ -130,6 +134,12 @@ void Gathering::watchSteps()
         startReading();
 }
 
+void Gathering::closeNow()
+{
+    m_settings.closesAt = std::min(m_settings.closesAt, unixNow());
+    m_window.duration = m_settings.closesAt - m_run.originUnixNs - m_window.delay;
+}
+
 bool Gathering::isOver() const
 {
     const Time since = unixNow() - m_settings.closesAt;
@@ -221,8 +231,8 @@ void Gathering::finish(TraceBuilder& builder, const std::string& path, Overwrite
                        const Progress& progress) const
 {
     resolveStacks(builder.dictionary());
-    explainIfEmpty(builder.catalog(), m_options.switches.children);
-    if (builder.catalog().devices.empty() && builder.catalog().run.ending == Ending::RanOn &&
+    explainIfEmpty(builder.catalog(), m_options.switches.children, !m_probedCards.empty());
+    if (m_probedCards.empty() && builder.catalog().devices.empty() && builder.catalog().run.ending == Ending::RanOn &&
         builder.catalog().run.trigger != Trigger())
         m_listener.noticed("the program has not used a GPU yet, so this trace has no GPU work");
     OutputFile output(path, overwrite);

@@ -26,6 +26,8 @@ public:
 
     bool hasCudaProcess() const { return m_sink->catalog().cudaProcessCount() > 0; }
     std::vector<Process> unfinishedProcesses() const { return m_journals->unfinishedProcesses(); }
+    /// Before its duration is over. The collectors must be told too.
+    void closeNow();
     /// Its time is over, and the collectors have closed their journals or should have.
     bool isOver() const;
     const std::string& folder() const { return m_settings.journalFolder; }

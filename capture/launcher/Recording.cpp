@@ -38,6 +38,10 @@ std::string preparePartsFolder(const RecordOptions& options)
     std::error_code error;
     if (!options.triggerFile.empty() && !fs::is_directory(folderOf(options.triggerFile), error))
         throw Error(fmt::format("the trigger file {} is in no folder that exists", options.triggerFile));
+    if (const fs::file_status file = fs::symlink_status(options.triggerFile, error);
+        fs::exists(file) && !fs::is_regular_file(file))
+        throw Error(fmt::format("the trigger file {} is a {}, and must be an ordinary file", options.triggerFile,
+                                fs::is_symlink(file) ? "link" : "folder or device"));
     const std::string folder = fs::absolute(partsFolderOf(options.output));
     if (fs::create_directory(folder, error))
         return folder;
@@ -131,8 +135,9 @@ public:
             m_triggers->finish(m_settings.isArmed ? "" : m_options.output);
         if (m_triggers && m_triggers->hasUnsaved())
             throw Error("not every part that was triggered could be saved");
-        if (m_settings.isArmed && !m_triggers->hasSavedAny())
-            m_listener.noticed("the program " + describeEnding(m_run) + "; no trigger came, so there is no trace");
+        if (m_settings.isArmed)
+            m_listener.noticed("the program " + describeEnding(m_run) +
+                               (m_triggers->hasSavedAny() ? "" : "; no trigger came, so there is no trace"));
     }
 
 private:
@@ -340,7 +345,8 @@ void checkOutputOf(const RecordOptions& options)
                 "-o names the trace to write, but {} is part of the command; choose another name, such as run.wlt",
                 options.output));
     }
-    OutputFile::check(options.output, options.overwrite);
+    // An armed run writes only traces that are numbered after it.
+    OutputFile::check(options.output, options.isArmed ? Overwrite::Yes : options.overwrite);
 }
 
 TargetSpec restrictedTarget(const RecordOptions& options)
@@ -371,8 +377,10 @@ TargetEnd record(const RecordOptions& options, const RecordListener& listener)
     try {
         recording->save();
     } catch (const std::exception& error) {
-        const std::string message = fmt::format("{}. The recording is kept in {}, which opens like a trace",
-                                                error.what(), partsFolderOf(options.output));
+        std::string message = error.what();
+        if (std::error_code ignored; fs::exists(partsFolder, ignored))
+            message +=
+                fmt::format(". The recording is kept in {}, which opens like a trace", partsFolderOf(options.output));
         if (!end)
             recording->outlast();
         throw Error(message);

@@ -80,12 +80,35 @@ void Triggers::add(const Trigger& trigger, Time duration, std::optional<TriggerC
     if (m_wishes.size() < (m_part ? 2U : 1U))
         m_wishes.push_back({trigger, 0, unixNow()});
     Wish& wish = m_wishes.back();
-    if (trigger.took > wish.trigger.took)
+    if (trigger.took > wish.trigger.took || (wish.trigger.cause == Trigger::Cause::Asked && !call))
         wish.trigger = trigger;
     const Time usual = m_options.window.duration > 0 ? m_options.window.duration : usualPartLength;
     wish.duration = std::max(wish.duration, duration > 0 ? duration : usual);
+    if (call && m_part)
+        call->tell("waiting for the end of the recording that an earlier trigger began");
     if (call)
         wish.calls.push_back(std::move(*call));
+}
+
+/// A caller that is interrupted ends the part that is being recorded for it, or withdraws its wish for the next.
+void Triggers::heedInterruptions()
+try {
+    if (std::ranges::any_of(m_wishes.front().calls, &TriggerCall::takeInterruption)) {
+        m_settings.announce({m_parts, unixNow()});
+        m_part->closeNow();
+    }
+    if (m_wishes.size() < 2)
+        return;
+    std::erase_if(m_wishes.back().calls, [](const TriggerCall& call) {
+        const bool isWithdrawn = call.takeInterruption();
+        if (isWithdrawn)
+            call.refuse("the trigger is withdrawn");
+        return isWithdrawn;
+    });
+    if (m_wishes.back().calls.empty() && m_wishes.back().trigger.cause == Trigger::Cause::Asked)
+        m_wishes.pop_back();
+} catch (const Error& error) {
+    m_listener.noticed(std::string("the recording could not be ended early: ") + error.what());
 }
 
 void Triggers::listen(Gathering& whole)
@@ -106,6 +129,7 @@ bool Triggers::poll(Gathering& whole, int target, int ignored)
 {
     listen(whole);
     if (m_part) {
+        heedInterruptions();
         const bool hasCaughtUp = m_part->poll();
         if (hasCaughtUp && m_part->isOver()) {
             Run ended = m_run;

@@ -38,6 +38,7 @@ private:
 
     void listen(Gathering& whole);
     void add(const Trigger& trigger, Time duration, std::optional<TriggerCall> call = {});
+    void heedInterruptions();
     bool wasFileTouched();
     bool isWorthSaving(const Trigger& alarm);
     void beginPart(int target, int ignored);

@@ -84,7 +84,7 @@ std::string reportOn(const Fault& found)
     using namespace fault;
     if (isAnyOf<InKernel>(found))
         return "analysis";
-    if (isAnyOf<HostFunction>(found))
+    if (isAnyOf<HostFunction, Stalled>(found))
         return "host";
     if (isAnyOf<LateRanks, ExposedCommunication>(found))
         return "ranks";

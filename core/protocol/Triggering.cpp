@@ -48,15 +48,17 @@ std::optional<TriggerCall> TriggerCall::send(int pid, Time duration)
     return call;
 }
 
-std::string TriggerCall::await() const
+std::string TriggerCall::await(const std::function<void(const std::string& note)>& hear) const
 {
-    const std::string reply = read();
+    std::string reply = read();
+    for (; reply.starts_with('.'); reply = read())
+        hear(reply.substr(1));
     if (!reply.starts_with('+'))
         throw Error(reply.empty() ? "the recorder ended before it had saved a trace" : reply.substr(1));
     return reply.substr(1);
 }
 
-void TriggerCall::write(const std::string& message) const
+void TriggerCall::write(std::string_view message) const
 {
     ::send(m_socket.get(), message.data(), message.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
 }

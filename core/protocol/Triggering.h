@@ -6,6 +6,7 @@
 #include "core/base/File.h"
 #include "core/base/Time.h"
 
+#include <functional>
 #include <optional>
 
 namespace warpline {
@@ -16,19 +17,24 @@ public:
     static std::optional<TriggerCall> send(int pid, Time duration);
 
     /// Waits until the trace is saved, and returns its path. Throws the recorder's complaint.
-    std::string await() const;
+    std::string await(const std::function<void(const std::string& note)>& hear) const;
+    /// Asks for the trace now. Safe in a signal handler.
+    void interrupt() const { write(interruption); }
 
     // For the recorder.
 
     Time duration() const { return m_duration; }
+    bool takeInterruption() const { return read() == interruption; }
+    void tell(const std::string& note) const { write('.' + note); }
     void answer(const std::string& path) const { write('+' + path); }
     void refuse(const std::string& cause) const { write('-' + cause); }
 
 private:
     friend class TriggerListener;
+    static constexpr std::string_view interruption = "now";
 
     explicit TriggerCall(Descriptor socket) : m_socket(std::move(socket)) {}
-    void write(const std::string& message) const;
+    void write(std::string_view message) const;
     std::string read() const;
 
     Descriptor m_socket;

@@ -294,8 +294,11 @@ TEST_F(Window, TheTriggerButtonOfAnArmedRunOpensATraceWhileTheProgramRunsOn)
     ASSERT_TRUE(shows("looping-001-001.wlt"));
     EXPECT_NE(m_window->currentTab(), running);
     EXPECT_THAT(eventsOf(*state().opened()->trace, EventKind::Kernel), testing::Not(testing::IsEmpty()));
-    writeFile(m_folder / "done", "");
+    writeFile(m_folder / "crash", "");
     EXPECT_TRUE(soon([&] { return !button->isVisibleTo(running); }));
+    EXPECT_EQ(m_window->currentTab(), running);
+    EXPECT_TRUE(std::ranges::any_of(running->findChild<StatusScreen*>()->findChildren<QLabel*>(),
+                                    [](const QLabel* label) { return label->text().contains("signal 6"); }));
 }
 
 } // namespace

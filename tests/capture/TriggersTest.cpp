@@ -1,6 +1,7 @@
 // Armed runs and the flight recorder.
 
 #include "core/journal/JournalFolder.h"
+#include "core/present/findings/Findings.h"
 #include "core/query/Queries.h"
 #include "tests/capture/Collecting.h"
 
@@ -81,6 +82,50 @@ TEST_F(Triggering, KernelsThatAreLaunchedWhileAPartEndsHaveTheirCalls)
     end();
 }
 
+TEST_F(Triggering, AJobThatStandsStillIsToldWhere)
+{
+    writeFile(m_path, "An armed run has no use for this name.");
+    writeFile(m_folder / "stall", "");
+    start({"--armed"});
+    trigger({"--duration", "1"});
+    const Findings findings = findingsOf(*openTrace(m_folder / "run-001.wlt"));
+    EXPECT_THAT(findings.all,
+                ElementsAre(AllOf(Field(&Finding::kind, "stall"), Field(&Finding::callSite, "Looping.cpp:39"))));
+    end();
+}
+
+TEST_F(Triggering, CtrlCEndsAPartEarlyOrWithdrawsTheNext)
+{
+    start({"--armed", "--duration", "1000"});
+    const auto command = warplineCommand({"trigger", std::to_string(recorder().pid())});
+    Child first(command);
+    ASSERT_TRUE(recorder().prints("traced 1") && recorder().prints("step 400"));
+    Child next({"sh", "-c", "exec \"$@\" 2>&1", "sh", command[0], command[1], command[2]});
+    ASSERT_TRUE(next.prints("waiting for the end"));
+    ::kill(next.pid(), SIGINT);
+    EXPECT_THAT(next.wait().out, HasSubstr("the trigger is withdrawn"));
+    ::kill(first.pid(), SIGINT);
+    EXPECT_THAT(first.wait(), FieldsAre(128 + SIGINT, EndsWith("run-001.wlt\n"), ""));
+    EXPECT_LT(expectSteps("run-001.wlt", Trigger::Cause::Asked)->catalog().run.window.duration, 1000 * second);
+    ASSERT_TRUE(recorder().prints("untraced 1"));
+    end();
+    EXPECT_THAT(m_folder.names(), ElementsAre("run-001.wlt"));
+}
+
+TEST_F(Triggering, TheFlightRecorderGoesOnAfterItsFolderWasAway)
+{
+    start({"--keep", "20", "--slow-step", "0"});
+    ASSERT_TRUE(recorder().prints("step 400"));
+    std::filesystem::rename(m_path + ".parts", m_folder / "away");
+    ASSERT_TRUE(recorder().prints("step 800"));
+    std::filesystem::rename(m_folder / "away", m_path + ".parts");
+    ASSERT_TRUE(recorder().prints("step 1200"));
+    EXPECT_EQ(end().status, 0);
+    EXPECT_THAT(summary().kernels, Gt(1300));
+    EXPECT_THAT(summary().warnings, Contains(HasSubstr("For a while, the recording could not be written")));
+    EXPECT_THAT(m_folder.names(), ElementsAre("run.wlt"));
+}
+
 TEST_F(Triggering, RangesKeepDomainsAndStringsFromBeforeTheTrigger)
 {
     start({"--armed"});
@@ -117,7 +162,7 @@ TEST_F(Triggering, WithoutATriggerNothingIsWrittenAndAPartThatTheEndCutsShortIsS
     start({"--armed"});
     Child waiting(warplineCommand({"trigger", std::to_string(recorder().pid()), "--duration", "1000"}));
     ASSERT_TRUE(recorder().prints("traced 1") && recorder().prints("step 400"));
-    EXPECT_EQ(end("crash").status, 128 + SIGABRT);
+    EXPECT_THAT(end("crash"), FieldsAre(128 + SIGABRT, _, ContainsRegex("the program [^\n]*signal 6")));
     EXPECT_THAT(waiting.wait(), FieldsAre(0, EndsWith("run-001.wlt\n"), ""));
     EXPECT_THAT(summarize(*openTrace(m_folder / "run-001.wlt")).warnings, Contains(HasSubstr("signal 6")));
 }
@@ -153,6 +198,10 @@ TEST_F(Triggering, WhatCannotBeTriggeredIsNamed)
                 FieldsAre(1, "", HasSubstr("no part of a run of")));
     EXPECT_THAT(record("true", {"--armed", "--trigger-file", m_folder / "no/go"}),
                 FieldsAre(125, "", HasSubstr("in no folder that exists")));
+    std::filesystem::create_symlink("real", m_folder / "link");
+    EXPECT_THAT(record("true", {"--armed", "--trigger-file", m_folder / "link"}),
+                FieldsAre(125, "", HasSubstr("is a link")));
+    EXPECT_THAT(record("true", {"--keep", "5m"}), FieldsAre(125, "", HasSubstr("a number of seconds")));
     EXPECT_THAT(runWarpline({"trigger", "1000000000"}), FieldsAre(1, "", HasSubstr("there is no process")));
     for (const std::vector<std::string>& options :
          std::vector<std::vector<std::string>>{{"--armed", "--keep", "5"},
@@ -189,7 +238,7 @@ TEST_F(Triggering, TheFlightRecorderSavesAHangOnceAndItsFolderOpensAfterAKill)
     ASSERT_TRUE(saves("run-001.wlt"));
     expectSteps("run-001.wlt", Trigger::Cause::Hang);
     EXPECT_THAT(runWarpline({"report", "findings", m_folder / "run-001.wlt"}).out,
-                AllOf(StartsWith("This trace was saved because"), HasSubstr("Looping.cpp:39")));
+                ContainsRegex("\n1\\. The GPU finished no work for [^\n]*Looping.cpp:39"));
     ASSERT_TRUE(recorder().prints("step 800"));
     ::kill(recorder().pid(), SIGKILL);
     ::kill(std::stoi(readFile(m_folder / "pid")), SIGKILL);
@@ -204,7 +253,7 @@ TEST_F(Triggering, TheFlightRecorderSavesACrashThatTheProgramOutlives)
 {
     start({"--keep", "2"}, "$L $D; sleep 4");
     ASSERT_TRUE(recorder().prints("step 400"));
-    EXPECT_THAT(end("crash").err, HasSubstr("had ended, and the program ran on"));
+    EXPECT_THAT(end("crash").err, AllOf(HasSubstr("had ended, and the program ran on"), Not(HasSubstr("never used"))));
     const Summary saved = summarize(*openTrace(m_folder / "run-001.wlt"));
     EXPECT_GT(saved.kernels, 10U);
 }

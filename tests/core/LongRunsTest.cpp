@@ -119,11 +119,38 @@ TEST_F(WatchingLoops, AHangIsToldOnceAndSoIsTheEndOfTheLastProcess)
     EXPECT_THAT(run(12, second, {}), ElementsAre(Field(&Trigger::cause, Trigger::Cause::ProcessEnd)));
 }
 
+TEST_F(WatchingLoops, APauseLikeOneThatEndedIsNoHangButALongerOneIs)
+{
+    const auto alarmsOfPause = [&](int seconds) {
+        EXPECT_THAT(run(100, 100 * millisecond), IsEmpty());
+        return run(seconds, second, {}).size();
+    };
+    EXPECT_THAT((std::array{alarmsOfPause(8), alarmsOfPause(9), alarmsOfPause(8), alarmsOfPause(20)}),
+                ElementsAre(1, 0, 0, 1));
+}
+
+TEST_F(WatchingLoops, AnEndAfterAHangHasNothingMoreToSave)
+{
+    run(40, 100 * millisecond);
+    EXPECT_THAT(run(6, second, {}), SizeIs(1));
+    m_watch.catalog().processes[0].complete = true;
+    EXPECT_THAT(run(12, second, {}), IsEmpty());
+}
+
+TEST_F(WatchingLoops, WorkThatWasLostIsNoSlowStep)
+{
+    run(40, 100 * millisecond);
+    m_watch.addLoss({.kind = LossKind::Dropped, .count = 60});
+    EXPECT_THAT(run(1, 2 * second), IsEmpty());
+}
+
 TEST_F(WatchingLoops, AHangOfTheNextLoopIsToldToo)
 {
     for (const std::string name : {"warm-up", "training"}) {
         run(400, 10 * millisecond, {name, name + "2"});
-        EXPECT_THAT(run(12, second, {}), ElementsAre(Field(&Trigger::cause, Trigger::Cause::Hang))) << name;
+        EXPECT_THAT(run(name == "training" ? 20 : 12, second, {}),
+                    ElementsAre(Field(&Trigger::cause, Trigger::Cause::Hang)))
+            << name;
     }
 }
 

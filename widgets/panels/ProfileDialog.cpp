@@ -346,10 +346,15 @@ void ProfileDialog::readPartInto(ProfileSettings& settings) const
     settings.isArmed = m_part->currentIndex() == OnTrigger;
     if (settings.isArmed) {
         settings.duration = secondsIn(*m_duration, "Record");
-        if (const CaptureSwitches& also = settings.switches;
-            also.operators || also.samples || also.unifiedMemory || also.queueTimes)
-            throw Error("Record: operators, bandwidth samples, unified memory and queue times cannot be switched on by "
-                        "a trigger.");
+        const CaptureSwitches& also = settings.switches;
+        for (const auto& [isTicked, name] :
+             {std::pair(also.operators, "PyTorch operators"), std::pair(also.samples, "Bandwidth samples"),
+              std::pair(also.unifiedMemory, "Unified memory"), std::pair(also.queueTimes, "Queue times")}) {
+            if (isTicked)
+                throw Error(
+                    std::string(name) +
+                    " must be recorded from the program's start. Untick that, or record another part of the run.");
+        }
     }
     if (m_part->currentIndex() != InsideRange)
         return;

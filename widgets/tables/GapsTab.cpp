@@ -56,7 +56,7 @@ std::optional<Time> GapsTab::shortest() const
 
 TableTab::Make GapsTab::maker() const
 {
-    if (!m_state.scoped() || m_state.scoped()->isLive || !shortest())
+    if (!m_state.scoped() || !shortest())
         return {};
     return [opened = m_state.scoped(), chosen = way(), least = *shortest(), by = order()](const Progress& progress) {
         const Trace& trace = *opened->trace;
@@ -95,8 +95,6 @@ TableTab::Write GapsTab::csvWriter() const
 
 QString GapsTab::whenEmpty() const
 {
-    if (m_state.scoped() && m_state.scoped()->isLive)
-        return "Gaps are explained when the run has ended.";
     if (!shortest())
         return "Write a time such as 100us or 1.5ms.";
     return shortest() > 0 ? "No gap is that long." : "The GPU has no gaps between its first and last work.";

@@ -145,8 +145,8 @@ auto rankOf(const Fault& found)
     };
     return std::tuple(
         !std::holds_alternative<fault::OutOfMemory>(found.facts),
-        !std::holds_alternative<fault::StuckRanks>(found.facts), !isFailure, found.isStartUp(), found.isProfilers(),
-        found.phase,
+        !std::holds_alternative<fault::StuckRanks>(found.facts), !std::holds_alternative<fault::Stalled>(found.facts),
+        !isFailure, found.isStartUp(), found.isProfilers(), found.phase,
         -share(found.withOtherWaits ? *found.withOtherWaits * static_cast<Time>(found.steps) : found.likelySaving()),
         -share(found.likelySaving()));
 }
@@ -236,6 +236,10 @@ Faults faultsOf(const Trace& trace, const Progress& progress)
     for (const TensorPeak& peak : ranOutOfMemory(trace) ? tensorPeaksOf(trace, progress) : std::vector<TensorPeak>()) {
         if (peak.isOutOfMemory)
             faults.all.push_back({fault::OutOfMemory{peak}, 0, peak.event});
+    }
+    if (const std::optional<Stall> stall = stallOf(trace)) {
+        const std::optional<HostBlame> blame = blameFor(trace, *stall);
+        faults.all.push_back({fault::Stalled{*stall, blame}, 0, blame ? blame->sample : Event()});
     }
     dropStepsWithoutTimeline(trace, faults.all);
     std::ranges::stable_sort(faults.all, {}, rankOf);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/findings/Stalls.h"
 // What could be changed in a program, as figures. present/findings/ puts them into words.
 
 #include "core/analysis/findings/Tally.h"
@@ -190,6 +191,10 @@ struct ExposedCommunication {
 
 struct StuckRanks : Hang {};
 
+struct Stalled : Stall {
+    std::optional<HostBlame> blame;
+};
+
 } // namespace fault
 
 struct Fault {
@@ -199,7 +204,7 @@ struct Fault {
                  fault::CopyBound, fault::UnifiedMemory, fault::Fp32Products, fault::LayoutTransposes,
                  fault::UnfusedOptimizer, fault::HostFunction, fault::Throttling, fault::SlowProduct,
                  fault::UnfusedElementwise, fault::OutOfMemory, fault::LateRanks, fault::ExposedCommunication,
-                 fault::StuckRanks, fault::InKernel>
+                 fault::StuckRanks, fault::InKernel, fault::Stalled>
         facts;
     Time saving = 0;     ///< An upper bound. Those of several faults may overlap.
     Event example;       ///< An event or a gap that shows it.
@@ -241,8 +246,8 @@ struct Faults {
     /// In start-up, this share of the run.
     static constexpr Time startUpBarPercent = 5;
 
-    /// Running out of memory, a hang, failed calls, then the loop's by their share of a step, those of the rest, the
-    /// profiler's, and start-up's.
+    /// Running out of memory, a hang, a stall, failed calls, then the loop's by their share of a step, those of the
+    /// rest, the profiler's, and start-up's.
     std::vector<Fault> all;
     Program program;
     SteadyState steady;

@@ -23,6 +23,8 @@ void LoopWatch::add(const Event& event)
         return;
     const Signature& signature = m_dictionary.signatures().at(event.signature);
     Loop& loop = m_loops[track.process];
+    if (loop.hangs)
+        loop.longestPause = std::max(loop.longestPause, event.end - loop.lastEnd);
     loop.lastEnd = std::max(loop.lastEnd, event.end);
     m_lastEnd = std::max(m_lastEnd, event.end);
     if (signature.graph != 0 ? std::exchange(loop.lastGraph, event.correlation) != event.correlation
@@ -61,7 +63,7 @@ std::optional<Trigger> LoopWatch::follow(Loop& loop, const Piece& beat) const
     // One that is like a recent one is a part of the loop. One that hung has been told of.
     if (const std::optional<Time> usual =
             step > leastDelay && !std::exchange(loop.hangs, false) ? loop.usualStep() : std::nullopt;
-        usual && step >= slowFrom(*usual) && step > std::ranges::max(loop.steps) * 3 / 2)
+        usual && step >= slowFrom(*usual) && step > std::max(std::ranges::max(loop.steps), loop.longestPause) * 3 / 2)
         found = Trigger{Trigger::Cause::SlowStep, step, *usual, loop.stepBegan};
     loop.stepBegan = beat.start;
     loop.steps.push_back(step);
@@ -92,16 +94,19 @@ void LoopWatch::searchAnchor(Loop& loop, Time now)
 std::optional<Trigger> LoopWatch::judgeSilence(Loop& loop, const Process& process, Time now) const
 {
     const Time idle = now - loop.lastEnd;
+    if (process.complete && loop.endSeenAt == 0)
+        loop.endSeenAt = now;
     if (idle < m_patience)
         return std::nullopt;
     if (process.complete) {
-        const bool matters = process.leaving == Leaving::Signal || loop.lastEnd == m_lastEnd;
-        return matters && !std::exchange(loop.isEndTold, true)
+        const bool matters = process.leaving == Leaving::Signal || (loop.lastEnd == m_lastEnd && !loop.hangs);
+        // The whole program may be ending, and that has a trace of its own.
+        return matters && now - loop.endSeenAt >= m_patience / 2 && !std::exchange(loop.isEndTold, true)
                    ? std::optional(Trigger{Trigger::Cause::ProcessEnd, idle, 0, loop.lastEnd})
                    : std::nullopt;
     }
     const std::optional<Time> usual = loop.usualStep();
-    return usual && idle >= slowFrom(*usual) && !std::exchange(loop.hangs, true)
+    return usual && idle >= std::max(slowFrom(*usual), loop.longestPause * 3 / 2) && !std::exchange(loop.hangs, true)
                ? std::optional(Trigger{Trigger::Cause::Hang, idle, *usual, loop.lastEnd})
                : std::nullopt;
 }

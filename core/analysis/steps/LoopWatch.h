@@ -12,11 +12,13 @@ namespace warpline {
 class LoopWatch final : public EventSink {
 public:
     /// A step is slow at `factor` times the usual one. After `patience` without work, or a slow step's length if that
-    /// is more, the process hangs. One that has ended is told of then if it crashed, or did the last work of all.
+    /// is more, the process hangs, unless it has got over such a pause before. One that has ended is told of then if it
+    /// crashed, or did the last work of all.
     LoopWatch(double factor, Time patience) : m_factor(factor), m_patience(patience) {}
 
     void add(const Event& event) override;
-    void addLoss(const Loss& /*loss*/) override {}
+    /// Work that is missing would look like a slow step.
+    void addLoss(const Loss& loss) override { m_loops.erase(loss.process); }
     std::uint64_t eventCount() const { return m_eventCount; }
 
     /// All work that had ended by `now` has been added. Returns the worst that has happened since the last call.
@@ -35,6 +37,8 @@ private:
         Time stepBegan = 0;
         std::deque<Time> steps; ///< The lengths of the latest.
         bool hangs = false;
+        Time longestPause = 0; ///< Of the hangs that came to an end.
+        Time endSeenAt = 0;
         bool isEndTold = false;
 
         /// Nothing until it has gone round for long enough to judge by.

@@ -68,6 +68,7 @@ Advice adviceOn(const Case& found, const fault::OutOfMemory& facts);
 Advice adviceOn(const Case& found, const fault::LateRanks& facts);
 Advice adviceOn(const Case& found, const fault::ExposedCommunication& facts);
 Advice adviceOn(const Case& found, const fault::StuckRanks& facts);
+Advice adviceOn(const Case& found, const fault::Stalled& facts);
 
 /// The ids of `blame` are those of `trace`.
 std::string remedyForHostFunction(const Trace& trace, const HostBlame& blame, bool isStartUp);

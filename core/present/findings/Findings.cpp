@@ -2,7 +2,6 @@
 
 #include "core/analysis/kernel/KernelFacts.h"
 #include "core/base/Units.h"
-#include "core/present/findings/Incident.h"
 #include "core/present/host/HostWords.h"
 #include "core/present/kernel/FaultWords.h"
 #include "core/present/ranks/RankWords.h"
@@ -67,7 +66,7 @@ void judgeWhole(const Trace& trace, const Faults& faults, Findings& findings)
         fmt::format("could save {}% of {}", Faults::barPercent, steady.steps > 0 ? "a step" : "that time");
     std::string& verdict = findings.verdict;
     if (findings.run == 0) {
-        verdict = "Nothing was recorded.";
+        verdict = faults.all.empty() ? "Nothing was recorded." : "The program made no CUDA call in this stretch.";
     } else if (trace.catalog().run.lacksTimeline) {
         verdict =
             "The file has no timeline, so only its kernels can be judged; `warpline report analysis` has their limits.";
@@ -134,10 +133,6 @@ Findings findingsOf(const Trace& trace, const Progress& progress)
     if (const SteadyState& steady = faults.steady; steady.communicating > steady.kernelTime / 10)
         findings.verdict += fmt::format(" Communication counts as busy, and is {} of the kernel time.",
                                         shareOf(steady.communicating, steady.kernelTime));
-    if (const std::string incident = describeIncident(trace); !incident.empty()) {
-        findings.verdict = incident + "Apart from that: " + findings.verdict;
-        findings.isHealthy = false;
-    }
     findings.verdict += whichAreAtRoofs(trace, faults.steady);
     for (const Fault& each : faults.all) {
         Advice advice =

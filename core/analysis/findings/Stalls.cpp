@@ -1,0 +1,76 @@
+#include "core/analysis/findings/Stalls.h"
+
+#include "core/query/Queries.h"
+#include "core/store/EventCursor.h"
+
+namespace warpline {
+namespace {
+
+/// A process that made no call in the whole trace has them all suspected.
+std::vector<TrackId> suspectedThreadsOf(const Trace& trace)
+{
+    const Catalog& catalog = trace.catalog();
+    const Trigger& trigger = catalog.run.trigger;
+    const auto callers = tracedThreadsOf(catalog);
+    std::vector<TrackId> threads = tracksOfKinds(trace, {TrackKind::HostSamples});
+    std::erase_if(threads, [&](TrackId id) {
+        const Track& track = catalog.tracks[id];
+        const Process& process = catalog.processes[track.process];
+        const auto first = callers.lower_bound({track.process, 0});
+        const bool hasCallers = first != callers.end() && first->first == track.process;
+        return process.isHostOnly || (hasCallers && !callers.contains({track.process, track.thread})) ||
+               (trigger.pid != 0 && (process.pid != trigger.pid || process.rank != trigger.rank));
+    });
+    return threads;
+}
+
+} // namespace
+
+std::optional<Stall> stallOf(const Trace& trace)
+{
+    const Run& run = trace.catalog().run;
+    const Trigger& trigger = run.trigger;
+    if (trace.isExcerpt())
+        return std::nullopt;
+    if (trigger.cause == Trigger::Cause::SlowStep || trigger.cause == Trigger::Cause::Hang) {
+        const Time began = saturatedSum(trigger.beganUnixNs, -std::max<Time>(run.originUnixNs, 0));
+        const TimeRange range{began, saturatedSum(began, trigger.took)};
+        return range.isValid() ? std::optional(Stall{range, trigger.cause == Trigger::Cause::SlowStep}) : std::nullopt;
+    }
+    if ((trigger.cause != Trigger::Cause::Asked && trigger.cause != Trigger::Cause::File) ||
+        run.ending != Ending::RanOn || trace.catalog().devices.empty())
+        return std::nullopt;
+    // The samples go on after the work has stopped.
+    const TimeRange whole = trace.extent();
+    TimeRange silent = whole;
+    for (const DeviceBusy& device : trace.devicesBusy())
+        silent.start = std::max(silent.start, device.range.end);
+    return silent.duration() > std::max(whole.duration() / 2, second / 2) ? std::optional(Stall{silent}) : std::nullopt;
+}
+
+std::optional<HostBlame> blameFor(const Trace& trace, const Stall& stall)
+{
+    HostStacks stacks(trace);
+    std::map<std::tuple<TrackId, StackId, ThreadState>, HostBlame> spots;
+    EventCursor cursor(trace, suspectedThreadsOf(trace), stall.range);
+    while (const Event* sample = cursor.next()) {
+        const Signature& signature = trace.signature(sample->signature);
+        const StackId site = stacks.siteOf(signature.stack.id);
+        const Time time = sample->range().within(stall.range).duration();
+        HostBlame& spot = spots[{sample->track, site, stateOf(signature)}];
+        spot.site = site;
+        spot.sample = spot.time == 0 || time > spot.sample.duration() ? *sample : spot.sample;
+        spot.state = stateOf(signature);
+        spot.activity = stacks.gistOf(signature.stack.id).activity;
+        spot.time = saturatedSum(spot.time, time);
+    }
+    std::erase_if(spots, [&](const auto& each) { return each.second.time < stall.range.duration() / 4; });
+    // Of several threads the one that is in the user's own code counts, since a framework's workers wait in the
+    // library.
+    const auto best = std::ranges::max_element(spots, {}, [&](const auto& each) {
+        return std::pair(stacks.gistOf(each.second.site).own != 0, each.second.time);
+    });
+    return best == spots.end() ? std::nullopt : std::optional(best->second);
+}
+
+} // namespace warpline

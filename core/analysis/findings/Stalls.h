@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/analysis/host/Blame.h"
+
+namespace warpline {
+
+/// The slow step that a trace was saved for, or the stretch at the end of a triggered one in which no work finished.
+struct Stall {
+    TimeRange range;
+    bool isSlowStep = false;
+};
+
+std::optional<Stall> stallOf(const Trace& trace);
+
+/// The line and state that have most of its time, in a thread that uses CUDA. Its sample is the longest there.
+std::optional<HostBlame> blameFor(const Trace& trace, const Stall& stall);
+
+} // namespace warpline
