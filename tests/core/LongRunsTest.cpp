@@ -127,6 +127,8 @@ TEST_F(WatchingLoops, APauseLikeOneThatEndedIsNoHangButALongerOneIs)
     };
     EXPECT_THAT((std::array{alarmsOfPause(8), alarmsOfPause(9), alarmsOfPause(8), alarmsOfPause(20)}),
                 ElementsAre(1, 0, 0, 1));
+    run(100, 100 * millisecond);
+    EXPECT_THAT(run(1, second), ElementsAre(Field(&Trigger::cause, Trigger::Cause::SlowStep)));
 }
 
 TEST_F(WatchingLoops, AnEndAfterAHangHasNothingMoreToSave)

@@ -60,10 +60,11 @@ std::optional<Trigger> LoopWatch::follow(Loop& loop, const Piece& beat) const
     if (beat.start <= loop.stepBegan)
         return std::nullopt;
     std::optional<Trigger> found;
-    // One that is like a recent one is a part of the loop. One that hung has been told of.
+    // One that is like a recent one, or like an earlier hang, is a part of the loop. One that hung has been told of.
     if (const std::optional<Time> usual =
             step > leastDelay && !std::exchange(loop.hangs, false) ? loop.usualStep() : std::nullopt;
-        usual && step >= slowFrom(*usual) && step > std::max(std::ranges::max(loop.steps), loop.longestPause) * 3 / 2)
+        usual && step >= slowFrom(*usual) && step > std::ranges::max(loop.steps) * 3 / 2 &&
+        std::abs(step - loop.longestPause) > loop.longestPause / 2)
         found = Trigger{Trigger::Cause::SlowStep, step, *usual, loop.stepBegan};
     loop.stepBegan = beat.start;
     loop.steps.push_back(step);
