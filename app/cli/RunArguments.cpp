@@ -157,7 +157,9 @@ void addTriggerOptions(CLI::App& command, RecordOptions& options)
                             ->option_text("SECONDS")
                             ->excludes(armed)
                             ->excludes("--delay")
-                            ->excludes("--duration");
+                            ->excludes("--duration")
+                            ->excludes("--profiler-api")
+                            ->excludes("--nvtx-range");
     const auto setFactor = [&options](double factor) {
         if (factor > 0 && factor <= 1)
             throw CLI::ValidationError("--slow-step takes a factor above 1, or 0 for none");

@@ -75,19 +75,26 @@ bool Triggers::isWorthSaving(const Trigger& alarm)
 }
 
 /// Those that come while a part is being recorded share the next.
-void Triggers::add(const Trigger& trigger, Time duration, std::optional<TriggerCall> call)
+void Triggers::add(const Trigger& trigger, std::optional<TriggerCall> call)
 {
     if (m_wishes.size() < (m_part ? 2U : 1U))
-        m_wishes.push_back({trigger, 0, unixNow()});
+        m_wishes.push_back({trigger, unixNow()});
     Wish& wish = m_wishes.back();
     if (trigger.took > wish.trigger.took || (wish.trigger.cause == Trigger::Cause::Asked && !call))
         wish.trigger = trigger;
-    const Time usual = m_options.window.duration > 0 ? m_options.window.duration : usualPartLength;
-    wish.duration = std::max(wish.duration, duration > 0 ? duration : usual);
     if (call && m_part)
         call->tell("waiting for the end of the recording that an earlier trigger began");
     if (call)
         wish.calls.push_back(std::move(*call));
+}
+
+Time Triggers::durationOf(const Wish& wish) const
+{
+    const Time usual = m_options.window.duration > 0 ? m_options.window.duration : usualPartLength;
+    Time longest = wish.trigger.cause == Trigger::Cause::Asked ? 0 : usual;
+    for (const TriggerCall& call : wish.calls)
+        longest = std::max(longest, call.duration() > 0 ? call.duration() : usual);
+    return longest;
 }
 
 /// A caller that is interrupted ends the part that is being recorded for it, or withdraws its wish for the next.
@@ -114,15 +121,15 @@ try {
 void Triggers::listen(Gathering& whole)
 {
     if (std::optional<TriggerCall> call = m_socket.poll()) {
-        if (const Time duration = call->duration(); duration > 0 && !m_settings.isArmed)
+        if (call->duration() > 0 && !m_settings.isArmed)
             call->refuse("this run saves the stretch that --keep holds, so --duration does not apply");
         else
-            add({Trigger::Cause::Asked}, duration, std::move(call));
+            add({Trigger::Cause::Asked}, std::move(call));
     }
     if (!m_options.triggerFile.empty() && wasFileTouched())
-        add({Trigger::Cause::File}, 0);
+        add({Trigger::Cause::File});
     if (const std::optional<Trigger> alarm = whole.takeAlarm(); alarm && isWorthSaving(*alarm))
-        add(*alarm, 0);
+        add(*alarm);
 }
 
 bool Triggers::poll(Gathering& whole, int target, int ignored)
@@ -152,16 +159,17 @@ void Triggers::beginPart(int target, int ignored)
 try {
     const Wish& wish = m_wishes.front();
     const Time now = unixNow();
-    const TriggeredPart part{++m_parts, now + wish.duration};
+    const Time duration = durationOf(wish);
+    const TriggeredPart part{++m_parts, now + duration};
     CaptureSettings settings = m_settings;
     settings.journalFolder = m_settings.folderFor(part);
     settings.closesAt = part.closesAt;
     std::filesystem::create_directory(settings.journalFolder);
     m_part = std::make_unique<Gathering>(m_options, m_quiet, settings, m_run,
-                                         CaptureWindow{now - m_run.originUnixNs, wish.duration}, wish.trigger);
+                                         CaptureWindow{now - m_run.originUnixNs, duration}, wish.trigger);
     m_settings.announce(part);
     m_part->startSampling(target, ignored);
-    m_listener.triggered(wish.duration);
+    m_listener.triggered(duration);
 } catch (const std::exception& error) {
     m_part.reset();
     refuse(error.what());

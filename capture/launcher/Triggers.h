@@ -31,13 +31,13 @@ public:
 private:
     struct Wish {
         Trigger trigger;
-        Time duration = 0;
         Time heardAt = 0;
         std::vector<TriggerCall> calls;
     };
 
     void listen(Gathering& whole);
-    void add(const Trigger& trigger, Time duration, std::optional<TriggerCall> call = {});
+    void add(const Trigger& trigger, std::optional<TriggerCall> call = {});
+    Time durationOf(const Wish& wish) const;
     void heedInterruptions();
     bool wasFileTouched();
     bool isWorthSaving(const Trigger& alarm);

@@ -101,6 +101,20 @@ void warnOfOddParts(std::span<const JobPart> parts, Catalog& merged)
     }
 }
 
+/// Where each rank's trace was saved by a trigger, the job has the worst one.
+void adoptTrigger(Run& run, std::span<const JobPart> parts)
+{
+    const auto runOf = [](const JobPart& part) -> const Run& { return part.trace->catalog().run; };
+    if (parts.empty() || std::ranges::any_of(parts, [&](const JobPart& part) {
+            return runOf(part).trigger == Trigger() || runOf(part).ending != Ending::RanOn;
+        }))
+        return;
+    run.trigger = runOf(*std::ranges::max_element(parts, {}, [&](const JobPart& part) {
+                      return runOf(part).trigger.took;
+                  })).trigger;
+    run.ending = Ending::RanOn;
+}
+
 } // namespace
 
 std::vector<std::string> filesOfJob(const std::vector<std::string>& paths)
@@ -160,6 +174,8 @@ std::shared_ptr<const Trace> mergeJobParts(std::span<const JobPart> parts, const
     const auto read = [&](Import& import) {
         if (parts.size() == 1)
             import.catalog().run = parts.front().trace->catalog().run;
+        else
+            adoptTrigger(import.catalog().run, parts);
         // Without an origin, times would count from the first event that was chosen.
         const Time origin = import.catalog().run.originUnixNs = std::max(originOfJob(parts), Time{1});
         import.setClock(wallClockOf(parts.front()) ? std::optional<Time>(0) : std::nullopt);

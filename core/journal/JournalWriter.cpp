@@ -169,16 +169,24 @@ void JournalWriter::flush()
         entriesWorthRemembering)
         forgetIds();
     try {
-        if (!m_failure.empty())
+        // A disk that is nearly full may take each new piece and nothing more, and those would push out the good ones.
+        if (!m_failure.empty() && isPieceDue(m_resumedAt))
             resume();
-        if (append() && m_keep > 0 && std::abs(unixNow() - m_pieceBeganAt) >= m_keep / piecesInKeep)
+        if (m_failure.empty() && append() && m_keep > 0 && isPieceDue(m_pieceBeganAt))
             beginPiece();
     } catch (const Error& error) {
         if (m_keep == 0)
             throw;
-        m_failure = m_failure.empty() ? error.what() : m_failure;
-        m_chunk.clear();
+        const std::string_view message = error.what(); // Its path would make each warning a new one.
+        m_failure = m_failure.empty() ? message.substr(message.rfind(':') + 1) : m_failure;
     }
+    if (!m_failure.empty())
+        m_chunk.clear();
+}
+
+bool JournalWriter::isPieceDue(Time since) const
+{
+    return std::abs(unixNow() - since) >= m_keep / piecesInKeep;
 }
 
 void JournalWriter::end()
@@ -207,7 +215,13 @@ void JournalWriter::resume()
 {
     const std::uint64_t lost = m_unwrittenEvents;
     beginPiece();
-    warn("For a while, the recording could not be written: " + std::exchange(m_failure, {}) + ".");
+    m_resumedAt = m_pieceBeganAt;
+    // A reader that has the earlier pieces skips the recap.
+    for (const auto& [type, body, isTransient] : m_descriptions) {
+        if (type == JournalEntry::Device || type == JournalEntry::CardLinks || isTransient)
+            put(type, body);
+    }
+    warn("For a while, the recording could not be written:" + std::exchange(m_failure, {}) + ".");
     if (lost > 0 && std::ranges::count(m_descriptions, JournalEntry::Process, &Description::type) > 0)
         add(Loss{.kind = LossKind::Dropped, .count = lost, .noticedUnixNs = unixNow()});
 }

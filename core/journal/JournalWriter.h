@@ -60,6 +60,7 @@ private:
     /// Puts an entry that each later piece repeats.
     void describe(JournalEntry type, std::string body, bool isTransient = false);
     void beginPiece();
+    bool isPieceDue(Time since) const;
     void resume();
     std::string pathOfPiece(std::uint64_t piece) const;
     bool append();
@@ -77,6 +78,7 @@ private:
     Time m_pieceBeganAt = 0;
     std::uint64_t m_pieces = 0;
     std::uint64_t m_unwrittenEvents = 0;
+    Time m_resumedAt = 0;
     std::string m_failure; ///< Why entries are being dropped; empty if they are not.
     std::deque<Description> m_descriptions;
     Dictionary m_dictionary;

@@ -35,7 +35,8 @@ std::string nextNumberedTrace(const std::string& folder, const std::string& stem
         const char* rest = std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number).ptr;
         // An armed run leaves only the traces of its triggers, as in app-007-001.wlt.
         std::string_view tail = rest;
-        if (const std::size_t end = tail.find_first_not_of("0123456789", 1); tail.starts_with('-') && end > 3)
+        if (const std::size_t end = tail.find_first_not_of("0123456789", 1);
+            tail.starts_with('-') && end > 3 && name.size() - tail.size() == prefix.size() + 3)
             tail.remove_prefix(std::min(end, tail.size()));
         if (tail.starts_with(".wlt"))
             next = std::max(next, std::uint64_t{number} + 1);

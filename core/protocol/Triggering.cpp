@@ -66,8 +66,11 @@ void TriggerCall::write(std::string_view message) const
 std::string TriggerCall::read() const
 {
     std::string message(std::size_t{2} * PATH_MAX, '\0');
-    message.resize(
-        static_cast<std::size_t>(std::max<ssize_t>(::recv(m_socket.get(), message.data(), message.size(), 0), 0)));
+    ssize_t size = ::recv(m_socket.get(), message.data(), message.size(), 0);
+    // The other side has closed without reading an interruption. That is told ahead of its answer.
+    if (size < 0 && errno == ECONNRESET)
+        size = ::recv(m_socket.get(), message.data(), message.size(), 0);
+    message.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
     return message;
 }
 

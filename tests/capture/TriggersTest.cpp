@@ -94,6 +94,16 @@ TEST_F(Triggering, AJobThatStandsStillIsToldWhere)
     end();
 }
 
+TEST_F(Triggering, AProcessThatHasEndedDoesNotStandStill)
+{
+    start({"--armed", "--duration", "3"}, "$L $D; sleep 4");
+    Child waiting(warplineCommand({"trigger", std::to_string(recorder().pid())}));
+    ASSERT_TRUE(recorder().prints("traced 1"));
+    end();
+    ASSERT_EQ(waiting.wait().status, 0);
+    EXPECT_THAT(findingsOf(*openTrace(m_folder / "run-001.wlt")).all, Each(Field(&Finding::kind, Ne("stall"))));
+}
+
 TEST_F(Triggering, CtrlCEndsAPartEarlyOrWithdrawsTheNext)
 {
     start({"--armed", "--duration", "1000"});
@@ -206,6 +216,7 @@ TEST_F(Triggering, WhatCannotBeTriggeredIsNamed)
     for (const std::vector<std::string>& options :
          std::vector<std::vector<std::string>>{{"--armed", "--keep", "5"},
                                                {"--armed", "--operators"},
+                                               {"--keep", "5", "--profiler-api"},
                                                {"--trigger-file", "go"},
                                                {"--slow-step", "2"},
                                                {"--keep", "5", "--slow-step", "1"}})

@@ -348,7 +348,7 @@ TEST_F(Files, NumberedTracesCountOnFromTheHighestInUse)
     for (const char* name : {"app-002.wlt", "app-007.wlt.parts", "app-9.png", "app-two-50.wlt"})
         writeFile(m_folder / name, "");
     EXPECT_EQ(nextNumberedTrace(m_folder.path(), "app"), m_folder / "app-008.wlt");
-    for (const char* name : {"app-008-001.wlt", "app-2026-12.wlt"})
+    for (const char* name : {"app-008-001.wlt", "app-20270102-1030.wlt"})
         writeFile(m_folder / name, "");
     EXPECT_EQ(nextNumberedTrace(m_folder.path(), "app"), m_folder / "app-009.wlt");
     EXPECT_EQ(traceStemFor({"/usr/bin/python3", "-u", "jobs/train.py"}), "train");

@@ -142,8 +142,9 @@ TEST_F(WatchingLoops, AnEndAfterAHangHasNothingMoreToSave)
 TEST_F(WatchingLoops, WorkThatWasLostIsNoSlowStep)
 {
     run(40, 100 * millisecond);
-    m_watch.addLoss({.kind = LossKind::Dropped, .count = 60});
+    m_watch.addLoss({.kind = LossKind::Dropped, .count = 60, .noticedUnixNs = m_now + (2 * second)});
     EXPECT_THAT(run(1, 2 * second), IsEmpty());
+    EXPECT_THAT(run(12, second, {}), ElementsAre(Field(&Trigger::cause, Trigger::Cause::Hang)));
 }
 
 TEST_F(WatchingLoops, AHangOfTheNextLoopIsToldToo)

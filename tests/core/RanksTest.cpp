@@ -248,6 +248,21 @@ TEST_F(Ranks, RanksThatTakeTurnsAreNotBlamedOneByOne)
     EXPECT_THAT(first.evidence, HasSubstr("4 ranks are the latest"));
 }
 
+TEST_F(Ranks, TheLongestSlowStepThatTheyWereSavedForComesFirst)
+{
+    m_job.finish = [](std::uint32_t rank, Script& script, Time) {
+        script.catalog().run.ending = Ending::RanOn;
+        script.catalog().run.trigger = {Trigger::Cause::SlowStep,
+                                        (10 + rank) * millisecond,
+                                        millisecond,
+                                        Script::origin + (JobScript::start + 10) * microsecond,
+                                        Script::pid,
+                                        std::to_string(rank)};
+    };
+    EXPECT_THAT(firstFinding(), AllOf(Field(&Finding::title, "A step took 13.00 ms instead of 1.000 ms"),
+                                      Field(&Finding::example, Ne(Event()))));
+}
+
 TEST_F(Ranks, ABalancedJobIsToldOnlyOfItsTransfers)
 {
     const Findings findings = findingsOf(*open());

@@ -47,16 +47,51 @@ std::optional<Event> likeliestOf(const Trace& trace, std::vector<Event> measured
     return measured.empty() ? std::nullopt : std::optional(std::ranges::min(measured, {}, rank));
 }
 
-/// A fault that one line has with several grids is told once, with the launch that loses most.
-void merge(Fault& sum, Fault more)
+/// `launch` is the measured one among `launches`, which share their name, grid and block.
+void addFaults(const Evidence& evidence, const Event& launch, const Tally& launches, Time concurrent,
+               std::map<std::string, std::vector<Fault>>& bySubject)
 {
-    if (more.saving > sum.saving)
-        std::swap(sum, more);
-    sum.saving = saturatedSum(sum.saving, more.saving);
+    const Trace& trace = evidence.trace;
+    const KernelFacts facts(trace, launch);
+    for (const KernelFault& each : kernelFaultsOf(facts)) {
+        const bool isOwn = !isFrameworks(facts, each, evidence.program);
+        const Time saving = static_cast<Time>(static_cast<double>(launches.time) * each.saving.likely) -
+                            (each.kind >= KernelFault::Kind::Occupancy ? concurrent : 0);
+        if (saving <= 0 || (!isOwn && each.kind != KernelFault::Kind::Uncoalesced))
+            continue;
+        const std::string subject =
+            fmt::format("{} {} {} {}", static_cast<int>(each.kind), facts.name,
+                        each.place ? facts.measurement.code.files[each.place.file].path : "", each.place.line);
+        bySubject[subject].push_back({fault::InKernel{each, launch, launches, isOwn}, saving,
+                                      trace.scope().touches({launch.start, launch.start}) ? launch : launches.longest,
+                                      subject});
+    }
+}
+
+/// A fault that one line has with several grids is told once, with the launch of the grid that loses most.
+Fault merged(const std::vector<Fault>& parts)
+{
+    using Saving = KernelFault::Saving;
+    Fault sum = std::ranges::max(parts, {}, &Fault::saving);
+    sum.saving = 0;
+    Tally launches;
+    std::vector<SignatureId> signatures;
+    for (const Fault& each : parts) {
+        sum.saving = saturatedSum(sum.saving, each.saving);
+        launches.add(std::get<fault::InKernel>(each.facts).launches);
+        signatures.push_back(std::get<fault::InKernel>(each.facts).measured.signature);
+    }
     auto& facts = std::get<fault::InKernel>(sum.facts);
-    const auto& added = std::get<fault::InKernel>(more.facts);
-    facts.launches.add(added.launches);
-    facts.signatures.insert(facts.signatures.end(), added.signatures.begin(), added.signatures.end());
+    facts.launches = launches;
+    facts.signatures = std::move(signatures);
+    facts.saving = {};
+    for (const Fault& each : parts) {
+        const auto& own = std::get<fault::InKernel>(each.facts);
+        const double weight = static_cast<double>(own.launches.time) / static_cast<double>(launches.time);
+        for (const auto share : {&Saving::least, &Saving::likely, &Saving::most})
+            facts.saving.*share += weight * own.saving.*share;
+    }
+    return sum;
 }
 
 } // namespace
@@ -77,29 +112,18 @@ void findKernelFaults(const Evidence& evidence, std::vector<Fault>& found)
     }
     // Kernels that run side by side may fill the GPU together.
     const Time concurrent = all.time - std::min(all.time, evidence.computing);
-    std::map<std::string, Fault> bySubject;
+    std::map<std::string, std::vector<Fault>> bySubject;
     for (const auto& [shape, known] : shapes) {
         const auto& [measured, launches] = known;
         const std::string& name = std::get<std::string>(shape);
         const std::optional<Event> launch = launches.count > 0 ? likeliestOf(trace, measured, launches) : std::nullopt;
-        if (!launch || isTunedByVendor(name))
-            continue;
-        const KernelFacts facts(trace, *launch);
-        for (const KernelFault& each : kernelFaultsOf(facts)) {
-            const bool isOwn = !isFrameworks(facts, each, evidence.program);
-            const Time saving = static_cast<Time>(static_cast<double>(launches.time) * each.saving.likely) -
-                                (each.kind >= KernelFault::Kind::Occupancy ? concurrent : 0);
-            if (saving <= 0 || (!isOwn && each.kind != KernelFault::Kind::Uncoalesced))
-                continue;
-            const Fault one{fault::InKernel{each, *launch, launches, isOwn, {launch->signature}}, saving,
-                            trace.scope().touches({launch->start, launch->start}) ? *launch : launches.longest,
-                            fmt::format("{} {} {}", static_cast<int>(each.kind), name, each.place.line)};
-            if (const auto [entry, isNew] = bySubject.try_emplace(one.subject, one); !isNew)
-                merge(entry->second, one);
-        }
+        if (launch && !isTunedByVendor(name))
+            addFaults(evidence, *launch, launches, concurrent, bySubject);
     }
-    std::ranges::copy_if(bySubject | std::views::values, std::back_inserter(found),
-                         [&](const Fault& each) { return evidence.wouldShow(each.saving); });
+    for (const std::vector<Fault>& parts : bySubject | std::views::values) {
+        if (Fault sum = merged(parts); evidence.wouldShow(sum.saving))
+            found.push_back(std::move(sum));
+    }
 }
 
 } // namespace warpline

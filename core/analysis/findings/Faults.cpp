@@ -194,6 +194,18 @@ void addPredictions(const Trace& trace, Faults& faults, const Progress& progress
         faults.together = predictor.savingOf(std::span(faults.all).first(faults.togetherCount), progress);
 }
 
+void findIncidents(const Trace& trace, std::vector<Fault>& found, const Progress& progress)
+{
+    for (const TensorPeak& peak : ranOutOfMemory(trace) ? tensorPeaksOf(trace, progress) : std::vector<TensorPeak>()) {
+        if (peak.isOutOfMemory)
+            found.push_back({fault::OutOfMemory{peak}, 0, peak.event});
+    }
+    if (const std::optional<Stall> stall = stallOf(trace)) {
+        const std::optional<HostBlame> blame = blameFor(trace, *stall);
+        found.push_back({fault::Stalled{*stall, blame}, 0, blame ? blame->sample : workBefore(trace, *stall)});
+    }
+}
+
 bool hasShapes(const Trace& trace)
 {
     return std::ranges::any_of(trace.totals(EventKind::Operator),
@@ -233,14 +245,7 @@ Faults faultsOf(const Trace& trace, const Progress& progress)
     }
     findJobFaults(trace, faults.all, progress ? [&](double) { progress(1); } : Progress());
     findFailedCalls(trace, faults.all);
-    for (const TensorPeak& peak : ranOutOfMemory(trace) ? tensorPeaksOf(trace, progress) : std::vector<TensorPeak>()) {
-        if (peak.isOutOfMemory)
-            faults.all.push_back({fault::OutOfMemory{peak}, 0, peak.event});
-    }
-    if (const std::optional<Stall> stall = stallOf(trace)) {
-        const std::optional<HostBlame> blame = blameFor(trace, *stall);
-        faults.all.push_back({fault::Stalled{*stall, blame}, 0, blame ? blame->sample : Event()});
-    }
+    findIncidents(trace, faults.all, progress);
     dropStepsWithoutTimeline(trace, faults.all);
     std::ranges::stable_sort(faults.all, {}, rankOf);
     dropRepeats(faults.all);

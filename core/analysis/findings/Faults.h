@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/findings/Stalls.h"
 // What could be changed in a program, as figures. present/findings/ puts them into words.
 
+#include "core/analysis/findings/Stalls.h"
 #include "core/analysis/findings/Tally.h"
 #include "core/analysis/host/Blame.h"
 #include "core/analysis/kernel/KernelFaults.h"

@@ -24,6 +24,13 @@ std::vector<TrackId> suspectedThreadsOf(const Trace& trace)
     return threads;
 }
 
+bool hasRunningUserOfGpu(const Catalog& catalog)
+{
+    return std::ranges::any_of(catalog.devices, [&](const Device& device) {
+        return device.process < catalog.processes.size() && catalog.processes[device.process].leaving == Leaving::Asked;
+    });
+}
+
 } // namespace
 
 std::optional<Stall> stallOf(const Trace& trace)
@@ -38,7 +45,7 @@ std::optional<Stall> stallOf(const Trace& trace)
         return range.isValid() ? std::optional(Stall{range, trigger.cause == Trigger::Cause::SlowStep}) : std::nullopt;
     }
     if ((trigger.cause != Trigger::Cause::Asked && trigger.cause != Trigger::Cause::File) ||
-        run.ending != Ending::RanOn || trace.catalog().devices.empty())
+        run.ending != Ending::RanOn || !hasRunningUserOfGpu(trace.catalog()) || !trace.catalog().losses.empty())
         return std::nullopt;
     // The samples go on after the work has stopped.
     const TimeRange whole = trace.extent();
@@ -46,6 +53,14 @@ std::optional<Stall> stallOf(const Trace& trace)
     for (const DeviceBusy& device : trace.devicesBusy())
         silent.start = std::max(silent.start, device.range.end);
     return silent.duration() > std::max(whole.duration() / 2, second / 2) ? std::optional(Stall{silent}) : std::nullopt;
+}
+
+Event workBefore(const Trace& trace, const Stall& stall)
+{
+    EventCursor cursor(trace, tracksOfKinds(trace, {TrackKind::Stream}),
+                       {stall.range.start - 1, stall.range.start + 1});
+    const Event* work = cursor.next();
+    return work ? *work : Event();
 }
 
 std::optional<HostBlame> blameFor(const Trace& trace, const Stall& stall)
@@ -64,7 +79,8 @@ std::optional<HostBlame> blameFor(const Trace& trace, const Stall& stall)
         spot.activity = stacks.gistOf(signature.stack.id).activity;
         spot.time = saturatedSum(spot.time, time);
     }
-    std::erase_if(spots, [&](const auto& each) { return each.second.time < stall.range.duration() / 4; });
+    std::erase_if(
+        spots, [&](const auto& each) { return each.second.time < stall.range.within(trace.extent()).duration() / 4; });
     // Of several threads the one that is in the user's own code counts, since a framework's workers wait in the
     // library.
     const auto best = std::ranges::max_element(spots, {}, [&](const auto& each) {

@@ -12,6 +12,9 @@ struct Stall {
 
 std::optional<Stall> stallOf(const Trace& trace);
 
+/// The work at which it begins. Empty if the trace does not reach back so far.
+Event workBefore(const Trace& trace, const Stall& stall);
+
 /// The line and state that have most of its time, in a thread that uses CUDA. Its sample is the longest there.
 std::optional<HostBlame> blameFor(const Trace& trace, const Stall& stall);
 

@@ -32,6 +32,12 @@ void LoopWatch::add(const Event& event)
         loop.arrived.push_back({.start = event.start, .name = signature.name, .stream = event.track, .isBeat = true});
 }
 
+void LoopWatch::addLoss(const Loss& loss)
+{
+    if (const auto loop = m_loops.find(loss.process); loop != m_loops.end() && loss.kind == LossKind::Dropped)
+        loop->second.lostAt = loss.noticedUnixNs;
+}
+
 std::optional<Time> LoopWatch::Loop::usualStep() const
 {
     if (steps.size() < fewestStepsToJudge || stepBegan - began < shortestLoop)
@@ -63,8 +69,8 @@ std::optional<Trigger> LoopWatch::follow(Loop& loop, const Piece& beat) const
     // One that is like a recent one, or like an earlier hang, is a part of the loop. One that hung has been told of.
     if (const std::optional<Time> usual =
             step > leastDelay && !std::exchange(loop.hangs, false) ? loop.usualStep() : std::nullopt;
-        usual && step >= slowFrom(*usual) && step > std::ranges::max(loop.steps) * 3 / 2 &&
-        std::abs(step - loop.longestPause) > loop.longestPause / 2)
+        usual && loop.stepBegan >= loop.lostAt && step >= slowFrom(*usual) &&
+        step > std::ranges::max(loop.steps) * 3 / 2 && std::abs(step - loop.longestPause) > loop.longestPause / 2)
         found = Trigger{Trigger::Cause::SlowStep, step, *usual, loop.stepBegan};
     loop.stepBegan = beat.start;
     loop.steps.push_back(step);

@@ -17,8 +17,7 @@ public:
     LoopWatch(double factor, Time patience) : m_factor(factor), m_patience(patience) {}
 
     void add(const Event& event) override;
-    /// Work that is missing would look like a slow step.
-    void addLoss(const Loss& loss) override { m_loops.erase(loss.process); }
+    void addLoss(const Loss& loss) override;
     std::uint64_t eventCount() const { return m_eventCount; }
 
     /// All work that had ended by `now` has been added. Returns the worst that has happened since the last call.
@@ -38,6 +37,7 @@ private:
         std::deque<Time> steps; ///< The lengths of the latest.
         bool hangs = false;
         Time longestPause = 0; ///< Of the hangs that came to an end.
+        Time lostAt = 0;       ///< Work that is missing would look like a slow step.
         Time endSeenAt = 0;
         bool isEndTold = false;
 

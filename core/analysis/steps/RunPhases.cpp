@@ -69,6 +69,7 @@ const Loop& mainLoopOf(const Trace& trace, const ProcessWork& work)
 {
     constexpr double gainOfDistributed = 10;
     std::vector<std::pair<double, const Loop*>> weighed;
+    weighed.reserve(work.loops.size());
     for (const Loop* loop : work.loops)
         weighed.emplace_back(weightOf(*loop), loop);
     const double most = std::ranges::max(weighed | std::views::keys);

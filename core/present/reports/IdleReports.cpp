@@ -135,7 +135,9 @@ void writeFindingsText(std::ostream& out, const Findings& findings, const Output
         out << '\n';
         writeWrapped(out, lead, headline, options);
         writeWrapped(out, indent + "Seen:   ",
-                     fmt::format("{} Look at {}.", finding.evidence, formatMoment(finding.example.start)), options);
+                     finding.evidence +
+                         (finding.example == Event() ? "" : " Look at " + formatMoment(finding.example.start) + "."),
+                     options);
         writeWrapped(out, indent + "Saving: ", finding.arithmetic, options);
         writeWrapped(out, indent + "Remedy: ", finding.remedy, options);
     }
