@@ -28,7 +28,8 @@ warpline_tests(core
         core/BandwidthTest.cpp core/SizeTableTest.cpp core/SweepTest.cpp core/TrafficTest.cpp core/TextTest.cpp
         core/HostileFilesTest.cpp core/PassesTest.cpp core/StacksAndArgumentsTest.cpp core/StepsTest.cpp
         core/AdviceTest.cpp core/HostTest.cpp core/OperatorsTest.cpp core/PathTest.cpp core/GraphsTest.cpp
-        core/RanksTest.cpp core/KernelFaultsTest.cpp core/OtherFilesTest.cpp core/LongRunsTest.cpp
+        core/RanksTest.cpp core/RankFindingsTest.cpp
+        core/KernelFaultsTest.cpp core/OtherFilesTest.cpp core/LongRunsTest.cpp
     LIBRARIES nlohmann_json::nlohmann_json rapidcheck)
 target_compile_definitions(core-tests PRIVATE WARPLINE_DEMANGLES_LONG_NAMES=$<BOOL:${WARPLINE_LIBIBERTY}>)
 warpline_tests(mutation SOURCES fuzz/MutationTest.cpp LIBRARIES warpline_fuzzing)

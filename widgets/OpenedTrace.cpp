@@ -56,7 +56,7 @@ TimeRange OpenedTrace::workView() const
             work = work.united(track.range);
     }
     if (const std::optional<Stall> stall = stallOf(*trace))
-        work = work.united(stall->range.within(trace->extent()));
+        work = work.united(stall->recorded);
     if (isLive) // The samples go on while the program stands still.
         work.end = std::max(work.end, trace->extent().end);
     const Job& job = jobOf(*trace);

@@ -40,18 +40,17 @@ std::vector<TriggerCall> callRecorders(const TriggerRequest& request)
     return calls;
 }
 
-const std::vector<TriggerCall>* waiting = nullptr;
+std::vector<TriggerCall> waiting;
 volatile std::sig_atomic_t wasInterrupted = 0;
 
 /// The first Ctrl+C asks for the traces now, and the second ends this process.
-void interruptOnCtrlC(const std::vector<TriggerCall>& calls)
+void interruptOnCtrlC()
 {
-    waiting = &calls;
     struct sigaction action{};
     action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
     action.sa_handler = [](int) {
         wasInterrupted = 1;
-        std::ranges::for_each(*waiting, &TriggerCall::interrupt);
+        std::ranges::for_each(waiting, &TriggerCall::interrupt);
     };
     if (std::signal(SIGINT, SIG_IGN) != SIG_IGN) // As it is for a job in the background.
         ::sigaction(SIGINT, &action, nullptr);
@@ -62,9 +61,9 @@ void interruptOnCtrlC(const std::vector<TriggerCall>& calls)
 int run(const TriggerRequest& request)
 {
     int status = 0;
-    static const std::vector<TriggerCall> calls = callRecorders(request);
-    interruptOnCtrlC(calls);
-    for (const TriggerCall& call : calls) {
+    waiting = callRecorders(request);
+    interruptOnCtrlC();
+    for (const TriggerCall& call : waiting) {
         try {
             std::cout << printable(call.await([](const std::string& note) { say(note); })) << '\n' << std::flush;
         } catch (const Error& error) {

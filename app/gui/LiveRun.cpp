@@ -186,7 +186,7 @@ void LiveRun::end(const QString& error)
     if (!error.isEmpty())
         showFailure(error);
     else if (m_isArmed)
-        m_tab.showStatus("The program has ended", m_lastNote.left(1).toUpper() + m_lastNote.mid(1) + ".", {}, {});
+        m_tab.showStatus("The program has ended", asSentence(m_lastNote), {}, {});
     else if (!m_isSaved || !m_tab.showsTimeline())
         m_tab.open({nameOf(m_output)});
     else if (!m_lastNote.isEmpty())

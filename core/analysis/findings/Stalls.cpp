@@ -39,20 +39,23 @@ std::optional<Stall> stallOf(const Trace& trace)
     const Trigger& trigger = run.trigger;
     if (trace.isExcerpt())
         return std::nullopt;
+    const TimeRange whole = trace.extent();
     if (trigger.cause == Trigger::Cause::SlowStep || trigger.cause == Trigger::Cause::Hang) {
         const Time began = saturatedSum(trigger.beganUnixNs, -std::max<Time>(run.originUnixNs, 0));
         const TimeRange range{began, saturatedSum(began, trigger.took)};
-        return range.isValid() ? std::optional(Stall{range, trigger.cause == Trigger::Cause::SlowStep}) : std::nullopt;
+        if (!range.isValid())
+            return std::nullopt;
+        return Stall{range, range.within(whole), trigger.cause == Trigger::Cause::SlowStep};
     }
     if ((trigger.cause != Trigger::Cause::Asked && trigger.cause != Trigger::Cause::File) ||
         run.ending != Ending::RanOn || !hasRunningUserOfGpu(trace.catalog()) || !trace.catalog().losses.empty())
         return std::nullopt;
     // The samples go on after the work has stopped.
-    const TimeRange whole = trace.extent();
     TimeRange silent = whole;
     for (const DeviceBusy& device : trace.devicesBusy())
         silent.start = std::max(silent.start, device.range.end);
-    return silent.duration() > std::max(whole.duration() / 2, second / 2) ? std::optional(Stall{silent}) : std::nullopt;
+    return silent.duration() > std::max(whole.duration() / 2, second / 2) ? std::optional(Stall{silent, silent})
+                                                                          : std::nullopt;
 }
 
 Event workBefore(const Trace& trace, const Stall& stall)
@@ -79,8 +82,7 @@ std::optional<HostBlame> blameFor(const Trace& trace, const Stall& stall)
         spot.activity = stacks.gistOf(signature.stack.id).activity;
         spot.time = saturatedSum(spot.time, time);
     }
-    std::erase_if(
-        spots, [&](const auto& each) { return each.second.time < stall.range.within(trace.extent()).duration() / 4; });
+    std::erase_if(spots, [&](const auto& each) { return each.second.time < stall.recorded.duration() / 4; });
     // Of several threads the one that is in the user's own code counts, since a framework's workers wait in the
     // library.
     const auto best = std::ranges::max_element(spots, {}, [&](const auto& each) {

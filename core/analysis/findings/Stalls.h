@@ -7,6 +7,7 @@ namespace warpline {
 /// The slow step that a trace was saved for, or the stretch at the end of a triggered one in which no work finished.
 struct Stall {
     TimeRange range;
+    TimeRange recorded; ///< The part of it that the trace has.
     bool isSlowStep = false;
 };
 

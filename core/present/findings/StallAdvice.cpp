@@ -26,10 +26,9 @@ Advice adviceOn(const Case& found, const fault::Stalled& facts)
                       : "`warpline report host` says where the threads were. If they wait for other ranks, "
                         "open the traces of all ranks together."};
     if (const std::optional<HostBlame>& blame = facts.blame) {
-        advice.evidence += fmt::format(
-            " For {} of it, thread {} was {}.",
-            formatPercent(percentOf(blame->time, facts.range.within(trace.extent()).duration()).value_or(0)),
-            trace.trackOf(blame->sample).thread, blameWords(trace, *blame));
+        advice.evidence += fmt::format(" For {} of it, thread {} was {}.",
+                                       formatPercent(percentOf(blame->time, facts.recorded.duration()).value_or(0)),
+                                       trace.trackOf(blame->sample).thread, blameWords(trace, *blame));
         advice.host = blameCells(trace, {&*blame, 1});
         if (blame->site != 0) {
             advice.title += ", in " + siteWords(trace, blame->site);
