@@ -56,6 +56,9 @@ ProfileSettings Settings::profile() const
     profile.duration = m_store.value("profile/duration").toDouble();
     profile.isArmed = m_store.value("profile/armed").toBool();
     profile.keep = m_store.value("profile/keep").toDouble();
+    profile.triggerFile = m_store.value("profile/trigger-file").toString().toStdString();
+    if (const QString factor = m_store.value("profile/slow-step").toString(); !factor.isEmpty())
+        profile.slowStep = factor.toDouble();
     profile.followsProfilerApi = m_store.value("profile/profiler-api").toBool();
     profile.nvtxRange = m_store.value("profile/nvtx-range").toString().toStdString();
     for (const SwitchInfo& each : allSwitches)
@@ -95,6 +98,8 @@ void Settings::setProfile(const ProfileSettings& profile)
     m_store.setValue("profile/duration", profile.duration);
     m_store.setValue("profile/armed", profile.isArmed);
     m_store.setValue("profile/keep", profile.keep);
+    m_store.setValue("profile/trigger-file", QString::fromStdString(profile.triggerFile));
+    m_store.setValue("profile/slow-step", profile.slowStep ? QString::number(*profile.slowStep) : QString());
     m_store.setValue("profile/profiler-api", profile.followsProfilerApi);
     m_store.setValue("profile/nvtx-range", QString::fromStdString(profile.nvtxRange));
     for (const SwitchInfo& each : allSwitches)

@@ -278,6 +278,26 @@ TEST(Licence, TheWindowLinksNothingOfNvidiasAndNoLauncher)
     EXPECT_THAT(symbols, AllOf(HasSubstr("libQt6Widgets"), Not(ContainsRegex("libcu(da|pti)|probeDriver| dlopen"))));
 }
 
+TEST_F(Window, TheFlightRecorderGetsItsTriggerFileAndFactorFromTheDialog)
+{
+    if (!isInstalled(Part::Collector))
+        GTEST_SKIP() << "the collector was not built";
+    Settings(settingsPath())
+        .setProfile({.environment = standInEnvironment(),
+                     .traceFolder = m_folder / "traces",
+                     .keep = 2,
+                     .triggerFile = m_folder / "go",
+                     .slowStep = 0});
+    profile(testFile("standin/looping"), m_folder.path());
+    ASSERT_TRUE(prints("step 0"));
+    writeFile(m_folder / "go", "");
+    ASSERT_TRUE(shows("looping-001-001.wlt"));
+    EXPECT_EQ(state().opened()->trace->catalog().run.trigger.cause, Trigger::Cause::File);
+    EXPECT_THAT(Settings(settingsPath()).profile().recordArguments("run.wlt"), testing::Contains("--slow-step=0"));
+    writeFile(m_folder / "done", "");
+    EXPECT_TRUE(shows("looping-001.wlt"));
+}
+
 TEST_F(Window, TheTriggerButtonOfAnArmedRunOpensATraceWhileTheProgramRunsOn)
 {
     if (!isInstalled(Part::Collector))

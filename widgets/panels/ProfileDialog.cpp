@@ -133,6 +133,7 @@ ProfileDialog::ProfileDialog(const ProfileSettings& settings, QWidget* parent)
     addGpuField(settings.gpu);
     if (!settings.sweep) {
         addPartField(settings);
+        addTriggerFields(settings);
         addSwitches(settings.switches);
     }
     m_traceFolder = addPathField("traceFolder", "&Save traces in", "", Choosing::Folder);
@@ -332,8 +333,39 @@ void ProfileDialog::addPartField(const ProfileSettings& settings)
     }
 }
 
+void ProfileDialog::addTriggerFields(const ProfileSettings& settings)
+{
+    m_triggerFile = addField("triggerFile", "Trigger &file", "None; touching such a file is a trigger too");
+    m_triggerFile->setText(QString::fromStdString(settings.triggerFile));
+    m_slowStep = addField("slowStep", "S&low step", "3 times a usual one; 0 saves none");
+    m_slowStep->setText(settings.slowStep ? QString::number(*settings.slowStep) : QString());
+    const auto fit = [this](int part) {
+        m_form->setRowVisible(m_triggerFile, part == OnTrigger || part == Latest);
+        m_form->setRowVisible(m_slowStep, part == Latest);
+    };
+    fit(m_part->currentIndex());
+    connect(m_part, &QComboBox::currentIndexChanged, this, fit);
+}
+
+void ProfileDialog::readTriggersInto(ProfileSettings& settings) const
+{
+    if (!m_triggerFile->isHidden())
+        settings.triggerFile = m_triggerFile->text().trimmed().toStdString();
+    if (!settings.triggerFile.empty() && !settings.triggerFile.starts_with('/'))
+        throw Error("Trigger file: give its full path, or leave it empty.");
+    if (m_slowStep->isHidden() || m_slowStep->text().trimmed().isEmpty())
+        return;
+    bool isNumber = false;
+    const double factor = m_slowStep->text().replace(',', '.').toDouble(&isNumber);
+    const bool isUsable = isNumber && (factor == 0 || (factor > 1 && factor <= 1e6));
+    if (!isUsable)
+        throw Error("Slow step: give a factor above 1, or 0 for none.");
+    settings.slowStep = factor;
+}
+
 void ProfileDialog::readPartInto(ProfileSettings& settings) const
 {
+    readTriggersInto(settings);
     settings.followsProfilerApi = m_part->currentIndex() == ByProfilerApi;
     if (m_part->currentIndex() == ByTime) {
         settings.delay = m_partValue->text().trimmed() == "0" ? 0 : secondsIn(*m_partValue, "Delay");

@@ -41,6 +41,8 @@ private:
     SweepSettings sweepFor(const ProfileSettings& settings) const;
     void addGpuField(std::optional<unsigned> gpu);
     void addPartField(const ProfileSettings& settings);
+    void addTriggerFields(const ProfileSettings& settings);
+    void readTriggersInto(ProfileSettings& settings) const;
     void readPartInto(ProfileSettings& settings) const;
     void addSwitches(const CaptureSwitches& switches);
 
@@ -62,9 +64,11 @@ private:
     QLineEdit* m_input = nullptr;
     QLineEdit* m_timeLimit = nullptr;
     QComboBox* m_gpu = nullptr;
-    QComboBox* m_part = nullptr; ///< This and the next two only for a profile.
+    QComboBox* m_part = nullptr; ///< This and the next four only for a profile.
     QLineEdit* m_partValue = nullptr;
     QLineEdit* m_duration = nullptr;
+    QLineEdit* m_triggerFile = nullptr;
+    QLineEdit* m_slowStep = nullptr;
     std::vector<QCheckBox*> m_switches;
     QLineEdit* m_traceFolder = nullptr;
 };

@@ -35,6 +35,10 @@ std::vector<std::string> ProfileSettings::recordArguments(const std::string& out
         arguments.emplace_back("--armed");
     if (keep > 0)
         arguments.push_back(fmt::format("--keep={}", keep));
+    if (!triggerFile.empty())
+        arguments.push_back("--trigger-file=" + triggerFile);
+    if (slowStep)
+        arguments.push_back(fmt::format("--slow-step={}", *slowStep));
     if (followsProfilerApi)
         arguments.emplace_back("--profiler-api");
     if (!nvtxRange.empty())

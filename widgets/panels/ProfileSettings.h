@@ -33,10 +33,12 @@ struct ProfileSettings {
     double duration = 0;                ///< Seconds; 0 for no end.
     bool followsProfilerApi = false;
     std::string nvtxRange;
-    bool isArmed = false; ///< `duration` is then that of each trigger.
-    double keep = 0;      ///< Seconds; 0 for all.
-    std::string host;     ///< As ssh takes it; empty for this machine. Paths may then begin with ~.
-    std::string prefix;   ///< What starts Warpline on that host, such as "srun --gpus 1".
+    bool isArmed = false;           ///< `duration` is then that of each trigger.
+    double keep = 0;                ///< Seconds; 0 for all.
+    std::string triggerFile;        ///< For either of those. May be empty.
+    std::optional<double> slowStep; ///< For `keep`, as --slow-step takes it.
+    std::string host;               ///< As ssh takes it; empty for this machine. Paths may then begin with ~.
+    std::string prefix;             ///< What starts Warpline on that host, such as "srun --gpus 1".
 
     /// What follows `warpline record`, or for a sweep `warpline sweep`.
     std::vector<std::string> recordArguments(const std::string& output) const;
